@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(cudavec VERSION 0.1.0 LANGUAGES C)
+
+option(CUDAVEC_CUDA "Build the CUDA back end, if the CUDA headers are found" ON)
+option(CUDAVEC_HOSTS "Build the cudavec command and the Lua module (needs libffi and Lua 5.4)" ON)
+option(CUDAVEC_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CUDAVEC_WERROR "Treat warnings as errors" OFF)
+set(CUDAVEC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installation, and either can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                      -Wvla $<$<BOOL:${CUDAVEC_WERROR}>:-Werror>)
+endif()
+if(MINGW)
+  add_link_options(-static)
+endif()
+if(CUDAVEC_SANITIZE)
+  add_compile_options(-fsanitize=${CUDAVEC_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${CUDAVEC_SANITIZE})
+endif()
+
+add_subdirectory(src)
+if(CUDAVEC_HOSTS)
+  add_subdirectory(src/loader)
+  add_subdirectory(lua)
+endif()
+if(CUDAVEC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()

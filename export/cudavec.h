@@ -1,0 +1,25 @@
+/* cudavec: GPU arrays for any host. This header is the whole cv_* interface; the drop-in
+ * interfaces have headers of their own beside its parts, in cudavec/.
+ *
+ * Conventions:
+ * - Results come first, then inputs, then options. CV_OK is success. On failure nothing has
+ * changed, results are untouched, and cv_last_error() names the function and the cause.
+ * - The caller owns each array that it receives and gives it back with cv_release(). Inputs are
+ *   only read, and stay the caller's.
+ * - A list is a pointer followed by its length.
+ * - Axes count from 0, and negative ones from the end. Calls that take or return positions along an
+ *   axis take an `origin`, 0 or 1, to count them from; negative positions count from the end.
+ * - Any thread may call any function. */
+#ifndef CUDAVEC_H
+#define CUDAVEC_H
+
+#include "cudavec/array.h"
+#include "cudavec/create.h"
+#include "cudavec/elementwise.h"
+#include "cudavec/index.h"
+#include "cudavec/product.h"
+#include "cudavec/reduce.h"
+#include "cudavec/runtime.h"
+#include "cudavec/shape.h"
+
+#endif

@@ -1,0 +1,86 @@
+/* New arrays. CV_DTYPE_AUTO means float64 unless a function says otherwise. */
+#ifndef CUDAVEC_CREATE_H
+#define CUDAVEC_CREATE_H
+
+#include "array.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Uninitialised. */
+cv_status cv_empty(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                   cv_order order, cv_device device);
+/* Uninitialised, with `ndim` strides that are not negative. */
+cv_status cv_empty_strided(cv_array **result, const int64_t *shape, int64_t ndim,
+                           const int64_t *strides, cv_dtype dtype, cv_device device);
+cv_status cv_zeros(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                   cv_order order, cv_device device);
+cv_status cv_ones(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                  cv_order order, cv_device device);
+/* `value` is a scalar or a 0-d array, and gives the default type. */
+cv_status cv_full(cv_array **result, const int64_t *shape, int64_t ndim, const cv_array *value,
+                  cv_dtype dtype, cv_order order, cv_device device);
+
+/* With the shape and device of x, and by default its type. */
+cv_status cv_empty_like(cv_array **result, const cv_array *x, cv_dtype dtype);
+cv_status cv_zeros_like(cv_array **result, const cv_array *x, cv_dtype dtype);
+cv_status cv_ones_like(cv_array **result, const cv_array *x, cv_dtype dtype);
+cv_status cv_full_like(cv_array **result, const cv_array *x, const cv_array *value, cv_dtype dtype);
+
+/* start, start + step, ... before `stop`. The three are scalars; if all are integers the default
+ * type is int64. */
+cv_status cv_arange(cv_array **result, const cv_array *start, const cv_array *stop,
+                    const cv_array *step, cv_dtype dtype, cv_device device);
+/* `count` evenly spaced values between two scalars; `endpoint` includes `stop`. */
+cv_status cv_linspace(cv_array **result, const cv_array *start, const cv_array *stop, int64_t count,
+                      bool endpoint, cv_dtype dtype, cv_device device);
+/* Ones on the diagonal that lies `offset` above the main one. */
+cv_status cv_eye(cv_array **result, int64_t rows, int64_t columns, int64_t offset, cv_dtype dtype,
+                 cv_device device);
+/* `count` broadcast views of as many vectors: vector i runs along axis i. With `cartesian` the
+ * first two axes change places ("xy" indexing). */
+cv_status cv_meshgrid(cv_array **results, const cv_array *const *vectors, int64_t count,
+                      bool cartesian);
+/* A new last axis of `classes` entries with a 1 at each label. -1 takes as many classes as the
+ * largest label needs. The default type is int64. */
+cv_status cv_one_hot(cv_array **result, const cv_array *labels, int64_t classes, cv_dtype dtype,
+                     int32_t origin);
+
+/* Ramps about the centre, which is at extent / 2 (rounded down, from 0) on each axis: the
+ * coordinate along one axis, the distance over all, and atan2(y, x) with y and x the last two
+ * coordinates. */
+cv_status cv_coordinate_ramp(cv_array **result, const int64_t *shape, int64_t ndim, int64_t axis,
+                             cv_dtype dtype, cv_device device);
+cv_status cv_radius_ramp(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                         cv_device device);
+cv_status cv_angle_ramp(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                        cv_device device);
+
+/* ---- Random numbers ----
+ * One Philox4x32-10 stream serves all devices and threads. Its key is the seed, 0 at first, and
+ * each element takes the next counter, so a seed gives the same integers and uniforms everywhere.
+ */
+
+void cv_manual_seed(uint64_t seed);
+/* Uniform in [0, 1), and standard normal. */
+cv_status cv_rand(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                  cv_device device);
+cv_status cv_randn(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                   cv_device device);
+/* Integers from `low` up to, and without, `high`. The default type is int64. */
+cv_status cv_randint(cv_array **result, int64_t low, int64_t high, const int64_t *shape,
+                     int64_t ndim, cv_dtype dtype, cv_device device);
+cv_status cv_rand_like(cv_array **result, const cv_array *x, cv_dtype dtype);
+cv_status cv_randn_like(cv_array **result, const cv_array *x, cv_dtype dtype);
+cv_status cv_randint_like(cv_array **result, const cv_array *x, int64_t low, int64_t high,
+                          cv_dtype dtype);
+/* The `count` positions from `origin` on, shuffled. The default type is int64. */
+cv_status cv_randperm(cv_array **result, int64_t count, cv_dtype dtype, cv_device device,
+                      int32_t origin);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,186 @@
+/* Element-wise operations. Operands broadcast and promote, any of them may be a host scalar, and
+ * the result is pending until its values are needed. Names and meanings are PyTorch's. */
+#ifndef CUDAVEC_ELEMENTWISE_H
+#define CUDAVEC_ELEMENTWISE_H
+
+#include "array.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Arithmetic. Integers wrap, and an integer divided by 0 gives 0. ---- */
+
+cv_status cv_add(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_sub(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_mul(cv_array **result, const cv_array *a, const cv_array *b);
+/* True division: integers give float64. */
+cv_status cv_div(cv_array **result, const cv_array *a, const cv_array *b);
+/* Quotients rounded down and towards 0, and the remainders that go with them. */
+cv_status cv_floor_divide(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_trunc_divide(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_remainder(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_fmod(cv_array **result, const cv_array *a, const cv_array *b);
+/* An integer to a negative power is truncated: 0, unless the base is 1 or -1. */
+cv_status cv_pow(cv_array **result, const cv_array *a, const cv_array *b);
+/* maximum and minimum pass a NaN on; fmax and fmin pass over it. */
+cv_status cv_maximum(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_minimum(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_fmax(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_fmin(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_gcd(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_lcm(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_neg(cv_array **result, const cv_array *x);
+cv_status cv_positive(cv_array **result, const cv_array *x);
+cv_status cv_abs(cv_array **result, const cv_array *x);
+/* -1, 0 or 1, and 0 for NaN; z / abs(z) for a complex z. */
+cv_status cv_sign(cv_array **result, const cv_array *x);
+cv_status cv_square(cv_array **result, const cv_array *x);
+/* a * b + c, rounded once. */
+cv_status cv_fma(cv_array **result, const cv_array *a, const cv_array *b, const cv_array *c);
+
+/* ---- Functions. Integers give float64. ---- */
+
+cv_status cv_reciprocal(cv_array **result, const cv_array *x);
+cv_status cv_sqrt(cv_array **result, const cv_array *x);
+cv_status cv_rsqrt(cv_array **result, const cv_array *x);
+cv_status cv_exp(cv_array **result, const cv_array *x);
+cv_status cv_exp2(cv_array **result, const cv_array *x);
+cv_status cv_expm1(cv_array **result, const cv_array *x);
+cv_status cv_log(cv_array **result, const cv_array *x);
+cv_status cv_log2(cv_array **result, const cv_array *x);
+cv_status cv_log10(cv_array **result, const cv_array *x);
+cv_status cv_log1p(cv_array **result, const cv_array *x);
+cv_status cv_sin(cv_array **result, const cv_array *x);
+cv_status cv_cos(cv_array **result, const cv_array *x);
+cv_status cv_tan(cv_array **result, const cv_array *x);
+cv_status cv_asin(cv_array **result, const cv_array *x);
+cv_status cv_acos(cv_array **result, const cv_array *x);
+cv_status cv_atan(cv_array **result, const cv_array *x);
+cv_status cv_sinh(cv_array **result, const cv_array *x);
+cv_status cv_cosh(cv_array **result, const cv_array *x);
+cv_status cv_tanh(cv_array **result, const cv_array *x);
+cv_status cv_asinh(cv_array **result, const cv_array *x);
+cv_status cv_acosh(cv_array **result, const cv_array *x);
+cv_status cv_atanh(cv_array **result, const cv_array *x);
+cv_status cv_erf(cv_array **result, const cv_array *x);
+cv_status cv_erfc(cv_array **result, const cv_array *x);
+cv_status cv_lgamma(cv_array **result, const cv_array *x);
+/* sin(pi x) / (pi x) */
+cv_status cv_sinc(cv_array **result, const cv_array *x);
+cv_status cv_rad2deg(cv_array **result, const cv_array *x);
+cv_status cv_deg2rad(cv_array **result, const cv_array *x);
+cv_status cv_atan2(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_hypot(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_copysign(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_nextafter(cv_array **result, const cv_array *a, const cv_array *b);
+/* a * 2^b */
+cv_status cv_ldexp(cv_array **result, const cv_array *a, const cv_array *b);
+/* a * log(b), and 0 where a is 0. */
+cv_status cv_xlogy(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_logaddexp(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_logaddexp2(cv_array **result, const cv_array *a, const cv_array *b);
+/* The Bessel function of the first kind, of the order truncated to an integer. */
+cv_status cv_bessel_j(cv_array **result, const cv_array *order, const cv_array *x);
+/* The multivariate log-gamma function of dimension p, from 1 to 1,024. */
+cv_status cv_mvlgamma(cv_array **result, const cv_array *x, int64_t p);
+
+/* ---- The GPU's fast intrinsics, which work in float32 whatever the type. ---- */
+
+cv_status cv_fast_exp(cv_array **result, const cv_array *x);
+cv_status cv_fast_log(cv_array **result, const cv_array *x);
+cv_status cv_fast_log2(cv_array **result, const cv_array *x);
+cv_status cv_fast_sin(cv_array **result, const cv_array *x);
+cv_status cv_fast_cos(cv_array **result, const cv_array *x);
+cv_status cv_fast_pow(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_fast_divide(cv_array **result, const cv_array *a, const cv_array *b);
+
+/* ---- Rounding. Integers keep their type and value. ---- */
+
+cv_status cv_floor(cv_array **result, const cv_array *x);
+cv_status cv_ceil(cv_array **result, const cv_array *x);
+cv_status cv_trunc(cv_array **result, const cv_array *x);
+/* Halves go to the even neighbour; in cv_round_away(), away from 0. */
+cv_status cv_round(cv_array **result, const cv_array *x);
+cv_status cv_round_away(cv_array **result, const cv_array *x);
+cv_status cv_round_decimals(cv_array **result, const cv_array *x, int64_t decimals);
+/* x - trunc(x) */
+cv_status cv_frac(cv_array **result, const cv_array *x);
+/* Either bound may be NULL. */
+cv_status cv_clamp(cv_array **result, const cv_array *x, const cv_array *low, const cv_array *high);
+/* NULL replacements mean 0 and the type's largest and smallest finite values. */
+cv_status cv_nan_to_num(cv_array **result, const cv_array *x, const cv_array *nan,
+                        const cv_array *posinf, const cv_array *neginf);
+
+/* ---- Comparisons and tests, which give bool. ---- */
+
+cv_status cv_eq(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_ne(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_lt(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_le(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_gt(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_ge(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_isnan(cv_array **result, const cv_array *x);
+cv_status cv_isinf(cv_array **result, const cv_array *x);
+cv_status cv_isfinite(cv_array **result, const cv_array *x);
+cv_status cv_isreal(cv_array **result, const cv_array *x);
+cv_status cv_signbit(cv_array **result, const cv_array *x);
+/* abs(a - b) <= atol + rtol * abs(b) */
+cv_status cv_isclose(cv_array **result, const cv_array *a, const cv_array *b, double rtol,
+                     double atol, bool equal_nan);
+cv_status cv_logical_not(cv_array **result, const cv_array *x);
+cv_status cv_logical_and(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_logical_or(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_logical_xor(cv_array **result, const cv_array *a, const cv_array *b);
+/* a where the condition is not 0, else b. */
+cv_status cv_where(cv_array **result, const cv_array *condition, const cv_array *a,
+                   const cv_array *b);
+
+/* ---- Bits. A shift by a negative count, or by the width or more, shifts every bit out. ---- */
+
+cv_status cv_bitwise_not(cv_array **result, const cv_array *x);
+cv_status cv_bitwise_and(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_bitwise_or(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_bitwise_xor(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_bitwise_left_shift(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_bitwise_right_shift(cv_array **result, const cv_array *a, const cv_array *b);
+
+/* ---- Complex numbers. The parts are new values, not views. ---- */
+
+cv_status cv_real(cv_array **result, const cv_array *x);
+cv_status cv_imag(cv_array **result, const cv_array *x);
+cv_status cv_conj(cv_array **result, const cv_array *x);
+cv_status cv_angle(cv_array **result, const cv_array *x);
+cv_status cv_complex(cv_array **result, const cv_array *real, const cv_array *imag);
+
+/* ---- Activations ---- */
+
+cv_status cv_relu(cv_array **result, const cv_array *x);
+cv_status cv_sigmoid(cv_array **result, const cv_array *x);
+cv_status cv_softsign(cv_array **result, const cv_array *x);
+/* The exact form, and the approximation through tanh. */
+cv_status cv_gelu(cv_array **result, const cv_array *x);
+cv_status cv_gelu_tanh(cv_array **result, const cv_array *x);
+/* `weight` has one element, or one for each channel; channels are axis 1. */
+cv_status cv_prelu(cv_array **result, const cv_array *x, const cv_array *weight);
+cv_status cv_prelu_backward(cv_array **x_gradient, cv_array **weight_gradient,
+                            const cv_array *gradient, const cv_array *x, const cv_array *weight);
+cv_status cv_hardshrink(cv_array **result, const cv_array *x, double lambda);
+cv_status cv_hardshrink_backward(cv_array **result, const cv_array *gradient, const cv_array *x,
+                                 double lambda);
+
+/* ---- The table, for bindings ----
+ * Every operation above whose arguments are all required operands has a row, so that a binding
+ * needs no code for each. Row numbers may change between releases; names do not. */
+
+/* The name without "cv_" and the number of operands, or NULL and 0 past the last row. */
+const char *cv_elementwise_name(int64_t row);
+int64_t cv_elementwise_arity(int64_t row);
+cv_status cv_elementwise(cv_array **result, int64_t row, const cv_array *const *operands,
+                         int64_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

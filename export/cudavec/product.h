@@ -1,0 +1,27 @@
+/* Products of vectors and matrices. Types promote, and float32 never drops to TF32. */
+#ifndef CUDAVEC_PRODUCT_H
+#define CUDAVEC_PRODUCT_H
+
+#include "array.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Multiplies the last two axes and broadcasts the others. A vector acts as a row on the left and as
+ * a column on the right. A matrix with one unit stride goes to BLAS without a copy. */
+cv_status cv_matmul(cv_array **result, const cv_array *a, const cv_array *b);
+/* The same for two matrices only, for a matrix and a vector, and for two vectors. */
+cv_status cv_mm(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_mv(cv_array **result, const cv_array *matrix, const cv_array *vector);
+cv_status cv_dot(cv_array **result, const cv_array *a, const cv_array *b);
+/* The dot product with a conjugated. */
+cv_status cv_vdot(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_outer(cv_array **result, const cv_array *a, const cv_array *b);
+cv_status cv_kron(cv_array **result, const cv_array *a, const cv_array *b);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
