@@ -1,0 +1,124 @@
+# The functions that register tests with CTest. Each folder here with a CMakeLists.txt is a suite.
+#
+# A test is named FOLDER.NAME and has the labels FOLDER and c, lua or python. Every function takes
+#   ARGS ...         more arguments for the program
+#   LABELS ...       threads: also run under ThreadSanitizer; unsanitized: too slow for sanitizers
+#   ENVIRONMENT ...  more NAME=VALUE settings
+#   TIMEOUT seconds
+# A test that exits with status 77 is reported as skipped. CUDAVEC_DEVICE is passed through.
+
+if(NOT CMAKE_CROSSCOMPILING)
+  find_program(CUDAVEC_PYTHON NAMES python3 python HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
+               DOC "The Python that runs the tests")
+  find_program(CUDAVEC_LUA NAMES lua5.4 lua54 lua DOC "The Lua 5.4 that runs the tests")
+  find_program(CUDAVEC_LUAJIT NAMES luajit DOC "The LuaJIT that runs the tests")
+endif()
+
+add_library(cudavec_check STATIC support/check.c)
+target_include_directories(cudavec_check PUBLIC support)
+target_link_libraries(cudavec_check PUBLIC cudavec m)
+
+# An interpreter is built without the sanitizer, whose runtime must be the first library loaded.
+# It in turn needs the C++ runtime at start-up, for the exceptions of modules such as PyTorch.
+set(preload "")
+if(CUDAVEC_SANITIZE MATCHES "(a)ddress|(t)hread")
+  foreach(library lib${CMAKE_MATCH_1}${CMAKE_MATCH_2}san.so libstdc++.so.6)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${library} OUTPUT_VARIABLE file
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND preload ${file})
+  endforeach()
+  list(JOIN preload ":" preload)
+  set(preload LD_PRELOAD=${preload})
+endif()
+set(CUDAVEC_PRELOAD "${preload}" CACHE INTERNAL "The setting that lets a host load this build")
+
+# cudavec_test(NAME COMMAND program arguments...): any command. It runs in the suite's build folder.
+function(cudavec_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" TIMEOUT "COMMAND;ARGS;LABELS;ENVIRONMENT")
+  get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  set(name ${suite}.${name})
+  if(NOT test_TIMEOUT)
+    set(test_TIMEOUT 300)
+  endif()
+  add_test(NAME ${name} COMMAND ${test_COMMAND} ${test_ARGS})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${test_TIMEOUT})
+  set_property(TEST ${name} PROPERTY LABELS ${suite} ${test_LABELS})
+  set(lua ${PROJECT_BINARY_DIR}/share/lua/5.4)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    CUDAVEC_LIBRARY=$<TARGET_FILE:cudavec>
+    CUDAVEC_BUILD_DIR=${PROJECT_BINARY_DIR}
+    CUDAVEC_SOURCE_DIR=${PROJECT_SOURCE_DIR}
+    CUDAVEC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
+    CUDAVEC_LUA=${CUDAVEC_LUA}
+    CUDAVEC_LUAJIT=${CUDAVEC_LUAJIT}
+    CUDAVEC_PYTHON=${CUDAVEC_PYTHON}
+    CUDAVEC_SANITIZE=${CUDAVEC_SANITIZE}
+    "LUA_PATH=${lua}/?.lua\;${lua}/?/init.lua\;${CMAKE_CURRENT_SOURCE_DIR}/?.lua\;${PROJECT_SOURCE_DIR}/tests/?.lua"
+    LUA_CPATH=${PROJECT_BINARY_DIR}/lib/lua/5.4/?${CMAKE_SHARED_MODULE_SUFFIX}
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/python:${PROJECT_SOURCE_DIR}/tests
+    ASAN_OPTIONS=allocator_may_return_null=1
+    TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0
+    UBSAN_OPTIONS=print_stacktrace=1
+    ${test_ENVIRONMENT})
+endfunction()
+
+# cudavec_c_test(NAME [SOURCES ...] [LIBRARIES ...]): the program FOLDER_NAME, by default from
+# test_NAME.c, linked to the library and to support/check.h. Under Wine too, in a Windows build.
+function(cudavec_c_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;ARGS;LABELS;ENVIRONMENT;TIMEOUT")
+  get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  if(NOT test_SOURCES)
+    set(test_SOURCES test_${name}.c)
+  endif()
+  add_executable(${suite}_${name} ${test_SOURCES})
+  target_link_libraries(${suite}_${name} PRIVATE cudavec_check ${test_LIBRARIES})
+  cudavec_test(${name} COMMAND ${suite}_${name} ARGS ${test_ARGS} LABELS c ${test_LABELS}
+               ENVIRONMENT ${test_ENVIRONMENT} TIMEOUT ${test_TIMEOUT})
+endfunction()
+
+# cudavec_lua_test(NAME FILE): a Lua 5.4 script, which can require the files of its suite.
+function(cudavec_lua_test name file)
+  if(CUDAVEC_HOSTS AND NOT CMAKE_CROSSCOMPILING)
+    get_filename_component(file ${file} ABSOLUTE)
+    cudavec_test(${name} COMMAND ${CUDAVEC_LUA} ${file} LABELS lua ENVIRONMENT ${CUDAVEC_PRELOAD}
+                 ${ARGN})
+  endif()
+endfunction()
+
+# cudavec_python_test(NAME ARGS arguments...): a run of Python, which never frees all that it has.
+function(cudavec_python_test name)
+  if(NOT CMAKE_CROSSCOMPILING)
+    cudavec_test(${name} COMMAND ${CUDAVEC_PYTHON} LABELS python
+                 ENVIRONMENT ${CUDAVEC_PRELOAD} LSAN_OPTIONS=detect_leaks=0 ${ARGN})
+  endif()
+endfunction()
+
+# cudavec_pytest(NAME FILE): one pytest file.
+function(cudavec_pytest name file)
+  get_filename_component(file ${file} ABSOLUTE)
+  cudavec_python_test(${name} ARGS -m pytest -q -p no:cacheprovider ${file} ${ARGN})
+endfunction()
+
+# cudavec_discover_tests(): each test_NAME.c, .lua and .py of the folder that has no test yet.
+function(cudavec_discover_tests)
+  get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB files CONFIGURE_DEPENDS test_*.c test_*.lua test_*.py)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE ".*/test_(.*)\\.[a-z]+$" "\\1" name ${file})
+    if(TEST ${suite}.${name})
+      continue()
+    elseif(file MATCHES "\\.c$")
+      cudavec_c_test(${name} ${ARGN})
+    elseif(file MATCHES "\\.lua$")
+      cudavec_lua_test(${name} ${file} ${ARGN})
+    else()
+      cudavec_pytest(${name} ${file} ${ARGN})
+    endif()
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  get_filename_component(suite ${suite} DIRECTORY)
+  add_subdirectory(${suite})
+endforeach()
