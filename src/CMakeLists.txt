@@ -1,5 +1,7 @@
 # The library: cudavec_objects holds its code, and cudavec is the shared library.
 
+add_subdirectory(platform)
+
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/export/cudavec/*.h)
 add_custom_command(

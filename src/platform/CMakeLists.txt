@@ -1,0 +1,8 @@
+add_library(cudavec_platform STATIC files.c $<IF:$<BOOL:${WIN32}>,windows.c,posix.c>)
+target_include_directories(cudavec_platform PUBLIC ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(cudavec_platform PROPERTIES C_VISIBILITY_PRESET hidden)
+if(NOT WIN32)
+  find_package(Threads REQUIRED)
+  target_compile_definitions(cudavec_platform PRIVATE _GNU_SOURCE)
+  target_link_libraries(cudavec_platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+endif()

@@ -1,0 +1,167 @@
+#include "platform/native.h"
+#include "platform/thread.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* ISO C has no cast between the two. */
+typedef union address {
+    void *object;
+    library_function function;
+} address;
+
+void *library_open(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_LOCAL); }
+
+void library_close(void *library) { dlclose(library); }
+
+library_function library_symbol(void *library, const char *name) {
+    return (address){.object = dlsym(library, name)}.function;
+}
+
+const char *library_error(void) {
+    const char *text = dlerror();
+    return text ? text : "unknown error";
+}
+
+bool library_path(char path[PATH_BYTES], library_function function) {
+    Dl_info info;
+    void *map = NULL;
+    void *program_map = NULL;
+    if (!dladdr1((address){.function = function}.object, &info, &map, RTLD_DL_LINKMAP))
+        return false;
+    /* For the program itself dladdr() only repeats argv[0]. */
+    void *program = dlopen(NULL, RTLD_LAZY);
+    dlinfo(program, RTLD_DI_LINKMAP, &program_map);
+    dlclose(program);
+    if (map == program_map)
+        return realpath("/proc/self/exe", path) != NULL;
+    /* The origin was made absolute at load time, so a later chdir() does not move it. */
+    char origin[PATH_BYTES];
+    const char *slash = strrchr(info.dli_fname, '/');
+    return slash && dlinfo(map, RTLD_DI_ORIGIN, origin) == 0 &&
+           snprintf(path, PATH_BYTES, "%s%s", origin, slash) < PATH_BYTES;
+}
+
+/* The linker's -z nodelete has done it. */
+void library_pin(library_function function) { (void)function; }
+
+FILE *file_open(const char *path, const char *mode) { return fopen(path, mode); }
+
+int64_t file_size(FILE *file) {
+    struct stat status;
+    return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+bool file_remove(const char *path) { return unlink(path) == 0; }
+
+void file_touch(const char *path) { utimensat(AT_FDCWD, path, NULL, 0); }
+
+void folder_visit(const char *path, folder_visitor *visit, void *context) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        struct stat status;
+        if (fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            visit(context, entry->d_name, status.st_size, status.st_mtime);
+    }
+    closedir(folder);
+}
+
+int64_t native_process_id(void) { return getpid(); }
+
+void native_make_folder(const char *path) { mkdir(path, 0700); }
+
+bool native_resolve_target(char resolved[PATH_BYTES], const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno == ENOENT && snprintf(resolved, PATH_BYTES, "%s", path) < PATH_BYTES;
+    if (!S_ISREG(status.st_mode)) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return false;
+    }
+    return access(path, W_OK) == 0 && realpath(path, resolved);
+}
+
+bool native_flush_to_disk(FILE *file) { return fsync(fileno(file)) == 0; }
+
+bool native_replace(const char *from, const char *to) {
+    struct stat status;
+    if (stat(to, &status) == 0)
+        chmod(from, status.st_mode & 0777);
+    return rename(from, to) == 0;
+}
+
+bool environment_read(char value[PATH_BYTES], const char *name) {
+    const char *text = getenv(name);
+    return text && text[0] && snprintf(value, PATH_BYTES, "%s", text) < PATH_BYTES;
+}
+
+bool user_cache_folder(char path[PATH_BYTES]) {
+    char home[PATH_BYTES];
+    return environment_read(path, "XDG_CACHE_HOME") ||
+           (environment_read(home, "HOME") &&
+            snprintf(path, PATH_BYTES, "%s/.cache", home) < PATH_BYTES);
+}
+
+void *pages_allocate(size_t bytes) {
+    /* Huge pages take the first touch of a large array from 512 faults to one. */
+    const size_t huge_page = (size_t)2 << 20;
+    bool large = bytes >= 2 * huge_page;
+    void *block = NULL;
+    if (posix_memalign(&block, large ? huge_page : 256, bytes) != 0)
+        return NULL;
+    if (large)
+        madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
+}
+
+void pages_release(void *block) { free(block); }
+
+int64_t machine_total_memory(void) { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+int64_t machine_free_memory(void) { return sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+int machine_processors(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+void mutex_lock(mutex *lock) { pthread_mutex_lock(lock); }
+
+void mutex_unlock(mutex *lock) { pthread_mutex_unlock(lock); }
+
+void condition_wait(condition *signal, mutex *lock) { pthread_cond_wait(signal, lock); }
+
+void condition_wake_all(condition *signal) { pthread_cond_broadcast(signal); }
+
+static void *thread_main(void *argument) {
+    thread *worker = argument;
+    worker->run(worker->argument);
+    return NULL;
+}
+
+bool thread_start(thread *worker) {
+    sigset_t all;
+    sigset_t callers;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &callers);
+    bool started = pthread_create(&worker->handle, NULL, thread_main, worker) == 0;
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    return started;
+}
+
+void thread_join(thread *worker) { pthread_join(worker->handle, NULL); }
+
+void fork_handlers_add(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+    pthread_atfork(before, in_parent, in_child);
+}
