@@ -15,6 +15,10 @@ size_t ctype_alignment(const ctype *type) {
     return type->kind == CTYPE_STRUCT ? type->record->alignment : type->scalar_size;
 }
 
+bool ctype_is_integer(const ctype *type) {
+    return type->kind == CTYPE_BOOL || type->kind == CTYPE_SIGNED || type->kind == CTYPE_UNSIGNED;
+}
+
 const ctype *ctype_base(const ctype *type, int *pointer_depth) {
     for (*pointer_depth = 0; type->kind == CTYPE_POINTER; type = type->target)
         ++*pointer_depth;

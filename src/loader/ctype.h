@@ -64,6 +64,9 @@ struct ctype {
 size_t ctype_size(const ctype *type);
 size_t ctype_alignment(const ctype *type);
 
+/* Bools and enums too. */
+bool ctype_is_integer(const ctype *type);
+
 /* What is left under all pointers, and how many they are: cv_array and 2 for `cv_array **`. */
 const ctype *ctype_base(const ctype *type, int *pointer_depth);
 
