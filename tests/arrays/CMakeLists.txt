@@ -1,0 +1,3 @@
+if(CUDAVEC_HOSTS)
+  cudavec_discover_tests()
+endif()
