@@ -1,9 +1,10 @@
 # The functions that register tests with CTest. Each folder here with a CMakeLists.txt is a suite.
 #
-# A test is named FOLDER.NAME and has the labels FOLDER and c, lua or python. Every function takes
+# A test is named FOLDER.NAME and has the labels FOLDER and c, lua, luajit or python. Each takes
 #   ARGS ...         more arguments for the program
 #   LABELS ...       threads: also run under ThreadSanitizer; unsanitized: too slow for sanitizers
 #   ENVIRONMENT ...  more NAME=VALUE settings
+#   PRINTS regex     what its output must hold
 #   TIMEOUT seconds
 # A test that exits with status 77 is reported as skipped. CUDAVEC_DEVICE is passed through.
 
@@ -14,7 +15,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   find_program(CUDAVEC_LUAJIT NAMES luajit DOC "The LuaJIT that runs the tests")
 endif()
 
-add_library(cudavec_check STATIC support/check.c)
+add_library(cudavec_check STATIC support/check.c support/guarded.c)
 target_include_directories(cudavec_check PUBLIC support)
 target_link_libraries(cudavec_check PUBLIC cudavec m)
 
@@ -34,7 +35,7 @@ set(CUDAVEC_PRELOAD "${preload}" CACHE INTERNAL "The setting that lets a host lo
 
 # cudavec_test(NAME COMMAND program arguments...): any command. It runs in the suite's build folder.
 function(cudavec_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" TIMEOUT "COMMAND;ARGS;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "PRINTS;TIMEOUT" "COMMAND;ARGS;LABELS;ENVIRONMENT")
   get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(name ${suite}.${name})
   if(NOT test_TIMEOUT)
@@ -42,6 +43,11 @@ function(cudavec_test name)
   endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND} ${test_ARGS})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${test_TIMEOUT})
+  if(test_PRINTS)
+    # CTest then ignores the exit status, by which a sanitizer would report.
+    set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${test_PRINTS}"
+                                            FAIL_REGULAR_EXPRESSION "Sanitizer;runtime error")
+  endif()
   set_property(TEST ${name} PROPERTY LABELS ${suite} ${test_LABELS})
   set(lua ${PROJECT_BINARY_DIR}/share/lua/5.4)
   set_property(TEST ${name} PROPERTY ENVIRONMENT
@@ -65,7 +71,8 @@ endfunction()
 # cudavec_c_test(NAME [SOURCES ...] [LIBRARIES ...]): the program FOLDER_NAME, by default from
 # test_NAME.c, linked to the library and to support/check.h. Under Wine too, in a Windows build.
 function(cudavec_c_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;ARGS;LABELS;ENVIRONMENT;TIMEOUT")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" ""
+                        "SOURCES;LIBRARIES;ARGS;LABELS;ENVIRONMENT;PRINTS;TIMEOUT")
   get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   if(NOT test_SOURCES)
     set(test_SOURCES test_${name}.c)
@@ -73,7 +80,7 @@ function(cudavec_c_test name)
   add_executable(${suite}_${name} ${test_SOURCES})
   target_link_libraries(${suite}_${name} PRIVATE cudavec_check ${test_LIBRARIES})
   cudavec_test(${name} COMMAND ${suite}_${name} ARGS ${test_ARGS} LABELS c ${test_LABELS}
-               ENVIRONMENT ${test_ENVIRONMENT} TIMEOUT ${test_TIMEOUT})
+               ENVIRONMENT ${test_ENVIRONMENT} PRINTS ${test_PRINTS} TIMEOUT ${test_TIMEOUT})
 endfunction()
 
 # cudavec_lua_test(NAME FILE): a Lua 5.4 script, which can require the files of its suite.
@@ -82,6 +89,15 @@ function(cudavec_lua_test name file)
     get_filename_component(file ${file} ABSOLUTE)
     cudavec_test(${name} COMMAND ${CUDAVEC_LUA} ${file} LABELS lua ENVIRONMENT ${CUDAVEC_PRELOAD}
                  ${ARGN})
+  endif()
+endfunction()
+
+# cudavec_luajit_test(NAME FILE): a LuaJIT script, which is given the library's path.
+function(cudavec_luajit_test name file)
+  if(CUDAVEC_LUAJIT)
+    get_filename_component(file ${file} ABSOLUTE)
+    cudavec_test(${name} COMMAND ${CUDAVEC_LUAJIT} ${file} $<TARGET_FILE:cudavec>
+                 LABELS luajit unsanitized ${ARGN})
   endif()
 endfunction()
 
