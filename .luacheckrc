@@ -1,0 +1,4 @@
+std = "lua54"
+max_line_length = 100
+files["examples/luajit"] = {std = "luajit"}
+files["tests/exports"] = {std = "luajit"}

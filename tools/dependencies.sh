@@ -1,0 +1,82 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What ./dev needs, and how it gets what is missing. The caller sets $root.
+
+build_packages=(gcc libc6-dev make cmake libffi-dev lua5.4 liblua5.4-dev)
+test_packages=(g++ luajit libopenblas0)
+windows_packages=(gcc-mingw-w64-x86-64-win32 wine wine64)
+lint_packages=(git clang-format clang-tidy lua-check shellcheck)
+
+test_modules=(pytest hypothesis numpy scipy ml_dtypes torch)
+lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
+bench_modules=(numpy scipy)
+
+has_program() { command -v "$1" >/dev/null; }
+
+# has_file FOLDER NAME: in that folder, or one below it, of a prefix that CMake searches.
+has_file() {
+    local prefixes prefix
+    IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}/usr/local:/usr"
+    for prefix in "${prefixes[@]}"; do
+        if [[ -e $prefix/$1/$2 ]] || compgen -G "$prefix/$1/*/$2" >/dev/null; then return 0; fi
+    done
+    return 1
+}
+
+# This looks for a package's files and does not ask dpkg, so that a copy from elsewhere serves too.
+has_package() {
+    case $1 in
+    libc6-dev) has_file include stdio.h ;;
+    libffi-dev) has_file include ffi.h ;;
+    liblua5.4-dev) has_file include lua5.4/lua.h ;;
+    libopenblas0) has_file lib libopenblas.so.0 ;;
+    gcc-mingw-w64-x86-64-win32) has_program x86_64-w64-mingw32-gcc ;;
+    wine64) has_program wineserver ;;
+    lua-check) has_program luacheck ;;
+    make) has_program make || has_program ninja ;;
+    python3-venv) has_program python3 && has_modules python3 venv ensurepip ;;
+    *) has_program "$1" ;;
+    esac
+}
+
+# one_at_a_time FILE COMMAND...: commands that run side by side must not install side by side.
+one_at_a_time() { (flock 9 && "${@:2}" 9<&-) 9<"$1"; }
+
+install_packages() {
+    local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+    for package; do has_package "$package" || missing+=("$package"); done
+    if ((${#missing[@]} == 0)); then return 0; fi
+    if ! has_program apt-get; then
+        echo "dev: install what these Debian packages hold, then try again: ${missing[*]}" >&2
+        return 1
+    fi
+    if ((EUID != 0)); then as_root=(sudo "${as_root[@]}"); fi
+    echo "Installing with apt: ${missing[*]}"
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" apt-get -qq install --yes --no-install-recommends "${missing[@]}"
+}
+
+need_packages() { one_at_a_time "$root/dev" install_packages "$@"; }
+
+# has_modules PYTHON REQUIREMENTS...: imports none of them, which would take seconds.
+has_modules() {
+    "$1" -c 'import importlib.util, sys
+sys.exit(not all(importlib.util.find_spec(name.split("=")[0]) for name in sys.argv[1:]))' \
+        "${@:2}" 2>/dev/null
+}
+
+install_modules() {
+    if has_modules "$python" "$@"; then return 0; fi
+    echo "Installing into .venv with pip: $*"
+    has_modules "$python" pip || python3 -m venv "$root/.venv"
+    "$python" -m pip install --quiet --no-compile --disable-pip-version-check "$@"
+}
+
+# Sets $python to one that has these modules: the one on PATH if it does, else that of .venv.
+need_python() {
+    python=python3
+    if has_modules "$python" "$@"; then return 0; fi
+    python=$root/.venv/bin/python3
+    need_packages python3-venv
+    # One test uses cffi where it finds it, so a Python that lacks it is good enough.
+    one_at_a_time "$root/tools" install_modules "$@" cffi
+}
