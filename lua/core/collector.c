@@ -1,0 +1,51 @@
+/* When to run Lua's collector, which sees an array as a few bytes however large it is. */
+#include "core.h"
+
+/* A collection takes time in proportion to the Lua heap, so the garbage that is allowed between two
+ * grows with the heap too. A GPU makes garbage far faster than a CPU, and on a CPU reuse keeps
+ * results in the cache. */
+typedef struct allowance {
+    int64_t bytes;
+    int64_t heaps;
+} allowance;
+
+static const allowance gpu_allowance = {256 << 20, 256};
+static const allowance cpu_allowance = {8 << 20, 16};
+
+/* Views and pending arrays hold host memory alone, which neither Lua nor the gauges count. */
+enum { SPARE_HANDLES = 8192, HEAP_BYTES_PER_SPARE_HANDLE = 128 };
+
+static int64_t heap_bytes(lua_State *L) { return (int64_t)lua_gc(L, LUA_GCCOUNT) * 1024; }
+
+void collector_run(lua_State *L) {
+    module_state *state = lua_touserdata(L, STATE_INDEX);
+    lua_gc(L, LUA_GCCOLLECT);
+    state->handle_limit = 2 * state->handles + heap_bytes(L) / HEAP_BYTES_PER_SPARE_HANDLE;
+}
+
+static bool growth_is_large(lua_State *L, cv_device device, int64_t settled, int64_t growth) {
+    const allowance *allowed = device == CV_DEVICE_CPU ? &cpu_allowance : &gpu_allowance;
+    if (growth > allowed->bytes && growth > allowed->bytes + allowed->heaps * heap_bytes(L))
+        return true;
+    int64_t limit = 0;
+    return cv_memory_limit(&limit, device) == CV_OK && growth > (limit - settled) / 2;
+}
+
+void collector_check(lua_State *L, const cv_array *x) {
+    module_state *state = lua_touserdata(L, STATE_INDEX);
+    if (state->handles > state->handle_limit + SPARE_HANDLES) {
+        collector_run(L);
+        return;
+    }
+    cv_device device = cv_device_of(x);
+    int64_t used = 0;
+    if (device == CV_DEVICE_DEFAULT || cv_memory_in_use(&used, device) != CV_OK)
+        return;
+    int64_t *settled = &state->settled[(device - CV_DEVICE_CPU) % GAUGES];
+    if (used <= *settled) {
+        *settled = used;
+    } else if (growth_is_large(L, device, *settled, used - *settled)) {
+        collector_run(L);
+        cv_memory_in_use(settled, device);
+    }
+}

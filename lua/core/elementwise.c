@@ -1,0 +1,122 @@
+/* The rows of the library's element-wise table as methods, in-place methods and operators. */
+#include "core.h"
+
+#include <string.h>
+
+enum { MAX_OPERANDS = 4 };
+
+static cv_status row_call(cv_array **result, int64_t row, const operand *operands, int count) {
+    cv_array *arrays[MAX_OPERANDS];
+    cv_status status = operands_open(operands, arrays, count);
+    if (status == CV_OK)
+        status = cv_elementwise(result, row, (const cv_array *const *)arrays, count);
+    operands_close(operands, arrays, count);
+    return status;
+}
+
+/* Applies the closure's row to its arguments, and pushes the result. */
+static handle *row_apply(lua_State *L) {
+    static const char *const names[MAX_OPERANDS] = {"operand 1", "operand 2", "operand 3",
+                                                    "operand 4"};
+    int64_t row = lua_tointeger(L, OWN_UPVALUE(1));
+    int count = (int)lua_tointeger(L, OWN_UPVALUE(2));
+    operand operands[MAX_OPERANDS];
+    for (int i = 0; i < count; i++)
+        operand_check(L, i + 1, names[i], &operands[i]);
+    if (lua_gettop(L) > count)
+        error_raise(L, "too many arguments: it takes %d, and was given %d", count, lua_gettop(L));
+    handle *result = handle_push(L);
+    CALL(L, row_call(&result->array, row, operands, count));
+    return result;
+}
+
+static int row_function(lua_State *L) {
+    collector_check(L, row_apply(L)->array);
+    return 1;
+}
+
+/* Lua passes the operand of a unary operator twice. */
+static int row_unary_operator(lua_State *L) {
+    lua_settop(L, 1);
+    return row_function(L);
+}
+
+static int row_comparison(lua_State *L) {
+    handle *mask = row_apply(L);
+    lua_toclose(L, -1);
+    if (cv_numel(mask->array) != 1)
+        error_raise(L, "< and <= compare single elements; use lt, le, gt or ge to get a mask");
+    item_push(L, mask);
+    return 1;
+}
+
+/* Moves the array on top of the stack into argument 1, and returns that. */
+static int move_into_first(lua_State *L, handle *x, handle *result) {
+    lua_toclose(L, -1);
+    cv_dtype from = cv_dtype_of(result->array);
+    cv_dtype to = cv_dtype_of(x->array);
+    if (x->array && !cv_can_cast(from, to))
+        error_raise(L, "a result of type %s cannot go into an array of type %s",
+                    cv_dtype_name(from), cv_dtype_name(to));
+    CALL(L, cv_assign_move(x->array, result->array));
+    result->array = NULL;
+    collector_check(L, x->array);
+    lua_pushvalue(L, 1);
+    return 1;
+}
+
+static int row_in_place(lua_State *L) {
+    handle *x = handle_check(L, 1, "x");
+    return move_into_first(L, x, row_apply(L));
+}
+
+/* assign_move(x, result): closes `result`, and returns x. */
+int core_assign_move(lua_State *L) {
+    lua_settop(L, 2);
+    handle *x = handle_check(L, 1, "x");
+    return move_into_first(L, x, handle_check(L, 2, "the result"));
+}
+
+static const struct {
+    const char *name;
+    const char *event;
+    lua_CFunction function;
+} operators[] = {
+    {"add", "__add", row_function},
+    {"sub", "__sub", row_function},
+    {"mul", "__mul", row_function},
+    {"div", "__div", row_function},
+    {"floor_divide", "__idiv", row_function},
+    {"remainder", "__mod", row_function},
+    {"pow", "__pow", row_function},
+    {"neg", "__unm", row_unary_operator},
+    {"bitwise_and", "__band", row_function},
+    {"bitwise_or", "__bor", row_function},
+    {"bitwise_xor", "__bxor", row_function},
+    {"bitwise_left_shift", "__shl", row_function},
+    {"bitwise_right_shift", "__shr", row_function},
+    {"bitwise_not", "__bnot", row_unary_operator},
+    {"lt", "__lt", row_comparison},
+    {"le", "__le", row_comparison},
+};
+
+static void row_set(lua_State *L, int table, const char *key, lua_CFunction function, int64_t row) {
+    lua_pushinteger(L, row);
+    lua_pushinteger(L, cv_elementwise_arity(row));
+    closure_push(L, function, 2);
+    lua_setfield(L, table, key);
+}
+
+void elementwise_register(lua_State *L, int methods) {
+    for (int64_t row = 0; cv_elementwise_name(row); row++) {
+        const char *name = cv_elementwise_name(row);
+        if (cv_elementwise_arity(row) > MAX_OPERANDS)
+            error_raise(L, "%s has more than %d operands", name, MAX_OPERANDS);
+        row_set(L, methods, name, row_function, row);
+        row_set(L, methods, lua_pushfstring(L, "%s_", name), row_in_place, row);
+        lua_pop(L, 1);
+        for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
+            if (strcmp(operators[i].name, name) == 0)
+                row_set(L, METATABLE_INDEX, operators[i].event, operators[i].function, row);
+    }
+}
