@@ -101,7 +101,7 @@ int array_to_table(lua_State *L) {
     const handle *x = handle_check(L, 1, "x");
     cv_kind kind = cv_dtype_kind(cv_dtype_of(x->array));
     int64_t ndim = cv_ndim(x->array);
-    int64_t shape[CV_MAX_DIMS];
+    int64_t shape[CV_MAX_DIMS] = {0};
     for (int64_t i = 0; i < ndim; i++)
         shape[i] = cv_shape(x->array)[i];
     entries_check(L, shape, ndim);

@@ -1,0 +1,187 @@
+-- cudavec's side of the benchmark. For each row it prints `row, milliseconds, checksum`, or
+-- `row, error, message`, separated by tabs.
+--   lua5.4 rows.lua [--shrink K] [ROW...]      K, a multiple of 6, divides the sizes by 2^K
+
+local cv = require "cudavec"
+
+---@class Row
+---@field dtype cv.Dtype
+---@field inputs integer[][] Their shapes at full size.
+---@field work fun(...: cv.Array): cv.Array
+---@field shrink? fun(shape: integer[], k: integer): integer[] By default evenly.
+---@field checked? fun(result: cv.Array): cv.Array What the peers' result would be.
+
+local function shrink_evenly(shape, k)
+    local smaller = {}
+    for i, extent in ipairs(shape) do
+        smaller[i] = extent >> (k // #shape)
+    end
+    return smaller
+end
+
+local function shrink_first(shape, k)
+    return { shape[1] >> k, table.unpack(shape, 2) }
+end
+
+local function never_shrink(shape)
+    return shape
+end
+
+local function add(a, b)
+    return a + b
+end
+
+local function gelu(x)
+    return 0.5 * x * (1 + cv.tanh(0.7978845608 * (x + 0.044715 * x * x * x)))
+end
+
+local function normal_cdf(d)
+    return 0.5 * (1 + cv.erf(d * 0.7071067811865476))
+end
+
+local function black_scholes(spot, strike, years)
+    local rate, volatility = 0.02, 0.3
+    local spread = volatility * cv.sqrt(years)
+    local d1 = (cv.log(spot / strike) + (rate + 0.5 * volatility * volatility) * years) / spread
+    return spot * normal_cdf(d1) - strike * cv.exp(-rate * years) * normal_cdf(d1 - spread)
+end
+
+local function neighbour_mean(x)
+    local up, down = x[{ { 1, -3 }, { 2, -2 } }], x[{ { 3, -1 }, { 2, -2 } }]
+    local left, right = x[{ { 2, -2 }, { 1, -3 } }], x[{ { 2, -2 }, { 3, -1 } }]
+    return 0.25 * (up + down + left + right)
+end
+
+local n26, n27, n28 = { 1 << 26 }, { 1 << 27 }, { 1 << 28 }
+local square, cube = { 16384, 16384 }, { 512, 512, 512 }
+
+---@param dtype cv.Dtype
+---@param inputs integer[][]
+---@param work fun(...: cv.Array): cv.Array
+---@param more? table The row's optional fields.
+---@return Row
+local function row(dtype, inputs, work, more)
+    more = more or {}
+    more.dtype, more.inputs, more.work = dtype, inputs, work
+    return more
+end
+
+---@type table<integer, Row>
+local rows = {
+    [1] = row("float32", { n28 }, cv.clone),
+    [2] = row("float64", { n27, n27 }, add),
+    [3] = row("float64", { n27 }, cv.log),
+    [4] = row("float64", { n27 }, function(a) return a ^ 2.5 end),
+    [5] = row("float64", { cube }, function(a)
+        return a[{ { 7, -7 }, { 7, -7 }, { 7, -7 } }]:clone()
+    end),
+    [6] = row("float32", { square, { 16384 } }, add, {
+        shrink = function(shape, k) return shrink_evenly(shape, k * #shape // 2) end,
+    }),
+    [7] = row("float32", { square }, function(a) return a:t():contiguous() end),
+    [8] = row("float32", { cube }, function(a) return a:roll({ 7, 100, 255 }, { 1, 2, 3 }) end),
+    [9] = row("float32", { n27 }, gelu),
+    [10] = row("float32", { n26, n26, n26 }, black_scholes),
+    [11] = row("float64", { { 8192, 8192 } }, neighbour_mean),
+    [12] = row("float32", { n27, n27 }, function(a, b) return cv.sum((a - b) * (a - b)) end),
+    [13] = row("float32", { n28 }, cv.sum),
+    [14] = row("float32", { square }, function(a) return a:sum(1) end),
+    [15] = row("float32", { { 1 << 25, 8 } }, function(a) return a:sum(2) end, {
+        shrink = shrink_first,
+    }),
+    [16] = row("float32", { n28 }, cv.argmax, {
+        checked = function(position) return position - 1 end,
+    }),
+    [25] = row("float32", { n27 }, function(a) return a[a:gt(1)] end),
+    [31] = row("float32", { { 1024 }, { 1024 } }, add, { shrink = never_shrink }),
+    [32] = row("float32", { { 1024 } }, gelu, { shrink = never_shrink }),
+}
+
+---Values in [0.5, 1.5) that every peer can make too, and that float32 holds exactly.
+---@param number integer From 0.
+---@param shape integer[]
+---@param dtype cv.Dtype
+---@return cv.Array
+local function input(number, shape, dtype)
+    local count = 1
+    for _, extent in ipairs(shape) do
+        count = count * extent
+    end
+    local i = cv.arange(count)
+    local hash = (i + 7919 * number) * 48271 % 2147483647
+    hash = (hash * hash + i) % 2147483647
+    return (0.5 + hash % (1 << 22) / (1 << 22)):to(dtype):reshape(shape):eval()
+end
+
+---Weighted, so that the order of the elements matters.
+---@param result cv.Array
+---@return number
+local function checksum(result)
+    return (result:abs():double() * input(3, result:shape(), "float64")):sum():item()
+end
+
+---Seconds a call.
+---@param work fun(...: cv.Array): cv.Array
+---@param calls integer
+---@param ... cv.Array
+---@return number
+local function batch(work, calls, ...)
+    cv.sync()
+    local start = cv.clock()
+    for _ = 1, calls do
+        work(...):eval()
+    end
+    cv.sync()
+    return (cv.clock() - start) / calls
+end
+
+---@param chosen Row
+---@param k integer
+---@return number milliseconds, number checksum
+local function measure(chosen, k)
+    local inputs = {}
+    for i, shape in ipairs(chosen.inputs) do
+        inputs[i] = input(i - 1, (chosen.shrink or shrink_evenly)(shape, k), chosen.dtype)
+    end
+    local result = chosen.work(table.unpack(inputs)):eval()
+    local sum = checksum(chosen.checked and chosen.checked(result) or result)
+    result:close()
+
+    -- Two rounds find how many calls take 8 ms, since a lone small call is mostly its wait.
+    local calls, times = 1, {}
+    for _ = 1, 2 do
+        calls = math.min(math.ceil(0.008 / batch(chosen.work, calls, table.unpack(inputs))), 2000)
+    end
+    for i = 1, 5 do
+        times[i] = batch(chosen.work, calls, table.unpack(inputs))
+    end
+    table.sort(times)
+    return 1000 * times[3], sum
+end
+
+local numbers, k = { ... }, 0
+if numbers[1] == "--shrink" then
+    k = math.tointeger(tonumber(numbers[2]) or -1)
+    assert(k and k >= 0 and k % 6 == 0, "--shrink takes a multiple of 6")
+    numbers = { select(3, ...) }
+end
+if #numbers == 0 then
+    for number in pairs(rows) do
+        numbers[#numbers + 1] = number
+    end
+    table.sort(numbers)
+end
+
+for _, number in ipairs(numbers) do
+    local ok, milliseconds, sum = false, "there is no such row", nil
+    if rows[tonumber(number)] then
+        ok, milliseconds, sum = pcall(measure, rows[tonumber(number)], k)
+    end
+    if ok then
+        print(("%s\t%.6f\t%.17g"):format(number, milliseconds, sum))
+    else
+        print(("%s\terror\t%s"):format(number, (milliseconds:gsub("%s+", " "))))
+    end
+    io.stdout:flush()
+    collectgarbage()
+end

@@ -1,0 +1,122 @@
+-- Every public function, with a wrong value in each place in turn, raises an error of its own.
+-- A valid call of each is found by trial, so that a new function is covered with no change here.
+local cv = require "cudavec"
+local check = require "check"
+
+-- The binding is the same on every device, and a GPU would compile a kernel for each function.
+cv.set_default_device "cpu"
+
+local function matrix()
+    return cv.array { { 2, 1 }, { 1, 2 } }
+end
+
+local plausible = {
+    matrix,
+    function() return 1 end,
+    function() return cv.array({ 1, 2 }, "int64") end,
+    function() return { 2, 2 } end,
+    function() return cv.array(1) end,
+    function() return 2 end,
+    function() return matrix():long() end,
+    function() return matrix():gt(1) end,
+    function() return "float32" end,
+    function() return { matrix(), matrix() } end,
+}
+
+local memory = matrix()
+
+-- Calls that trial would not find, or should not be left to it.
+local known_calls = {
+    frombytes = function() return "\1", 1, "uint8" end,
+    load = function() return "arguments.npy" end,
+    save = function() return "arguments.npy", matrix() end,
+    set_default_device = function() return "cpu" end,
+    set_fusion = function() return true end,
+    set_memory_limit = function() return 0 end,
+    stream_signal = function() return 0 end,
+    stream_wait = function() return 0 end,
+    unborrow = function()
+        memory:borrow()
+        return memory
+    end,
+    unflatten = function() return matrix(), 1, { 1, 2 } end,
+    wrap = function() return memory:borrow(), 1 end,
+}
+
+-- They need a GPU or a vendor library, so only their refusals are tried.
+local unavailable = {
+    cuda = matrix, gpu = matrix, pin_memory = matrix,
+    dependency_path = function() return "cudart" end,
+}
+
+local function make(recipe)
+    local values = {}
+    for i, maker in ipairs(recipe) do
+        values[i] = maker()
+    end
+    return table.unpack(values)
+end
+
+local function search(f, recipe, count)
+    if #recipe == count then
+        return pcall(f, make(recipe))
+    end
+    for _, maker in ipairs(plausible) do
+        recipe[#recipe + 1] = maker
+        if search(f, recipe, count) then
+            return true
+        end
+        recipe[#recipe] = nil
+    end
+end
+
+local function find_call(name, f)
+    if known_calls[name] then
+        f(known_calls[name]())
+        return known_calls[name]
+    end
+    for count = 0, 4 do
+        local recipe = {}
+        if search(f, recipe, count) then
+            return function() return make(recipe) end
+        end
+    end
+    error "trial found no valid call: add one to known_calls"
+end
+
+local closed = matrix()
+closed:close()
+local wrong_values = { print, io.stdout, coroutine.create(print), closed, { print, print } }
+
+local function refuses(f, arguments, place, wrong)
+    arguments[place] = wrong
+    local ok, message = pcall(f, table.unpack(arguments, 1, math.max(place, arguments.n)))
+    assert(not ok, ("argument %d: a wrong %s is accepted"):format(place, type(wrong)))
+    assert(message:find "^[^\n]-test_arguments.lua:%d+: [%w_]+: ", message)
+end
+
+cv.save("arguments.npy", matrix())
+local count = 0
+for name, f in pairs(cv) do
+    if type(f) == "function" and name ~= "is_array" and name ~= "close" then
+        count = count + 1
+        check.case(name, function()
+            local call = unavailable[name] or find_call(name, f)
+            local info = debug.getinfo(f, "Su")
+            local optional_places = info.what == "Lua" and info.isvararg and 5 or 0
+            for place = 1, select("#", call()) + optional_places do
+                for _, wrong in ipairs(wrong_values) do
+                    refuses(f, table.pack(call()), place, wrong)
+                end
+            end
+        end)
+    end
+end
+
+check.case("close, and the count of functions", function()
+    check.raises("close: x must be an array", cv.close, io.stdout)
+    assert(count > 400, count)
+end)
+
+os.remove "arguments.npy"
+check.finish()
