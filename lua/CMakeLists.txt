@@ -37,3 +37,5 @@ add_custom_command(OUTPUT ${annotations} DEPENDS ${header} annotations.cmake
 
 add_custom_target(cudavec_lua_scripts ALL DEPENDS ${scripts} ${annotations})
 install(DIRECTORY ${share} DESTINATION share/lua)
+
+add_subdirectory(ffi)

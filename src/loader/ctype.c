@@ -19,6 +19,17 @@ bool ctype_is_integer(const ctype *type) {
     return type->kind == CTYPE_BOOL || type->kind == CTYPE_SIGNED || type->kind == CTYPE_UNSIGNED;
 }
 
+bool ctype_is_text(const ctype *type) {
+    return type->kind == CTYPE_POINTER && type->target->is_char && type->target->is_const;
+}
+
+const ctype *ctype_wrapped_array(const ctype *type) {
+    if (type->kind != CTYPE_STRUCT || type->record->field_count != 1)
+        return NULL;
+    const ctype *field = type->record->fields[0].type;
+    return field->kind == CTYPE_ARRAY ? field : NULL;
+}
+
 const ctype *ctype_base(const ctype *type, int *pointer_depth) {
     for (*pointer_depth = 0; type->kind == CTYPE_POINTER; type = type->target)
         ++*pointer_depth;
@@ -130,6 +141,14 @@ void *ctype_load_pointer(const void *memory) {
 
 void ctype_store_pointer(void *memory, const void *pointer) {
     memcpy(memory, (const void *)&pointer, sizeof pointer);
+}
+
+const cmember *ctype_field_named(const ctype *type, const char *name) {
+    for (size_t i = 0; i < type->record->field_count; i++) {
+        if (strcmp(type->record->fields[i].name, name) == 0)
+            return &type->record->fields[i];
+    }
+    return NULL;
 }
 
 const cconstant *ctype_constant_named(const ctype *type, const char *name) {

@@ -67,6 +67,13 @@ size_t ctype_alignment(const ctype *type);
 /* Bools and enums too. */
 bool ctype_is_integer(const ctype *type);
 
+/* Whether it points to `const char`. */
+bool ctype_is_text(const ctype *type);
+
+/* The array that is a struct's only field, as in `struct { size_t s[5]; }`, else NULL. Both faces
+ * let its elements stand for the struct. */
+const ctype *ctype_wrapped_array(const ctype *type);
+
 /* What is left under all pointers, and how many they are: cv_array and 2 for `cv_array **`. */
 const ctype *ctype_base(const ctype *type, int *pointer_depth);
 
@@ -93,6 +100,9 @@ void ctype_store_float(const ctype *type, void *memory, double value);
 
 void *ctype_load_pointer(const void *memory);
 void ctype_store_pointer(void *memory, const void *pointer);
+
+/* A struct's field, or NULL. */
+const cmember *ctype_field_named(const ctype *type, const char *name);
 
 /* The constant of an enum type that has this name, or this value; else NULL. */
 const cconstant *ctype_constant_named(const ctype *type, const char *name);

@@ -2,6 +2,8 @@
 
 #include "platform/platform.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* MinGW's default ABI has another number in a libffi built by MSVC, where it returns wrong doubles
@@ -17,8 +19,9 @@ static const char *own_declarations(void *library) {
     return function ? ((const char *(*)(void))function)() : NULL;
 }
 
-bool loader_open(loader *self, const char *path, const char *text, size_t length,
-                 loader_error *error) {
+/* `source` names the declarations in errors. */
+static bool open_declared(loader *self, const char *path, const char *text, size_t length,
+                          const char *source, loader_error *error) {
     *self = (loader){.library = path[0] ? library_open(path) : NULL};
     if (!self->library)
         return loader_fail(error, "cannot open the library '%s': %s", path,
@@ -32,7 +35,27 @@ bool loader_open(loader *self, const char *path, const char *text, size_t length
     if (self->declared)
         return true;
     loader_close(self);
-    return loader_fail(error, "declarations for '%s': %s", path, cause.text);
+    return loader_fail(error, "%s: %s", source, cause.text);
+}
+
+bool loader_open(loader *self, const char *path, const char *text, size_t length,
+                 loader_error *error) {
+    return open_declared(self, path, text, length, "declarations", error);
+}
+
+bool loader_open_with_file(loader *self, const char *path, const char *file, loader_error *error) {
+    *self = (loader){0};
+    /* Pipes have no size, so read until the parser would refuse the text. */
+    FILE *stream = file_open(file, "rb");
+    char *text = stream ? malloc(LOADER_MAX_TEXT + 1) : NULL;
+    size_t length = text ? fread(text, 1, LOADER_MAX_TEXT + 1, stream) : 0;
+    bool opened = text && !ferror(stream)
+                      ? open_declared(self, path, text, length, file, error)
+                      : loader_fail(error, "cannot read '%s': %s", file, strerror(errno));
+    free(text);
+    if (stream)
+        fclose(stream);
+    return opened;
 }
 
 void loader_close(loader *self) {
@@ -164,4 +187,17 @@ void loader_call(const cfunction *function, void *result, void **arguments) {
         ctype_store_integer(type, result, (int64_t)registers[0]);
     else if (is_small && size > 0)
         memcpy(result, registers, size);
+}
+
+const char *loader_spell(prototype_text *out, const cfunction *function) {
+    char *at = out->text, *end = at + sizeof out->text;
+    at +=
+        snprintf(at, (size_t)(end - at), "%s(", ctype_spell(function->result, function->name).text);
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        const cmember *parameter = &function->parameters[i];
+        at += snprintf(at, (size_t)(end - at), "%s%s", i > 0 ? ", " : "",
+                       ctype_spell(parameter->type, parameter->name).text);
+    }
+    snprintf(at, (size_t)(end - at), "%s)", function->parameter_count > 0 ? "" : "void");
+    return out->text;
 }

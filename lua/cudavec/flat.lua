@@ -1,0 +1,120 @@
+-- The table behind cv.flat: every export of the drop-in interfaces, with failures as Lua errors.
+
+local ffi = require "cudavec.ffi"
+
+local library = ffi.open(require("cudavec.core").library_path)
+local clear_error, last_error = library.cv_clear_error, library.cv_last_error
+
+---Raises what went wrong in a call, or passes its results on. It is only ever tail-called, so level
+---2 is the user's line.
+---@param ok boolean
+---@param ... any
+---@return any ...
+local function finish(ok, ...)
+    local message = ok and last_error() or ...
+    if message ~= "" then
+        error(message, 2)
+    end
+    return ...
+end
+
+---@param side string
+---@param memory any
+---@param bytes number
+---@return string? problem
+local function too_short(side, memory, bytes)
+    local length = type(memory) == "string" and #memory
+        or getmetatable(memory) == "cudavec.ffi.buffer" and ffi.sizeof(memory)
+    if length and bytes > length then
+        return ("%s has %d bytes, but the copy needs %s"):format(side, length, bytes)
+    end
+end
+
+---Only Lua knows how long a string or a buffer is, so the library cannot check this.
+---@param dst any
+---@param src any
+---@param bytes any
+---@param shift any
+---@param kind any
+---@return string? problem
+local function copy_problem(dst, src, bytes, shift, kind)
+    if type(dst) == "string" then
+        return "dst is a string, which cannot be written; use a buffer"
+    elseif type(bytes) == "number" and type(shift) == "number" and bytes > 0 then
+        return too_short("dst", dst, bytes + (kind == 1 and shift or 0))
+            or too_short("src", src, bytes + (kind == 2 and shift or 0))
+    end
+end
+
+---What takes the place of pcall for a few functions.
+---@type table<string, fun(call: function, ...: any): boolean, any>
+local special = {}
+
+function special.CudaMemcpy(call, ...)
+    local dst, src, bytes = ...
+    local problem = copy_problem(dst, src, bytes, 0)
+    if problem then
+        return false, "CudaMemcpy: " .. problem
+    end
+    return pcall(call, ...)
+end
+
+function special.CudaMemcpyShift(call, ...)
+    local problem = copy_problem(...)
+    if problem then
+        return false, "CudaMemcpyShift: " .. problem
+    end
+    return pcall(call, ...)
+end
+
+-- Dead arrays hold device memory that the collector cannot see.
+function special.CudaMalloc(call, ...)
+    local ok, block = pcall(call, ...)
+    if ok and last_error() ~= "" then
+        collectgarbage()
+        clear_error()
+        return pcall(call, ...)
+    end
+    return ok, block
+end
+
+---@param ok boolean
+---@param first any
+---@param ... any
+---@return boolean, any ...
+local function drop_first(ok, first, ...)
+    if not ok then
+        return false, first
+    end
+    return true, ...
+end
+
+---For the functions that return their error text, which `finish` raises instead.
+---@param call function
+---@param ... any
+---@return boolean, any ...
+local function without_error_text(call, ...)
+    return drop_first(pcall(call, ...))
+end
+
+---@param name string
+---@return function
+local function bind(name)
+    local returns_error = ffi.prototype(library, name):find("^const char %*")
+    local protected = special[name] or returns_error and without_error_text or pcall
+    local call
+    return function(...)
+        call = call or library[name]
+        clear_error()
+        return finish(protected(call, ...))
+    end
+end
+
+---@type table<string, function>
+local flat = {}
+for _, name in ipairs(ffi.functions(library)) do
+    if not name:find("^cv_") then
+        flat[name] = bind(name)
+    end
+end
+return flat
