@@ -29,7 +29,7 @@ BUILD = Path(os.environ.get("CUDAVEC_BUILD_DIR", HERE.parent.parent / "build"))
 
 
 class LuaError(Exception):
-    """A snippet raised an error."""
+    """A snippet raised an error. The arguments are its message and the snippet."""
 
 
 def root_of(x):
@@ -164,9 +164,7 @@ def lua(code, /, **inputs):
     parts = server.exchange(Request(code, inputs).parts)
     results = json.loads(parts[0], object_hook=lambda node: decode(node, parts))
     if results is None:
-        error = LuaError(os.fsdecode(parts[1]))
-        error.add_note(f"in: {server.latest}")
-        raise error
+        raise LuaError(os.fsdecode(parts[1]), server.latest)
     server.called.update(re.findall(r'(?:[.:]|\[")(\w+)(?:"\])? ?[({"]', code))
     return tuple(results) if len(results) > 1 else results[0] if results else None
 
@@ -177,7 +175,7 @@ def fails(code, /, *parts, **inputs):
     try:
         lua(code, **inputs)
     except LuaError as error:
-        message = str(error)
+        message = error.args[0]
     else:
         pytest.fail(f"no error in: {server.latest}")
     assert all(part in message for part in parts), f"{message!r} lacks one of {parts}"

@@ -43,8 +43,8 @@ local function encode(value, parts)
   elseif type(value) == "string" then
     return ('{"text":%d}'):format(attach(value))
   elseif cv.is_array(value) then
-    local shape = table.concat(value:shape(), ",")
-    return ('{"array":%d,"dtype":"%s","shape":[%s]}'):format(attach(value:tobytes()), value:dtype(), shape)
+    local part, shape = attach(value:tobytes()), table.concat(value:shape(), ",")
+    return ('{"array":%d,"dtype":"%s","shape":[%s]}'):format(part, value:dtype(), shape)
   elseif type(value) == "table" then
     local entries = {}
     for key, entry in pairs(value) do
@@ -68,10 +68,12 @@ local function answer(request)
     return storages[part]:as_strided(shape, strides, offset)
   end
   local function text(part) return request[part + 1] end
-  local code, inputs = assert(load(request[1], "=inputs", "t", {view = view, text = text, cv = cv}))()
+  local makers = {view = view, text = text, cv = cv}
+  local code, inputs = assert(load(request[1], "=inputs", "t", makers))()
   inputs.cv, inputs.print = cv, print_to_stderr
   setmetatable(inputs, {__index = _G})
-  local snippet = load("return " .. code, "=snippet", "t", inputs) or assert(load(code, "=snippet", "t", inputs))
+  local snippet = load("return " .. code, "=snippet", "t", inputs)
+    or assert(load(code, "=snippet", "t", inputs))
   local results, parts = table.pack(snippet()), {""}
   for i = 1, results.n do results[i] = encode(results[i], parts) end
   parts[1] = "[" .. table.concat(results, ",") .. "]"
