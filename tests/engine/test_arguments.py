@@ -1,0 +1,283 @@
+"""Every cv_* function, with each of its arguments bad in turn.
+
+The functions and their parameters come from cv_declarations(). Each is first called with ordinary
+arguments, which must work. A new function whose parameters need other values than the usual ones
+for their names gets a row in OWN.
+"""
+
+import ctypes
+import os
+import re
+from ctypes import byref, c_bool, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
+
+import pytest
+
+library = ctypes.CDLL(os.environ["CUDAVEC_LIBRARY"])
+library.cv_declarations.restype = library.cv_last_error.restype = c_char_p
+PROTOTYPES = re.findall(r"cv_status\s+(cv_\w+)\s*\(([^)]*)\)", library.cv_declarations().decode())
+FUNCTIONS = {
+    name: {match[2]: re.sub(r"const|\s", "", match[1]) for match in parameters}
+    for name, text in PROTOTYPES
+    for parameters in [re.finditer(r"([^,]*[ *])(\w+)\s*(?:,|$)", text.strip())]
+}
+SCALARS = {"int64_t": c_int64, "uint64_t": c_uint64, "double": c_double, "bool": c_bool}
+DEFAULT_DEVICE, CPU, INT64, FLOAT64 = -2, -1, 4, 12
+UNTOUCHED = b"\xa5" * 64
+
+# Arrays are given as (shape, type) and hold ones; a float is a host scalar.
+MATRIX, VECTOR, SINGLE = ((2, 2), FLOAT64), ((2,), FLOAT64), ((1,), FLOAT64)
+POSITIONS, INTEGERS = ((2,), INT64), ((2, 2), INT64)
+BY_TYPE = {
+    "cv_array*": MATRIX,
+    "cv_dtype": FLOAT64,
+    "cv_device": DEFAULT_DEVICE,
+    "double": 1.0,
+    "bool": False,
+    "cv_deleter": None,
+}
+BY_NAME = {
+    "shape": [2, 2],
+    "ndim": 2,
+    "strides": [2, 1],
+    "axes": [1, 0],
+    "count": 2,
+    "axis2": 1,
+    "arrays": [MATRIX, MATRIX],
+    "operands": [MATRIX, MATRIX],
+    "value": 1.0,
+    "positions": INTEGERS,
+    "subscripts": [0] * 10,
+    "bytes": 32,
+    "data": [0] * 4,
+    "path": "arguments.npy",
+    "stream": None,
+    "context": None,
+}
+OWN = {
+    "cv_parse_dtype": {"name": "float32"},
+    "cv_arange cv_linspace": {"start": 0.0, "stop": 2.0, "step": 1.0},
+    "cv_dependency_path": {"name": "cudart"},
+    "cv_dot cv_vdot cv_outer": {"a": VECTOR, "b": VECTOR},
+    "cv_find_axis": {"name": "rows"},
+    "cv_gcd cv_lcm cv_bitwise_and cv_bitwise_or cv_bitwise_xor cv_bitwise_not"
+    " cv_bitwise_left_shift cv_bitwise_right_shift": {"a": INTEGERS, "b": INTEGERS, "x": INTEGERS},
+    "cv_index_select": {"positions": POSITIONS},
+    "cv_item_bool cv_item_int cv_item_uint cv_item_float cv_item_complex": {"x": SINGLE},
+    "cv_meshgrid": {"vectors": [VECTOR, VECTOR]},
+    "cv_mv": {"vector": VECTOR},
+    "cv_mvlgamma": {"p": 1},
+    "cv_nan_to_num": {"nan": 1.0, "posinf": 1.0, "neginf": 1.0},
+    "cv_one_hot": {"labels": POSITIONS, "classes": 2},
+    "cv_pad": {"widths": [1, 1]},
+    "cv_parse_device": {"text": "cpu"},
+    "cv_prelu cv_prelu_backward": {"weight": VECTOR},
+    "cv_randint cv_randint_like": {"high": 5},
+    "cv_rename": {"names": ["a", "b"]},
+    "cv_repeat": {"repeats": [1, 2]},
+    "cv_repeat_interleave": {"repeats": ((), INT64)},
+    "cv_roll": {"shifts": [1, 1], "shift_count": 2},
+    "cv_scalar_bool cv_scalar_int cv_scalar_uint": {"value": 1},
+    "cv_set_memory_limit": {"bytes": 0},
+    "cv_split": {"sizes": [1, 1]},
+    "cv_unflatten": {"sizes": [1, 2]},
+    "cv_wrap": {"device": CPU},
+}
+MAY_BE_NULL = {
+    "cv_clamp": "low high",
+    "cv_nan_to_num": "nan posinf neginf",
+    "cv_pad": "value",
+    "cv_stream_signal": "stream",
+    "cv_stream_wait": "stream",
+    "cv_wrap": "strides context",
+}
+# Without a GPU these refuse even ordinary arguments.
+NEED_A_GPU = {"cv_pin_memory", "cv_dependency_path"}
+
+
+def is_result(function, name):
+    declared = re.search(rf"([^,]*)\b{name}\s*(,|$)", dict(PROTOTYPES)[function].strip())[1]
+    if FUNCTIONS[function][name] in ("cv_array*", "void*"):
+        return (function, name) == ("cv_to_host", "data")
+    return declared.strip().endswith("**") or ("*" in declared and "const" not in declared)
+
+
+def ordinary(function):
+    own = {k: v for names, row in OWN.items() if function in names.split() for k, v in row.items()}
+    values = {
+        name: UNTOUCHED
+        if is_result(function, name)
+        else own.get(name, BY_NAME.get(name, BY_TYPE.get(kind, 0)))
+        for name, kind in FUNCTIONS[function].items()
+    }
+    if function == "cv_elementwise":
+        library.cv_elementwise_name.restype = c_char_p
+        rows = (row for row in range(999) if library.cv_elementwise_name(c_int64(row)) == b"add")
+        values["row"] = next(rows)
+    return values
+
+
+class Call:
+    """One call, with the handles that it needs."""
+
+    def __init__(self, function, values):
+        self.handles = []
+        kinds = FUNCTIONS[function]
+        arguments = {name: self.convert(kinds[name], value) for name, value in values.items()}
+        self.prepare(function, arguments)
+        library.cv_clear_error()
+        self.status = getattr(library, function)(*arguments.values())
+        self.error = library.cv_last_error().decode(errors="replace")
+        results = {name: arguments[name] for name in values if values[name] is UNTOUCHED}
+        self.untouched = all(result.raw == UNTOUCHED for result in results.values())
+        if self.status == 0:
+            self.collect(function, arguments, results)
+        for handle in self.handles:
+            library.cv_release(handle)
+
+    def array(self, value):
+        handle = c_void_p()
+        if isinstance(value, float):
+            assert library.cv_scalar_float(byref(handle), c_double(value)) == 0
+        elif value is not None:
+            shape = (c_int64 * len(value[0]))(*value[0])
+            ndim = c_int64(len(shape))
+            assert library.cv_ones(byref(handle), shape, ndim, value[1], 0, DEFAULT_DEVICE) == 0
+        self.handles.append(handle)
+        return handle
+
+    def convert(self, kind, value):
+        if value is UNTOUCHED:
+            return ctypes.create_string_buffer(UNTOUCHED, len(UNTOUCHED))
+        if value is None or isinstance(value, str):
+            return value and value.encode()
+        if kind == "cv_array*":
+            return self.array(value)
+        if kind == "cv_array**":
+            return (c_void_p * len(value))(*map(self.array, value))
+        if kind == "char**":
+            return (c_char_p * len(value))(*(name.encode() for name in value))
+        if isinstance(value, list):
+            return (c_int64 * len(value))(*value)
+        return SCALARS.get(kind, c_int32)(value)
+
+    def prepare(self, function, arguments):
+        x = arguments.get("x")
+        if function == "cv_unborrow" and x:
+            assert library.cv_borrow(byref(c_void_p()), x) == 0
+        if function == "cv_find_axis" and x:
+            arguments["x"] = self.array(None)
+            names = self.convert("char**", ["rows", ""])
+            assert library.cv_rename(byref(arguments["x"]), x, names, c_int64(2)) == 0
+        if function == "cv_load":
+            assert library.cv_save(BY_NAME["path"].encode(), self.array(MATRIX)) == 0
+
+    def collect(self, function, arguments, results):
+        for name, result in results.items():
+            if FUNCTIONS[function][name] == "cv_array**":
+                count = arguments["count"].value if name == "results" else 1
+                self.handles += map(c_void_p, (c_void_p * count).from_buffer(result))
+        if function == "cv_assign_move":
+            self.handles = [h for h in self.handles if h is not arguments["source"]]
+        if function == "cv_to_text":
+            library.cv_free_text(c_void_p.from_buffer(results["text"]))
+        if function == "cv_set_memory_limit":
+            library.cv_set_memory_limit(DEFAULT_DEVICE, c_int64(0))
+
+
+def refused_values(function, name, kind, value):
+    """Values that no call may accept."""
+    if kind.endswith("*"):
+        if name not in MAY_BE_NULL.get(function, "").split():
+            yield None
+        if kind == "cv_array**" and value is not UNTOUCHED:
+            yield [value[0], None]
+        if name == "shape":
+            yield from ([2, -7], [2**62, 2**62])
+        if name == "axes":
+            yield from ([0, 9], [0, -9])
+        if name == "subscripts":
+            yield from ([99, *value[1:]], [4, *value[1:]], [2, *value[1:]], [3, *value[1:]])
+    elif kind.startswith("cv_") and kind != "cv_deleter":
+        yield from (99, -7)
+    elif name in ("ndim", "count", "shift_count", "bytes", "row", "rows", "columns", "length"):
+        yield from (-7, -(2**63))
+    elif name.startswith("axis") or name in ("origin", "position", "first", "last", "from", "to"):
+        yield from (9, -9)
+
+
+def extreme_values(name, kind, value):
+    """Values that a call may accept or refuse, but must survive."""
+    extremes = [-(2**63), -1, 2**63 - 1]
+    if kind == "int64_t" and name not in ("ndim", "count", "shift_count"):
+        yield from extremes
+    elif kind == "int64_t*" and value is not UNTOUCHED:
+        yield from ([extreme] * len(value) for extreme in extremes)
+        yield from ([*value[:-1], extreme] for extreme in extremes)
+    elif kind == "double":
+        yield from (float("nan"), float("inf"), -1e308)
+    elif kind == "cv_array*":
+        yield from (1.0, ((), 0), ((0, 2), FLOAT64), ((1,) * 32, 14))
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_bad_arguments(function):
+    values = ordinary(function)
+    call = Call(function, values)
+    if function not in NEED_A_GPU or library.cv_gpu_count() > 0:
+        assert call.status == 0, call.error
+    faults = []
+    for name, kind in FUNCTIONS[function].items():
+        refused = list(refused_values(function, name, kind, values[name]))
+        for bad in [*refused, *extreme_values(name, kind, values[name])]:
+            print(name, bad, flush=True)
+            call = Call(function, values | {name: bad})
+            if call.status == 0 and bad in refused:
+                faults.append(f"{name} = {bad} is accepted")
+            if call.status != 0 and not (call.error.startswith(f"{function}: ") and call.untouched):
+                faults.append(f"{name} = {bad}: {call.error!r}, untouched: {call.untouched}")
+    assert not faults, "\n".join(faults)
+    for device in (DEFAULT_DEVICE, CPU):
+        in_use = c_int64(-1)
+        library.cv_memory_in_use(byref(in_use), device)
+        assert in_use.value == 0
+
+
+def test_no_function_is_missed():
+    assert len(FUNCTIONS) == len(re.findall(r"cv_status\s+cv_", library.cv_declarations().decode()))
+    assert FUNCTIONS["cv_add"] == {"result": "cv_array**", "a": "cv_array*", "b": "cv_array*"}
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "kind", "answer"),
+    [(name, [None], c_int64, -1) for name in ("cv_ndim", "cv_numel", "cv_storage_offset")]
+    + [(name, [None], c_void_p, None) for name in ("cv_shape", "cv_strides")]
+    + [(name, [None], c_bool, False) for name in ("cv_is_pending", "cv_is_pinned")]
+    + [
+        ("cv_dtype_of", [None], c_int32, -1),
+        ("cv_device_of", [None], c_int32, DEFAULT_DEVICE),
+        ("cv_is_contiguous", [None, 0], c_bool, False),
+        ("cv_shares_storage", [None, None], c_bool, False),
+        ("cv_axis_name", [None, c_int64(0)], c_void_p, None),
+        ("cv_dtype_name", [99], c_void_p, None),
+        ("cv_dtype_size", [-1], c_int64, 0),
+        ("cv_dtype_kind", [15], c_int32, -1),
+        ("cv_can_cast", [99, -7], c_bool, False),
+        ("cv_read_counter", [99], c_int64, -1),
+        ("cv_read_counter", [-1], c_int64, -1),
+        ("cv_dependency_name", [c_int64(-1)], c_void_p, None),
+        ("cv_elementwise_name", [c_int64(-1)], c_void_p, None),
+        ("cv_elementwise_arity", [c_int64(2**62)], c_int64, 0),
+        ("cv_retain", [None], None, None),
+        ("cv_release", [None], None, None),
+        ("cv_free_text", [None], None, None),
+    ],
+)
+def test_functions_without_a_status(function, arguments, kind, answer):
+    call = library[function]
+    call.restype = kind
+    assert call(*arguments) == answer
