@@ -52,10 +52,6 @@ static int64_t parse_operand(parser *p) {
 }
 
 static int64_t apply_operator(parser *p, const token *mark, int64_t left, int64_t right) {
-    if ((mark->kind == '/' || mark->kind == '%') && right == 0) {
-        parser_fail(p, mark->start, "division by zero");
-        return 0;
-    }
     if ((mark->kind == '<' || mark->kind == '>') && (right < 0 || right > 31)) {
         parser_fail(p, mark->start, "a shift must be by 0 to 31 bits");
         return 0;
@@ -69,9 +65,13 @@ static int64_t apply_operator(parser *p, const token *mark, int64_t left, int64_
     case '+': return left + right;
     case '-': return left - right;
     case '*': return left * right;
-    case '/': return left / right;
-    default: return left % right;
+    default: break;
     }
+    if (right == 0) {
+        parser_fail(p, mark->start, "division by zero");
+        return 0;
+    }
+    return mark->kind == '/' ? left / right : left % right;
 }
 
 static int64_t parse_above(parser *p, int floor) {
