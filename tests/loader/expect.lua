@@ -1,0 +1,30 @@
+-- The checks of this suite's Lua tests.
+local expect = {}
+
+local function show(value)
+    if type(value) ~= "table" then
+        return type(value) == "string" and ("%q"):format(value) or tostring(value)
+    end
+    local parts = {}
+    for key, item in pairs(value) do
+        parts[#parts + 1] = ("%s = %s"):format(key, show(item))
+    end
+    table.sort(parts)
+    return "{" .. table.concat(parts, ", ") .. "}"
+end
+
+-- Tables are compared by their contents, and 1 differs from 1.0.
+function expect.same(actual, expected)
+    if show(actual) ~= show(expected) then
+        error(("expected %s, got %s"):format(show(expected), show(actual)), 2)
+    end
+end
+
+function expect.error(part, action, ...)
+    local ok, message = pcall(action, ...)
+    if ok or not message:find(part, 1, true) then
+        error(("expected an error with %q, got %s"):format(part, ok and "none" or message), 2)
+    end
+end
+
+return expect

@@ -1,0 +1,8 @@
+-- The manual's Lua examples run, and each has assertions of its own.
+local file <close> = assert(io.open(os.getenv("CUDAVEC_SOURCE_DIR") .. "/docs/loader.md"))
+local examples = 0
+for code in file:read("a"):gmatch("```lua\n(.-)```") do
+    examples = examples + 1
+    assert(load(code, "=example " .. examples))()
+end
+assert(examples > 0)
