@@ -61,7 +61,7 @@ COPIES = {
     "cv.concat({x, x + x}, -1)": "torch.cat([x, x + x], -1)",
     "cv.stack{x, x + x}": "torch.stack([x, x + x])",
     "cv.stack({x, x + x, x}, 4)": "torch.stack([x, x + x, x], 3)",
-    "x:flip()": "x.flip(0, 1, 2)",
+    "x:flip()": "x.flip(list(range(x.ndim)))",
     "x:flip{1, -1}": "x.flip(0, -1)",
     "x:roll(5)": "x.roll(5)",
     "x:roll(0, 1)": "x.roll(0, 0)",
