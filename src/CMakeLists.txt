@@ -10,14 +10,51 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/interface.cmake
   DEPENDS ${public_headers} ${PROJECT_SOURCE_DIR}/cmake/interface.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS core/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c cpu/*.c fusion/*.c ops/*.c compat/*.c)
 add_library(cudavec_objects OBJECT ${sources} ${generated}/declarations.inc)
-target_include_directories(cudavec_objects PUBLIC ${PROJECT_SOURCE_DIR}/export PRIVATE ${generated})
+target_include_directories(cudavec_objects PUBLIC ${PROJECT_SOURCE_DIR}/export
+                           PRIVATE ${generated} ${PROJECT_SOURCE_DIR}/kernels)
+target_compile_definitions(cudavec_objects PRIVATE CUDAVEC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cudavec_objects PUBLIC cudavec_platform)
+if(NOT MSVC)
+  # Fused and unfused results agree only if the compiler contracts nothing.
+  target_compile_options(cudavec_objects PRIVATE -ffp-contract=off -fno-math-errno
+                         -fno-semantic-interposition)
+  target_link_libraries(cudavec_objects PUBLIC m)
+endif()
+
+if(CUDAVEC_CUDA)
+  find_path(CUDAVEC_CUDA_INCLUDE nvrtc.h HINTS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cuda
+            PATH_SUFFIXES include NO_CMAKE_FIND_ROOT_PATH DOC "The folder of the CUDA headers")
+endif()
+if(CUDAVEC_CUDA AND CUDAVEC_CUDA_INCLUDE)
+  file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
+  add_custom_command(
+    OUTPUT ${generated}/kernels.inc
+    COMMAND ${CMAKE_COMMAND} -DKERNELS=${PROJECT_SOURCE_DIR}/kernels
+            -DOUTPUT=${generated}/kernels.inc -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+    DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.c)
+  target_sources(cudavec_objects PRIVATE ${cuda_sources} ${generated}/kernels.inc)
+  target_include_directories(cudavec_objects SYSTEM PRIVATE ${CUDAVEC_CUDA_INCLUDE})
+  target_compile_definitions(cudavec_objects PRIVATE CUDAVEC_WITH_CUDA)
+else()
+  message(STATUS "No CUDA headers: building the CPU back end alone")
+endif()
 
 add_library(cudavec SHARED)
 target_link_libraries(cudavec PRIVATE cudavec_objects)
 target_include_directories(cudavec INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/export>)
-set_target_properties(cudavec PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(WIN32)
+  target_sources(cudavec PRIVATE ${generated}/cudavec.def)
+  set_target_properties(cudavec PROPERTIES PREFIX "")
+else()
+  # Threads and deleters outlive an unload, so the library stays mapped.
+  target_link_options(cudavec PRIVATE LINKER:--version-script=${generated}/cudavec.map
+                      LINKER:-z,nodelete LINKER:-Bsymbolic)
+  set_target_properties(cudavec PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                        LINK_DEPENDS ${generated}/cudavec.map)
+endif()
 
 install(TARGETS cudavec RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/export/ DESTINATION include)

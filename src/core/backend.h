@@ -1,0 +1,85 @@
+/* What a back end offers. Every function runs under the library's lock, is never given empty work,
+ * and may return before the device has finished. The caller counts the launch. */
+#ifndef CORE_BACKEND_H
+#define CORE_BACKEND_H
+
+#include "core/task.h"
+
+typedef struct device device;
+
+/* out[p] is the sum over q of mask[q] * in[p + q - origin], for each of `batch` packed, row-major
+ * volumes. Outside the input, `in` is 0 or wraps around. The type is float32, float64, complex64 or
+ * complex128. An infinity or NaN reaches only the sums that contain it. */
+typedef struct stencil {
+    cv_dtype dtype;
+    const void *input, *mask;
+    void *output;
+    int64_t batch;
+    int64_t input_shape[3], mask_shape[3], output_shape[3], origin[3];
+    bool wrap;
+} stencil;
+
+/* Element (i, j) of matrix k is data[k * step + i * lead + j], or with i and j exchanged if it is
+ * transposed. `lead` is at least the length of a stored row, and `step` is not negative. */
+typedef struct matrix {
+    const void *data;
+    int64_t lead, step;
+    bool transposed;
+} matrix;
+
+/* `batch` packed, row-major products of a (rows x inner) and b (inner x columns). */
+typedef struct product {
+    cv_dtype dtype;
+    int64_t batch, rows, columns, inner;
+    matrix a, b;
+    void *output;
+} product;
+
+typedef struct backend {
+    /* Fills in the device's name and properties. */
+    bool (*open)(device *self);
+    /* Gives back threads, kernels, vendor handles and spare memory; a later call starts up again.
+     */
+    void (*shutdown)(device *self);
+    /* In the child of a fork, where no other thread exists. */
+    void (*forked)(device *self);
+    bool (*sync)(device *self);
+
+    /* Blocks are aligned to 256 bytes, and may be released while queued work still uses them. */
+    void *(*allocate)(device *self, int64_t bytes);
+    void (*release)(device *self, void *block, int64_t bytes);
+    bool (*trim)(device *self);
+    bool (*free_memory)(device *self, int64_t *bytes);
+    bool (*zero)(device *self, void *data, int64_t bytes);
+    /* Between any two of this device and the host, or another GPU. With `host`, one side may be
+     * host memory, which is ready to read or reuse on return. */
+    bool (*copy)(device *self, void *to, const void *from, int64_t bytes, bool host);
+    /* Whether kernels can use the memory at this address. */
+    bool (*reaches)(device *self, const void *address);
+    /* Orders the default stream after a host's stream, or with `signal` that stream after it. */
+    bool (*order)(device *self, void *stream, bool signal);
+
+    /* These may rearrange the task. map gets it from task_simplify(), and reduce from task_group().
+     */
+    bool (*map)(device *self, task *work);
+    bool (*reduce)(device *self, task *work, const reducer *how);
+    /* After task_merge(): packs result 0, in the type of output 0, wherever result 1 (a bool) is
+     * set, into a block from device_allocate(). No elements give NULL. */
+    bool (*compact)(device *self, task *work, void **block, int64_t *count);
+    bool (*stencil)(device *self, const stencil *work);
+    /* Whether multiply() takes this work. If not, the caller reduces a broadcast product. */
+    bool (*multiplies)(device *self, const product *work);
+    bool (*multiply)(device *self, const product *work);
+} backend;
+
+extern const backend cpu_backend;
+
+/* Absent from a build without the CUDA headers. */
+extern const backend cuda_backend;
+/* How many GPUs there are. With none, `reason` says why. It never fails the call. */
+int cuda_device_count(char *reason, size_t size);
+/* Page-locked host memory. */
+void *cuda_pinned_allocate(device *gpu, int64_t bytes);
+void cuda_pinned_release(void *block);
+
+#endif

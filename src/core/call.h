@@ -1,0 +1,63 @@
+/* The frame of every export: the library's one lock, the call's error and its temporaries.
+ *
+ * Internal functions report a failure with fail() and give false or NULL. They also pass a NULL
+ * array on, so a chain of them needs one check, at its end. */
+#ifndef CORE_CALL_H
+#define CORE_CALL_H
+
+#include "cudavec.h"
+
+#include <stddef.h>
+
+#if defined(__MINGW32__)
+#define PRINTF_LIKE(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#else
+#define PRINTF_LIKE(text, first)
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Takes the lock. `name` starts each message. Calls do not nest: no export calls another. */
+void call_begin(const char *name);
+/* Releases the temporaries and the lock, runs what was deferred, and gives the first failure. */
+cv_status call_end(void);
+
+/* Records the call's failure, unless it has one already, and gives false. */
+bool fail(cv_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+bool call_failed(void);
+/* Forgets the failure, and restores the message that the thread had before the call. */
+void call_recover(void);
+/* Fails with "NAME is NULL" unless the pointer is set. */
+bool require(const void *pointer, const char *name);
+
+/* malloc() that fails with CV_OUT_OF_MEMORY. */
+void *host_allocate(size_t bytes);
+/* Host memory for `count` items, which lasts until the call ends. */
+void *call_scratch(int64_t count, size_t item_bytes);
+
+/* Work for after the lock is released, such as a host's deleter. The record must last until run. */
+typedef struct deferred {
+    void (*run)(struct deferred *self);
+    struct deferred *next;
+} deferred;
+void call_defer(deferred *work);
+
+/* Prints a line to stderr under CUDAVEC_LOG=1. */
+bool log_enabled(void);
+void log_line(const char *format, ...) PRINTF_LIKE(1, 2);
+
+void counter_add(cv_counter counter, int64_t amount);
+int64_t counter_read(cv_counter counter);
+
+static inline int64_t min64(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t abs64(int64_t a) { return a < 0 ? -a : a; }
+/* For a >= 0 and b > 0. */
+static inline int64_t divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+/* Both give false on overflow. */
+bool add_checked(int64_t *sum, int64_t a, int64_t b);
+bool multiply_checked(int64_t *product, int64_t a, int64_t b);
+
+#endif
