@@ -1,0 +1,9 @@
+add_executable(bench_flat flat.c)
+target_link_libraries(bench_flat PRIVATE cudavec)
+
+# At tiny sizes, this checks only that cudavec and NumPy do the same work.
+if(CUDAVEC_HOSTS)
+  cudavec_python_test(agrees_with_numpy LABELS unsanitized
+    ARGS ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --build ${PROJECT_BINARY_DIR} --lua ${CUDAVEC_LUA}
+         --peers numpy --shrink 12)
+endif()

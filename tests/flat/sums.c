@@ -12,7 +12,7 @@ double *matrix_random(size_t count, filling kind) {
         values[i] =
             kind == FRACTIONS ? (double)(bits >> 11) * 0x1p-52 - 1 : (double)(bits % 17) - 8;
     }
-    if (kind == NOT_ALL_FINITE) {
+    if (kind == NOT_ALL_FINITE && count > 0) {
         values[check_random(&seed) % count] = NAN;
         values[count - 1] = -INFINITY;
         values[0] = INFINITY;
