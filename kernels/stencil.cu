@@ -1,0 +1,317 @@
+/* Correlation with a mask, in up to three dimensions after a batch. The settings are
+ *
+ *   VALUE                  f32, f64, c64 or c128
+ *   TEAM                   for stencil_direct: how many threads share one sum; or else
+ *   RUN                    the outputs that a thread keeps in registers
+ *   COLUMNS, BANDS         for stencil_tiles: a block's threads across and down
+ *   THREADS                for stencil_rows: a block's threads
+ *   MASK_ROWS, MASK_COLUMNS  the mask's extents, or 0 for one above CHUNK, which goes in chunks
+ *
+ * A chunk is never padded with zeros, which would turn an infinity beside it into NaN. */
+#include "scalar/types.h"
+
+typedef VALUE value;
+
+enum { WARP = 32, CHUNK = 16 };
+
+struct stencil_axis {
+    i64 input, mask, output, origin;
+};
+
+struct stencil_arguments {
+    const value *input, *mask;
+    value *output;
+    stencil_axis batch, z, y, x;
+    int wrap;
+};
+
+__device__ __forceinline__ void multiply_add(f32 &sum, f32 a, f32 b) { sum = fmaf(a, b, sum); }
+__device__ __forceinline__ void multiply_add(f64 &sum, f64 a, f64 b) { sum = fma(a, b, sum); }
+template <class Complex>
+__device__ __forceinline__ void multiply_add(Complex &sum, Complex a, Complex b) {
+    multiply_add(sum.re, a.re, b.re);
+    multiply_add(sum.re, -a.im, b.im);
+    multiply_add(sum.im, a.re, b.im);
+    multiply_add(sum.im, a.im, b.re);
+}
+
+__device__ __noinline__ i64 modulo(i64 at, i64 extent) { return (at % extent + extent) % extent; }
+
+/* The input position that `at` stands for, or -1 where the input is 0. */
+__device__ __forceinline__ i64 resolve(i64 at, i64 extent, bool wrap) {
+    if ((u64)at < (u64)extent)
+        return at;
+    if (!wrap)
+        return -1;
+    at += at < 0 ? extent : -extent;
+    return (u64)at < (u64)extent ? at : modulo(at, extent);
+}
+
+/* The number of the input's row or plane at `at`, within its plane or volume `outer`; or -1. */
+__device__ __forceinline__ i64 descend(i64 outer, const stencil_axis &axis, i64 at, bool wrap) {
+    at = resolve(at - axis.origin, axis.input, wrap);
+    return (outer | at) < 0 ? -1 : outer * axis.input + at;
+}
+
+template <class Index> __device__ __forceinline__ Index split_off(Index &index, Index extent) {
+    const Index inner = index % extent;
+    index /= extent;
+    return inner;
+}
+
+#ifdef TEAM
+
+enum { DIRECT_THREADS = 256 };
+
+__device__ __forceinline__ f32 plus(f32 a, f32 b) { return a + b; }
+__device__ __forceinline__ f64 plus(f64 a, f64 b) { return a + b; }
+template <class Complex> __device__ __forceinline__ Complex plus(Complex a, Complex b) {
+    return {a.re + b.re, a.im + b.im};
+}
+
+/* For outputs too narrow to fill a tile. A team is one thread, or the whole block. */
+extern "C" __global__ void __launch_bounds__(DIRECT_THREADS)
+    stencil_direct(const stencil_arguments s) {
+    const i64 index = ((i64)blockIdx.x * DIRECT_THREADS + threadIdx.x) / TEAM;
+    i64 volume = index;
+    const i64 x = split_off(volume, s.x.output), y = split_off(volume, s.y.output);
+    const i64 z = split_off(volume, s.z.output);
+    if (volume >= s.batch.output)
+        return;
+
+    /* A team spreads along the mask's rows as far as they reach, and then down. */
+    const int member = threadIdx.x % TEAM;
+    int across = TEAM;
+    while (across > 1 && across / 2 >= s.x.mask)
+        across /= 2;
+    value sum = {};
+    for (i64 layer = 0; layer < s.z.mask; layer++) {
+        const i64 plane = descend(volume, s.z, z + layer, s.wrap);
+        for (i64 p = member / across; p < s.y.mask; p += TEAM / across) {
+            const i64 row = descend(plane, s.y, y + p, s.wrap);
+            const value *weights = s.mask + (layer * s.y.mask + p) * s.x.mask;
+            for (i64 q = member % across; q < s.x.mask; q += across) {
+                const i64 offset = descend(row, s.x, x + q, s.wrap);
+                multiply_add(sum, weights[q], offset < 0 ? value() : s.input[offset]);
+            }
+        }
+    }
+
+    __shared__ value parts[TEAM];
+    for (int half = TEAM / 2; half > 0; half /= 2) {
+        if (member >= half && member < 2 * half)
+            parts[member] = sum;
+        __syncthreads();
+        if (member < half)
+            sum = plus(sum, parts[member + half]);
+    }
+    if (member == 0)
+        s.output[index] = sum;
+}
+
+#else
+
+/* sums[r] += weights[p] * line[(r + p) * STEP] for p < count, which is at most TAPS. Each value
+ * comes from shared memory once for up to TAPS products. */
+template <int TAPS, int STEP>
+__device__ __forceinline__ void slide(value (&sums)[RUN], const value *line, const value *weights,
+                                      int count) {
+    value window[RUN + TAPS - 1];
+#pragma unroll
+    for (int r = 0; r < RUN - 1; r++)
+        window[r] = line[r * STEP];
+#pragma unroll
+    for (int p = 0; p < TAPS; p++) {
+        if (p >= count)
+            break;
+        const value weight = weights[p];
+        window[RUN - 1 + p] = line[(RUN - 1 + p) * STEP];
+#pragma unroll
+        for (int r = 0; r < RUN; r++)
+            multiply_add(sums[r], weight, window[r + p]);
+    }
+}
+
+/* Starts a copy to shared memory. From sm_80 on it passes through no register, so a thread can have
+ * all of its loads in flight. */
+__device__ __forceinline__ void fetch(value *shared, const value *global) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((u32)__cvta_generic_to_shared(shared)),
+        "l"(global), "n"(sizeof(value))
+        : "memory");
+#else
+    *shared = *global;
+#endif
+}
+
+__device__ __forceinline__ void fetch_or_zero(value *shared, const value *row, i64 at,
+                                              bool exists) {
+    if (exists)
+        fetch(shared, row + at);
+    else
+        *shared = value();
+}
+
+/* Waits for the copies of the whole block. */
+__device__ __forceinline__ void fetch_finish() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+    __syncthreads();
+}
+
+__device__ __forceinline__ int at_most(i64 count, int limit) {
+    return count < limit ? (int)count : limit;
+}
+
+#endif
+
+#ifdef COLUMNS
+
+enum {
+    TILE_THREADS = COLUMNS * BANDS,
+    ROWS = BANDS * RUN,
+    TAPS_DOWN = MASK_ROWS ? MASK_ROWS : CHUNK,
+    TAPS_ACROSS = MASK_COLUMNS ? MASK_COLUMNS : CHUNK,
+    HEIGHT = ROWS + TAPS_DOWN - 1,
+    WIDTH = COLUMNS + TAPS_ACROSS - 1
+};
+
+/* Loads the inputs that the outputs from (y, x) on meet with the mask's first element. */
+__device__ __forceinline__ void load_tile(const stencil_arguments &s, value *tile, i64 plane, i64 y,
+                                          i64 x) {
+    constexpr int PIECES = (WIDTH + WARP - 1) / WARP;
+    const int lane = threadIdx.x % WARP;
+    i64 columns[PIECES];
+#pragma unroll
+    for (int k = 0; k < PIECES; k++)
+        columns[k] = descend(0, s.x, x + k * WARP + lane, s.wrap);
+#pragma unroll 2
+    for (int r = threadIdx.x / WARP; r < HEIGHT; r += TILE_THREADS / WARP) {
+        const i64 row = descend(plane, s.y, y + r, s.wrap);
+#pragma unroll
+        for (int k = 0; k < PIECES; k++)
+            if (k * WARP + lane < WIDTH)
+                fetch_or_zero(tile + r * WIDTH + k * WARP + lane, s.input + row * s.x.input,
+                              columns[k], (row | columns[k]) >= 0);
+    }
+}
+
+/* A block makes ROWS x COLUMNS outputs of one plane. A thread has RUN of them, one below the other,
+ * so a warp reads neighbours from shared memory and writes neighbours to global memory. */
+extern "C" __global__ void __launch_bounds__(TILE_THREADS)
+    stencil_tiles(const stencil_arguments s) {
+    alignas(16) __shared__ value tile[HEIGHT * WIDTH];
+    alignas(16) __shared__ value weights[TAPS_ACROSS][(TAPS_DOWN + 3) / 4 * 4];
+    u32 volume = blockIdx.x;
+    const i64 x = (i64)split_off(volume, (u32)((s.x.output + COLUMNS - 1) / COLUMNS)) * COLUMNS;
+    const i64 y = (i64)split_off(volume, (u32)((s.y.output + ROWS - 1) / ROWS)) * ROWS;
+    const i64 z = split_off(volume, (u32)s.z.output);
+    const int column = threadIdx.x % COLUMNS, row = threadIdx.x / COLUMNS * RUN;
+    const i64 mask_rows = MASK_ROWS ? MASK_ROWS : s.y.mask;
+    const i64 mask_columns = MASK_COLUMNS ? MASK_COLUMNS : s.x.mask;
+
+    value sums[RUN] = {};
+    for (i64 layer = 0; layer < s.z.mask; layer++) {
+        const i64 plane = descend(volume, s.z, z + layer, s.wrap);
+        for (i64 p = 0; p < mask_rows; p += TAPS_DOWN) {
+            for (i64 q = 0; q < mask_columns; q += TAPS_ACROSS) {
+                const int down = at_most(mask_rows - p, TAPS_DOWN);
+                const int across = at_most(mask_columns - q, TAPS_ACROSS);
+                const value *chunk = s.mask + (layer * mask_rows + p) * mask_columns + q;
+                __syncthreads();
+                load_tile(s, tile, plane, y + p, x + q);
+                for (int i = threadIdx.x; i < down * TAPS_ACROSS; i += TILE_THREADS)
+                    if (i % TAPS_ACROSS < across)
+                        fetch(&weights[i % TAPS_ACROSS][i / TAPS_ACROSS],
+                              chunk + i / TAPS_ACROSS * mask_columns + i % TAPS_ACROSS);
+                fetch_finish();
+#pragma unroll 1
+                for (int k = 0; k < across; k++)
+                    slide<TAPS_DOWN, WIDTH>(sums, tile + row * WIDTH + column + k, weights[k],
+                                            down);
+            }
+        }
+    }
+
+    const int count = x + column < s.x.output ? at_most(s.y.output - y - row, RUN) : 0;
+    const i64 first = ((volume * s.z.output + z) * s.y.output + y + row) * s.x.output + x + column;
+#pragma unroll
+    for (int r = 0; r < RUN; r++)
+        if (r < count)
+            s.output[first + r * s.x.output] = sums[r];
+}
+
+#endif
+
+#ifdef THREADS
+
+enum {
+    LENGTH = THREADS * RUN,
+    TAPS = MASK_COLUMNS ? MASK_COLUMNS : CHUNK,
+    /* The taps that one load of the line serves. */
+    SPAN = MASK_COLUMNS ? MASK_COLUMNS : 16 * CHUNK,
+    LINE = LENGTH + SPAN - 1
+};
+
+__device__ __forceinline__ void load_line(const stencil_arguments &s, value *line, i64 row, i64 x) {
+    const i64 left = x - s.x.origin;
+    if ((row | left) >= 0 && left + LINE <= s.x.input) {
+        const value *first = s.input + row * s.x.input + left;
+#pragma unroll
+        for (int i = 0; i < LINE; i += THREADS)
+            if (i + threadIdx.x < LINE)
+                fetch(line + i + threadIdx.x, first + i + threadIdx.x);
+        return;
+    }
+#pragma unroll 1
+    for (int i = threadIdx.x; i < LINE; i += THREADS) {
+        const i64 offset = descend(row, s.x, x + i, s.wrap);
+        fetch_or_zero(line + i, s.input, offset, offset >= 0);
+    }
+}
+
+/* A block makes LENGTH outputs of one row, and a thread RUN neighbours. RUN is odd, so that the
+ * threads of a warp meet in no bank of shared memory. */
+extern "C" __global__ void __launch_bounds__(THREADS) stencil_rows(const stencil_arguments s) {
+    alignas(16) __shared__ value line[LINE];
+    alignas(16) __shared__ value weights[SPAN];
+    const u32 pieces = (u32)((s.x.output + LENGTH - 1) / LENGTH);
+    u32 volume = blockIdx.x;
+    const i64 x = (i64)split_off(volume, pieces) * LENGTH;
+    const i64 y = split_off(volume, (u32)s.y.output), z = split_off(volume, (u32)s.z.output);
+    const i64 mask_columns = MASK_COLUMNS ? MASK_COLUMNS : s.x.mask;
+
+    value sums[RUN] = {};
+    for (i64 layer = 0; layer < s.z.mask; layer++) {
+        const i64 plane = descend(volume, s.z, z + layer, s.wrap);
+        for (i64 p = 0; p < s.y.mask; p++) {
+            const i64 row = descend(plane, s.y, y + p, s.wrap);
+            for (i64 q = 0; q < mask_columns; q += SPAN) {
+                const int count = at_most(mask_columns - q, SPAN);
+                load_line(s, line, row, x + q);
+                for (int i = threadIdx.x; i < count; i += THREADS)
+                    fetch(weights + i, s.mask + (layer * s.y.mask + p) * mask_columns + q + i);
+                fetch_finish();
+#pragma unroll 1
+                for (int k = 0; k < count; k += TAPS)
+                    slide<TAPS, 1>(sums, line + threadIdx.x * RUN + k, weights + k, count - k);
+                __syncthreads();
+            }
+        }
+    }
+
+#pragma unroll
+    for (int r = 0; r < RUN; r++)
+        line[threadIdx.x * RUN + r] = sums[r];
+    __syncthreads();
+    value *first = s.output + blockIdx.x / pieces * s.x.output + x;
+    const int count = at_most(s.x.output - x, LENGTH);
+#pragma unroll
+    for (int r = 0; r < RUN; r++)
+        if (r * THREADS + (int)threadIdx.x < count)
+            first[r * THREADS + threadIdx.x] = line[r * THREADS + threadIdx.x];
+}
+
+#endif
