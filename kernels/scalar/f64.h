@@ -1,0 +1,18 @@
+/* The scalar functions of float64. */
+#ifndef SCALAR_F64_H
+#define SCALAR_F64_H
+
+#include "scalar/philox.h"
+#include "scalar/special.h"
+
+/* The top bits, as a number from 0 up to 1. */
+SCALAR f64 fraction_of_f64(u64 bits) { return (f64)(i64)(bits >> 11) * 0x1p-53; }
+
+#define T f64
+#define COMPLEX c128
+#define DIGITS 53
+#define OWN(name) name##_f64
+#define MATH(name) name
+#include "scalar/float_template.h"
+
+#endif

@@ -1,0 +1,28 @@
+/* Philox4x32-10, the counter-based generator of Salmon, Moraes, Dror and Shaw. */
+#ifndef SCALAR_PHILOX_H
+#define SCALAR_PHILOX_H
+
+#include "scalar/types.h"
+
+/* Words 0 and 1, and words 2 and 3. */
+typedef struct philox_block {
+    u64 low, high;
+} philox_block;
+
+SCALAR philox_block philox(u64 counter, u64 key) {
+    u32 a = (u32)counter, b = (u32)(counter >> 32), c = 0, d = 0;
+    u32 key_low = (u32)key, key_high = (u32)(key >> 32);
+    for (int step = 0; step < 10; step++) {
+        const u64 first = (u64)0xD2511F53 * a, second = (u64)0xCD9E8D57 * c;
+        a = (u32)(second >> 32) ^ b ^ key_low;
+        b = (u32)second;
+        c = (u32)(first >> 32) ^ d ^ key_high;
+        d = (u32)first;
+        key_low += 0x9E3779B9;
+        key_high += 0xBB67AE85;
+    }
+    const philox_block block = {(u64)b << 32 | a, (u64)d << 32 | c};
+    return block;
+}
+
+#endif
