@@ -1,0 +1,67 @@
+#include "compat/pointers.h"
+
+#include <inttypes.h>
+
+bool range_check(const block *holder, const void *pointer, const char *name, int64_t skip,
+                 int64_t bytes) {
+    if (!holder || bytes <= block_room(holder, pointer) - skip)
+        return true;
+    return fail(CV_INVALID_ARGUMENT,
+                "%s needs %" PRId64 " bytes from byte %" PRId64 " of a CudaMalloc block of %" PRId64
+                " bytes",
+                name, bytes, (const char *)pointer - holder->start + skip, holder->bytes);
+}
+
+device *pointer_device(const block *holder, const void *pointer, const char *name) {
+    device *where = device_get(CV_DEVICE_DEFAULT);
+    if (!where || (holder ? holder->device == where : where->backend->reaches(where, pointer)))
+        return where;
+    fail(CV_INVALID_ARGUMENT, "%s (%p) is not in the memory of %s", name, pointer, where->label);
+    return NULL;
+}
+
+cv_array *pointer_array(const void *pointer, const char *name, cv_dtype dtype, int64_t skip,
+                        const int64_t *shape, int ndim) {
+    if (call_failed() || !shape_check(shape, ndim, dtype))
+        return NULL;
+    int64_t size = dtype_size(dtype), bytes = shape_size(shape, ndim) * size;
+    if (bytes == 0) {
+        device *where = device_get(CV_DEVICE_DEFAULT);
+        return where ? array_new(shape, ndim, dtype, CV_ROW_MAJOR, where) : NULL;
+    }
+    if (!require(pointer, name))
+        return NULL;
+    if ((uintptr_t)pointer & (uintptr_t)(size - 1)) {
+        fail(CV_INVALID_ARGUMENT, "%s (%p) is not aligned to %d bytes", name, pointer, (int)size);
+        return NULL;
+    }
+    const block *holder = block_find(pointer);
+    device *where = pointer_device(holder, pointer, name);
+    if (!where || !range_check(holder, pointer, name, skip * size, bytes))
+        return NULL;
+    return array_wrap((char *)pointer + skip * size, shape, ndim, NULL, dtype, where);
+}
+
+cv_array *pointer_vector(const void *pointer, const char *name, cv_dtype dtype, int64_t length) {
+    return pointer_array(pointer, name, dtype, 0, &length, 1);
+}
+
+int64_t pointer_room(const void *pointer, cv_dtype dtype, int64_t otherwise) {
+    const block *holder = block_find(pointer);
+    return holder ? block_room(holder, pointer) / dtype_size(dtype) : otherwise;
+}
+
+bool pointer_store(const cv_array *out, const cv_array *value) {
+    if (call_failed() || array_size(out) == 0)
+        return !call_failed();
+    value = array_cast(value, out->dtype);
+    if (value && !array_same_shape(value, out))
+        value = array_expand(value, out->shape, out->ndim);
+    task work;
+    if (!value || !task_lower(&work, &value, &out, 1))
+        return false;
+    task_simplify(&work);
+    counter_add(CV_COUNTER_LAUNCHES, 1);
+    counter_add(CV_COUNTER_BYTES_WRITTEN, array_size(out) * dtype_size(out->dtype));
+    return out->device->backend->map(out->device, &work);
+}
