@@ -22,7 +22,7 @@ SCALAR i32 OWN(isnan)(T z) { return PART(isnan)(z.re) | PART(isnan)(z.im); }
 SCALAR i32 OWN(isinf)(T z) { return PART(isinf)(z.re) | PART(isinf)(z.im); }
 SCALAR i32 OWN(isfinite)(T z) { return PART(isfinite)(z.re) & PART(isfinite)(z.im); }
 SCALAR i32 OWN(isreal)(T z) { return z.im == 0; }
-SCALAR T OWN(where)(i32 condition, T a, T b) { return condition ? a : b; }
+SCALAR T OWN(where)(i32 first, T a, T b) { return first ? a : b; }
 
 SCALAR i32 OWN(to_bool)(T z) { return (z.re != 0) | (z.im != 0); }
 SCALAR c64 OWN(to_c64)(T z) { return make_c64((f32)z.re, (f32)z.im); }

@@ -12,7 +12,7 @@ SCALAR i32 OWN(lt)(T a, T b) { return a < b; }
 SCALAR i32 OWN(le)(T a, T b) { return a <= b; }
 SCALAR i32 OWN(gt)(T a, T b) { return a > b; }
 SCALAR i32 OWN(ge)(T a, T b) { return a >= b; }
-SCALAR T OWN(where)(i32 condition, T a, T b) { return condition ? a : b; }
+SCALAR T OWN(where)(i32 first, T a, T b) { return first ? a : b; }
 SCALAR T OWN(sign)(T x) { return (T)(OWN(gt)(x, 0) - OWN(lt)(x, 0)); }
 SCALAR T OWN(relu)(T x) { return OWN(lt)(x, 0) ? 0 : x; }
 

@@ -1,0 +1,58 @@
+/* What the CPU back end's parts share: threads, vectorised loops, and evaluating a task. */
+#ifndef CPU_CPU_H
+#define CPU_CPU_H
+
+#include "core/device.h"
+
+/* ---- Threads ---- */
+
+/* How many workers are worth waking for work that takes about `cost` simple steps. At least 1. */
+int cpu_workers(int64_t cost);
+
+/* Jobs run outside the call's frame: they may not fail(), allocate from it or start other jobs. */
+typedef void cpu_job(void *context, int64_t item, int worker);
+/* Runs the job for each item from 0 up to `items`, in any order, and returns when all are done.
+ * `worker` is below `workers`, and no two jobs that run at once share it. */
+void cpu_parallel(cpu_job *job, void *context, int64_t items, int workers);
+
+/* ---- Loops ---- */
+
+/* out[i] = op(a[i], b[i], c[i]), on packed values in their classes. `out` may be an operand of the
+ * same class, and operands past the arity may be NULL. */
+typedef void cpu_loop(void *out, const void *a, const void *b, const void *c, int64_t count);
+/* The fastest loop that this processor can run. */
+cpu_loop *cpu_loop_of(operation op, value_class runs_in);
+
+/* ---- Evaluating a task ---- */
+
+typedef struct evaluator evaluator;
+
+/* Prepares to compute the task's results, in their classes. The task must have at least one axis,
+ * and stay as it is until evaluator_close(). Only the outputs' number is looked at. */
+evaluator *evaluator_open(const task *work, int workers);
+void evaluator_close(evaluator *self);
+/* Packs the results at `count` row-major positions, from `first` on, into a buffer for each output.
+ * A buffer may be NULL. */
+void evaluator_read(evaluator *self, int worker, int64_t first, int64_t count,
+                    void *const buffers[MAX_OUTPUTS]);
+
+/* ---- The members of cpu_backend ---- */
+
+bool cpu_threads_open(void);
+void cpu_threads_stop(void);
+void cpu_threads_forked(void);
+
+void *cpu_allocate(device *self, int64_t bytes);
+void cpu_release(device *self, void *block, int64_t bytes);
+bool cpu_trim(device *self);
+bool cpu_zero(device *self, void *data, int64_t bytes);
+bool cpu_copy(device *self, void *to, const void *from, int64_t bytes, bool host);
+
+bool cpu_map(device *self, task *work);
+bool cpu_reduce(device *self, task *work, const reducer *how);
+bool cpu_compact(device *self, task *work, void **block, int64_t *count);
+bool cpu_stencil(device *self, const stencil *work);
+bool cpu_multiplies(device *self, const product *work);
+bool cpu_multiply(device *self, const product *work);
+
+#endif
