@@ -3,6 +3,7 @@
 #ifndef CORE_BACKEND_H
 #define CORE_BACKEND_H
 
+#include "core/factorisation.h"
 #include "core/task.h"
 
 typedef struct device device;
@@ -34,6 +35,25 @@ typedef struct product {
     matrix a, b;
     void *output;
 } product;
+
+typedef enum fourier_kind {
+    FOURIER_FORWARD,
+    FOURIER_BACKWARD,
+    FOURIER_FROM_REAL, /* forward; the output's last axis has extent / 2 + 1 entries */
+    FOURIER_TO_REAL    /* backward, from such a Hermitian input, which it may overwrite */
+} fourier_kind;
+
+/* `batch` unscaled transforms over `rank` axes, 1 to 3. Both sides are packed and row-major, do not
+ * overlap, and are aligned as `dtype` is. The batch is their first axis, or their last if it is
+ * interleaved. */
+typedef struct fourier {
+    cv_dtype dtype; /* complex64 or complex128 */
+    fourier_kind kind;
+    int rank;
+    bool interleaved;
+    int64_t batch, extents[3];
+    void *input, *output;
+} fourier;
 
 typedef struct backend {
     /* Fills in the device's name and properties. */
@@ -70,6 +90,9 @@ typedef struct backend {
     /* Whether multiply() takes this work. If not, the caller reduces a broadcast product. */
     bool (*multiplies)(device *self, const product *work);
     bool (*multiply)(device *self, const product *work);
+    bool (*factorise)(device *self, factorisation *work);
+    bool (*small_eigen)(device *self, const small_eigen *work);
+    bool (*fourier)(device *self, const fourier *work);
 } backend;
 
 extern const backend cpu_backend;
