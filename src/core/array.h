@@ -63,7 +63,7 @@ typedef struct expression {
     uint64_t kernel; /* the last kernel that computed it on the way to something else, or 0 */
     uint64_t visit;  /* the last walk that met it */
     int term;        /* its term in the task being lowered */
-    bool consumed;   /* whether nothing can read it after the write in progress */
+    uint64_t spent;  /* the write after which nothing can read it, or 0 */
     cv_order order;
     int ndim;
     int64_t shape[];
@@ -124,6 +124,7 @@ typedef const cv_array *temporaries_mark;
 temporaries_mark temporaries_now(void);
 cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep);
 
+void storage_release(storage *store);
 void edge_attach(edge *link, cv_array *array);
 void edge_detach(edge *link);
 /* Drops a storage's expression, and with it the hold on its operands. */
@@ -155,6 +156,8 @@ int64_t shape_size(const int64_t *shape, int ndim);
 void shape_strides(int64_t *strides, const int64_t *shape, int ndim, cv_order order);
 /* Widens `shape` and `names` (which may be NULL) so that x broadcasts to them too. */
 bool shape_broadcast(int64_t *shape, axis_name *names, int *ndim, const cv_array *x);
+/* Fails unless x broadcasts to the shape. */
+bool array_broadcasts_to(const cv_array *x, const int64_t *shape, int ndim);
 /* A view of x broadcast to a checked shape. */
 cv_array *array_expand(const cv_array *x, const int64_t *shape, int ndim);
 /* A view whose axis d is axis order[d] of x. */

@@ -27,7 +27,9 @@ cv_status call_end(void);
 /* Records the call's failure, unless it has one already, and gives false. */
 bool fail(cv_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 bool call_failed(void);
-/* Forgets the failure, and restores the message that the thread had before the call. */
+/* The cause of the failure, without the function's name. */
+const char *call_failure(void);
+/* Forgets the failure. */
 void call_recover(void);
 /* Fails with "NAME is NULL" unless the pointer is set. */
 bool require(const void *pointer, const char *name);
@@ -58,6 +60,6 @@ static inline int64_t abs64(int64_t a) { return a < 0 ? -a : a; }
 static inline int64_t divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 /* Both give false on overflow. */
 bool add_checked(int64_t *sum, int64_t a, int64_t b);
-bool multiply_checked(int64_t *product, int64_t a, int64_t b);
+bool multiply_checked(int64_t *result, int64_t a, int64_t b);
 
 #endif

@@ -33,6 +33,7 @@ void *device_allocate(device *where, int64_t bytes);
 void device_release(device *where, void *block, int64_t bytes);
 /* Device memory that lasts until the call ends. */
 void *device_scratch(device *where, int64_t bytes);
+void device_scratch_release(void);
 /* Copies between any two devices, and counts the copy. A CPU side is ready on return. */
 bool device_copy(device *to, void *target, device *from, const void *source, int64_t bytes);
 

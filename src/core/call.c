@@ -1,0 +1,163 @@
+#include "core/call.h"
+
+#include "core/array.h"
+#include "platform/platform.h"
+#include "platform/thread.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Room for a compiler's message about a user's kernel. */
+enum { MESSAGE_BYTES = 4096, COUNTERS = CV_COUNTER_BYTES_WRITTEN + 1 };
+
+static _Thread_local char last_error[MESSAGE_BYTES];
+
+static mutex library_lock = MUTEX_INITIALIZER;
+static bool started, logging;
+static int64_t counters[COUNTERS];
+
+static struct {
+    const char *name;
+    cv_status status;
+    deferred *deferred;
+    char message[MESSAGE_BYTES];
+} call;
+
+static void before_fork(void) { mutex_lock(&library_lock); }
+static void after_fork_in_parent(void) { mutex_unlock(&library_lock); }
+
+static void after_fork_in_child(void) {
+    devices_forked();
+    mutex_unlock(&library_lock);
+}
+
+static void start(void) {
+    char value[PATH_BYTES];
+    logging = environment_read(value, "CUDAVEC_LOG") && strcmp(value, "0") != 0;
+    library_pin(start);
+    fork_handlers_add(before_fork, after_fork_in_parent, after_fork_in_child);
+    started = true;
+}
+
+void call_begin(const char *name) {
+    mutex_lock(&library_lock);
+    if (!started)
+        start();
+    call.name = name;
+    call.status = CV_OK;
+}
+
+static void run_deferred(deferred *work) {
+    while (work) {
+        deferred *next = work->next;
+        work->run(work);
+        work = next;
+    }
+}
+
+cv_status call_end(void) {
+    temporaries_release(NULL, NULL);
+    device_scratch_release();
+    const cv_status status = call.status;
+    if (status != CV_OK) {
+        memcpy(last_error, call.message, strlen(call.message) + 1);
+        log_line("%s", call.message);
+    }
+    deferred *work = call.deferred;
+    call.deferred = NULL;
+    mutex_unlock(&library_lock);
+    run_deferred(work);
+    return status;
+}
+
+void call_defer(deferred *work) {
+    work->next = call.deferred;
+    call.deferred = work;
+}
+
+bool fail(cv_status status, const char *format, ...) {
+    if (call.status != CV_OK)
+        return false;
+    call.status = status;
+    const size_t used = (size_t)snprintf(call.message, MESSAGE_BYTES, "%s: ", call.name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(call.message + used, MESSAGE_BYTES - used, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool call_failed(void) { return call.status != CV_OK; }
+
+const char *call_failure(void) { return call.message + strlen(call.name) + 2; }
+
+void call_recover(void) { call.status = CV_OK; }
+
+bool require(const void *pointer, const char *name) {
+    return pointer || fail(CV_INVALID_ARGUMENT, "%s is NULL", name);
+}
+
+const char *cv_last_error(void) { return last_error; }
+
+void cv_clear_error(void) { last_error[0] = '\0'; }
+
+void *host_allocate(size_t bytes) {
+    void *block = malloc(bytes ? bytes : 1);
+    if (!block)
+        fail(CV_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
+    return block;
+}
+
+static void free_scratch(deferred *self) { free(self); }
+
+void *call_scratch(int64_t count, size_t item_bytes) {
+    _Static_assert(sizeof(deferred) % 16 == 0, "the items stay aligned");
+    int64_t bytes = 0;
+    if (count < 0 || !multiply_checked(&bytes, count, (int64_t)item_bytes)) {
+        fail(CV_OUT_OF_MEMORY, "out of host memory for %lld items", (long long)count);
+        return NULL;
+    }
+    deferred *block = host_allocate(sizeof *block + (size_t)bytes);
+    if (!block)
+        return NULL;
+    block->run = free_scratch;
+    call_defer(block);
+    return block + 1;
+}
+
+bool log_enabled(void) { return logging; }
+
+void log_line(const char *format, ...) {
+    if (!logging)
+        return;
+    char line[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "cudavec: %s\n", line);
+}
+
+void counter_add(cv_counter counter, int64_t amount) { counters[counter] += amount; }
+
+int64_t counter_read(cv_counter counter) {
+    return (unsigned)counter < COUNTERS ? counters[counter] : -1;
+}
+
+bool add_checked(int64_t *sum, int64_t a, int64_t b) {
+    if (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b)
+        return false;
+    *sum = a + b;
+    return true;
+}
+
+bool multiply_checked(int64_t *result, int64_t a, int64_t b) {
+    const uint64_t x = a < 0 ? 0 - (uint64_t)a : (uint64_t)a;
+    const uint64_t y = b < 0 ? 0 - (uint64_t)b : (uint64_t)b;
+    /* Small factors, the usual case, need no division. */
+    if ((x | y) >> 31 && y && x > INT64_MAX / y)
+        return false;
+    *result = a * b;
+    return true;
+}

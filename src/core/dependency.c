@@ -1,0 +1,111 @@
+#include "core/dependency.h"
+
+#include <string.h>
+
+enum { MAX_FILES = 4 };
+
+typedef struct dependency_row {
+    const char *name;
+    const char *probe; /* a function that it has */
+    const char *files[MAX_FILES];
+} dependency_row;
+
+/* NVIDIA's libraries are those of the toolkit whose headers the build used. */
+#ifdef _WIN32
+#define FILES(posix, windows) windows
+#define TOOLKIT_FOLDER "bin/x64"
+#else
+#define FILES(posix, windows) posix
+#define TOOLKIT_FOLDER "lib64"
+#endif
+
+static const dependency_row rows[DEPENDENCY_COUNT] = {
+    [DEPENDENCY_CUDART] = {"cudart",
+                           "cudaGetDeviceCount",
+                           {FILES("libcudart.so.13", "cudart64_13.dll")}},
+    [DEPENDENCY_NVRTC] = {"nvrtc", "nvrtcVersion", {FILES("libnvrtc.so.13", "nvrtc64_130_0.dll")}},
+    [DEPENDENCY_CUBLAS] = {"cublas",
+                           "cublasCreate_v2",
+                           {FILES("libcublas.so.13", "cublas64_13.dll")}},
+    [DEPENDENCY_OPENBLAS] = {"openblas",
+                             "cblas_dgemm",
+                             {FILES("libopenblas.so.0", "libopenblas.dll"),
+                              FILES(NULL, "openblas.dll")}},
+};
+
+static struct {
+    void *library;
+    bool tried;
+    char path[PATH_BYTES];
+} opened[DEPENDENCY_COUNT];
+
+static void *open_in(const char *folder, const char *subfolder, const char *file) {
+    char path[2 * PATH_BYTES];
+    snprintf(path, sizeof path, "%s/%s/%s", folder, subfolder, file);
+    return library_open(path);
+}
+
+static void *open_file(const char *file) {
+    static const char *const toolkit_variables[] = {"CUDA_PATH", "CUDA_HOME"};
+    char folder[PATH_BYTES];
+    void *library = NULL;
+    if (library_folder(folder, (library_function)open_file))
+        library = open_in(folder, ".", file);
+    if (!library)
+        library = library_open(file);
+    for (size_t i = 0; !library && i < COUNT_OF(toolkit_variables); i++)
+        if (environment_read(folder, toolkit_variables[i]))
+            library = open_in(folder, TOOLKIT_FOLDER, file);
+#ifndef _WIN32
+    if (!library)
+        library = open_in("/usr/local/cuda", TOOLKIT_FOLDER, file);
+#endif
+    return library;
+}
+
+static bool dependency_open(dependency which) {
+    const dependency_row *row = &rows[which];
+    opened[which].tried = true;
+    for (int i = 0; !opened[which].library && i < MAX_FILES && row->files[i]; i++) {
+        void *library = open_file(row->files[i]);
+        const library_function probe = library ? library_symbol(library, row->probe) : NULL;
+        if (probe && library_path(opened[which].path, probe))
+            opened[which].library = library;
+    }
+    return opened[which].library != NULL;
+}
+
+const char *dependency_name(dependency which) { return rows[which].name; }
+
+bool dependency_present(dependency which) {
+    return opened[which].tried ? opened[which].library != NULL : dependency_open(which);
+}
+
+const char *dependency_path(dependency which) {
+    if (dependency_open(which))
+        return opened[which].path;
+    fail(CV_MISSING_LIBRARY,
+         "cannot load %s, which was looked for beside cudavec, in the system's folders and in the "
+         "CUDA toolkit",
+         rows[which].files[0]);
+    return NULL;
+}
+
+bool dependency_bind(dependency which, void *table, const char *const *names, size_t count) {
+    char *slots = table;
+    library_function function = NULL;
+    /* The last slot is filled last. */
+    memcpy(&function, slots + (count - 1) * sizeof function, sizeof function);
+    if (function)
+        return true;
+    if (!dependency_path(which))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        function = library_symbol(opened[which].library, names[i]);
+        if (!function)
+            return fail(CV_MISSING_LIBRARY, "%s lacks the function %s", opened[which].path,
+                        names[i]);
+        memcpy(slots + i * sizeof function, &function, sizeof function);
+    }
+    return true;
+}

@@ -1,0 +1,22 @@
+/* Keeping pending readers' values the same across a write. */
+#ifndef FUSION_READERS_H
+#define FUSION_READERS_H
+
+#include "fusion/expression.h"
+
+/* Marks the nodes of `value` that only the write numbered `write` can read. They need no old
+ * contents. `moved` is a caller's handle that goes with the write, or NULL. */
+void readers_spend(const cv_array *value, const cv_array *moved, uint64_t write);
+/* Whether an expression that outlives the write reads the storage. */
+bool readers_remain(const storage *store, uint64_t write);
+/* Gives a copy of the old contents to those of them that read what is written, a stored array. */
+bool readers_detach(const cv_array *written, uint64_t write);
+/* `store` takes the contents of `fresh`, which takes the old contents and all their readers. */
+bool readers_exchange(storage *store, storage *fresh);
+
+/* Computes `value` into a stored array that it does not read. */
+bool array_fill(const cv_array *target, const cv_array *value);
+/* A view with x's layout and type, of another storage. */
+cv_array *array_transplant(const cv_array *x, storage *store);
+
+#endif
