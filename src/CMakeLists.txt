@@ -23,6 +23,21 @@ if(NOT MSVC)
   target_link_libraries(cudavec_objects PUBLIC m)
 endif()
 
+# The CPU's inner loops. Nothing reads the floating-point flags, and saying so lets loops that select
+# vectorise. Sanitized builds leave out the AVX2 loops, and so test the portable ones.
+if(NOT MSVC)
+  set(loop_options -fno-trapping-math)
+  set_source_files_properties(cpu/loops_portable.c PROPERTIES COMPILE_OPTIONS
+                              "${loop_options};-O2;-ftree-vectorize")
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CUDAVEC_SANITIZE)
+    # MinGW does not align the stack for 32-byte vectors.
+    list(APPEND loop_options -mavx2 -mfma $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
+    set_source_files_properties(cpu/loops_avx2.c PROPERTIES COMPILE_OPTIONS "${loop_options}")
+    set_property(SOURCE cpu/loops_portable.c cpu/loops_avx2.c PROPERTY COMPILE_DEFINITIONS
+                 CUDAVEC_WITH_AVX2)
+  endif()
+endif()
+
 if(CUDAVEC_CUDA)
   find_path(CUDAVEC_CUDA_INCLUDE nvrtc.h HINTS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cuda
             PATH_SUFFIXES include NO_CMAKE_FIND_ROOT_PATH DOC "The folder of the CUDA headers")

@@ -1,0 +1,62 @@
+/* The CPU back end's table. Its work is done by the time each function returns. */
+#include "cpu/cpu.h"
+#include "platform/platform.h"
+
+static bool cpu_open(device *self) {
+    snprintf(self->name, sizeof self->name, "CPU");
+    self->total_memory = machine_total_memory();
+    self->processors = machine_processors();
+    return cpu_threads_open();
+}
+
+static void cpu_shutdown(device *self) {
+    cpu_threads_stop();
+    cpu_trim(self);
+}
+
+static void cpu_forked(device *self) {
+    (void)self;
+    cpu_threads_forked();
+}
+
+static bool cpu_sync(device *self) {
+    (void)self;
+    return true;
+}
+
+static bool cpu_free_memory(device *self, int64_t *bytes) {
+    (void)self;
+    *bytes = machine_free_memory();
+    return true;
+}
+
+static bool cpu_reaches(device *self, const void *address) {
+    (void)self, (void)address;
+    return true;
+}
+
+static bool cpu_order(device *self, void *stream, bool signal) {
+    (void)self, (void)stream, (void)signal;
+    return true;
+}
+
+const backend cpu_backend = {
+    .open = cpu_open,
+    .shutdown = cpu_shutdown,
+    .forked = cpu_forked,
+    .sync = cpu_sync,
+    .allocate = cpu_allocate,
+    .release = cpu_release,
+    .trim = cpu_trim,
+    .free_memory = cpu_free_memory,
+    .zero = cpu_zero,
+    .copy = cpu_copy,
+    .reaches = cpu_reaches,
+    .order = cpu_order,
+    .map = cpu_map,
+    .reduce = cpu_reduce,
+    .compact = cpu_compact,
+    .stencil = cpu_stencil,
+    .multiplies = cpu_multiplies,
+    .multiply = cpu_multiply,
+};

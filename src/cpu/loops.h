@@ -1,0 +1,59 @@
+/* The inner loops. Those in loops/ are compiled once for any processor, and once more for x86-64
+ * with AVX2 and FMA. */
+#ifndef CPU_LOOPS_H
+#define CPU_LOOPS_H
+
+#include "cpu/cpu.h"
+
+/* Elements are 1, 2, 4, 8 or 16 bytes. */
+enum { SIZE_COUNT = 5, MAX_ELEMENT_BYTES = 16 };
+
+/* Rows of elements in strided memory. The strides count elements. */
+typedef struct window {
+    int64_t rows, columns, row_stride, column_stride;
+} window;
+
+typedef void window_loop(void *to, const void *from, const window *place);
+typedef void counter_loop(void *to, int64_t first, const window *place);
+/* Replaces each best value and its position with the challenger's, where that wins. */
+typedef void contest_loop(void *best, void *best_at, const void *value, const void *value_at,
+                          int64_t count);
+/* sums[i] += the sum over q of mask[q] * input[i + q] */
+typedef void correlation_loop(void *sums, const void *input, const void *mask, int64_t width,
+                              int64_t count);
+
+/* These copy bytes, so one serves every type of a size. Offsets are i64s and flags are i32s. */
+typedef struct move_loops {
+    window_loop *read;  /* from the window to packed elements */
+    window_loop *write; /* from packed elements to the window */
+    cpu_loop *gather;   /* out[i] = a[b[i]], or 0 for a negative offset */
+    cpu_loop *scatter;  /* out[b[i]] = a[i], but for a negative offset */
+    /* Packs the flagged elements and gives their number. `to` needs room for all `count`. */
+    int64_t (*keep)(void *to, const void *from, const int32_t *flags, int64_t count);
+} move_loops;
+
+typedef struct type_loops {
+    cpu_loop *widen, *narrow; /* to the type's class and back; NULL if it fills its class */
+    cpu_loop *scatter_add;    /* out[b[i]] += a[i], with `a` in the class */
+} type_loops;
+
+typedef struct loop_table {
+    cpu_loop *operations[OP_COUNT][CLASS_COUNT];
+    move_loops moves[SIZE_COUNT];
+    type_loops types[DTYPE_COUNT];
+    counter_loop *counters[CLASS_COUNT];
+    /* By whether the largest wins, and whether positions are i64s. */
+    contest_loop *contests[CLASS_COUNT][2][2];
+    correlation_loop *correlations[CLASS_COUNT];
+    int64_t (*count_flags)(const int32_t *flags, int64_t count);
+} loop_table;
+
+extern const loop_table portable_loops, avx2_loops;
+
+/* The table for this processor. */
+const loop_table *cpu_loops(void);
+const move_loops *cpu_moves(int64_t element_bytes);
+
+static inline int64_t class_size(value_class which) { return dtype_size(class_rows[which].dtype); }
+
+#endif

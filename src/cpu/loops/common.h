@@ -1,0 +1,42 @@
+/* What the loops share. */
+#ifndef CPU_LOOPS_COMMON_H
+#define CPU_LOOPS_COMMON_H
+
+#include "cpu/loops.h"
+#include "scalar/c128.h"
+#include "scalar/c64.h"
+#include "scalar/i32.h"
+#include "scalar/i64.h"
+#include "scalar/u32.h"
+#include "scalar/u64.h"
+
+/* A SPECIALISED function is inlined into callers that give it constants. An INDEPENDENT loop has no
+ * step that reads what another step writes, so it vectorises without tests for overlap. */
+#if defined __clang__
+#define SPECIALISED static inline __attribute__((always_inline))
+#define INDEPENDENT
+#elif defined __GNUC__
+#define SPECIALISED static inline __attribute__((always_inline))
+#define INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define SPECIALISED static inline
+#define INDEPENDENT
+#endif
+
+/* X(class, ...) for each class of a set in operations.def. */
+#define EACH_I32(X, ...) X(i32, __VA_ARGS__)
+#define EACH_U64(X, ...) X(u64, __VA_ARGS__)
+#define EACH_F32(X, ...) X(f32, __VA_ARGS__)
+#define EACH_INTEGER(X, ...) \
+    X(i32, __VA_ARGS__) X(u32, __VA_ARGS__) X(i64, __VA_ARGS__) X(u64, __VA_ARGS__)
+#define EACH_FLOAT(X, ...) X(f32, __VA_ARGS__) X(f64, __VA_ARGS__)
+#define EACH_COMPLEX(X, ...) X(c64, __VA_ARGS__) X(c128, __VA_ARGS__)
+#define EACH_REAL(X, ...) EACH_INTEGER(X, __VA_ARGS__) EACH_FLOAT(X, __VA_ARGS__)
+#define EACH_INEXACT(X, ...) EACH_FLOAT(X, __VA_ARGS__) EACH_COMPLEX(X, __VA_ARGS__)
+#define EACH_ALL(X, ...) EACH_REAL(X, __VA_ARGS__) EACH_COMPLEX(X, __VA_ARGS__)
+
+/* The head of a cpu_loop. */
+#define LOOP(name) \
+    static void name(void *out, const void *a, const void *b, const void *c, int64_t count)
+
+#endif

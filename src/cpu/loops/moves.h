@@ -1,0 +1,108 @@
+/* The loops that move elements, for each size of element. */
+#include "cpu/loops/common.h"
+
+SPECIALISED void move_run(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                          int64_t count, int64_t size) {
+    INDEPENDENT for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
+}
+
+/* The strides that are worth a loop of their own. */
+SPECIALISED void read_run(char *to, const char *from, int64_t stride, int64_t count, int64_t size) {
+    if (stride == 1) {
+        memcpy(to, from, (size_t)(count * size));
+    } else if (stride == 0) {
+        char element[MAX_ELEMENT_BYTES];
+        memcpy(element, from, (size_t)size);
+        move_run(to, 1, element, 0, count, size);
+    } else if (stride == -1) {
+        move_run(to, 1, from, -1, count, size);
+    } else {
+        move_run(to, 1, from, stride, count, size);
+    }
+}
+
+/* Down the columns if the rows are very short, or if that is the order in memory and one row's
+ * cache lines might not last until the next. */
+static inline bool goes_down(const window *place) {
+    const int64_t across = abs64(place->column_stride);
+    return place->columns < 8
+               ? place->rows > place->columns
+               : place->rows >= 8 && across > 32 && abs64(place->row_stride) < across;
+}
+
+SPECIALISED void read_window(char *to, const char *from, window place, int64_t size) {
+    if (goes_down(&place))
+        for (int64_t j = 0; j < place.columns; j++)
+            move_run(to + j * size, place.columns, from + j * place.column_stride * size,
+                     place.row_stride, place.rows, size);
+    else
+        for (int64_t i = 0; i < place.rows; i++)
+            read_run(to + i * place.columns * size, from + i * place.row_stride * size,
+                     place.column_stride, place.columns, size);
+}
+
+SPECIALISED void write_window(char *to, const char *from, window place, int64_t size) {
+    if (goes_down(&place))
+        for (int64_t j = 0; j < place.columns; j++)
+            move_run(to + j * place.column_stride * size, place.row_stride, from + j * size,
+                     place.columns, place.rows, size);
+    else if (place.column_stride == 1) /* The source may be the destination itself. */
+        for (int64_t i = 0; i < place.rows; i++)
+            memmove(to + i * place.row_stride * size, from + i * place.columns * size,
+                    (size_t)(place.columns * size));
+    else
+        for (int64_t i = 0; i < place.rows; i++)
+            move_run(to + i * place.row_stride * size, place.column_stride,
+                     from + i * place.columns * size, 1, place.columns, size);
+}
+
+SPECIALISED void gather_run(char *to, const char *from, const i64 *offsets, int64_t count,
+                            int64_t size) {
+    static const char zero[MAX_ELEMENT_BYTES];
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * size, offsets[i] < 0 ? zero : from + offsets[i] * size, (size_t)size);
+}
+
+SPECIALISED void scatter_run(char *to, const char *from, const i64 *offsets, int64_t count,
+                             int64_t size) {
+    for (int64_t i = 0; i < count; i++)
+        if (offsets[i] >= 0)
+            memmove(to + offsets[i] * size, from + i * size, (size_t)size);
+}
+
+/* Every element is written and only the flagged ones stay, so there is no branch to mispredict. */
+SPECIALISED int64_t keep_run(char *to, const char *from, const i32 *flags, int64_t count,
+                             int64_t size) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(to + kept * size, from + i * size, (size_t)size);
+        kept += flags[i];
+    }
+    return kept;
+}
+
+#define MOVE_LOOPS(size)                                                                      \
+    static void read_##size(void *to, const void *from, const window *place) {                \
+        read_window(to, from, *place, size);                                                  \
+    }                                                                                         \
+    static void write_##size(void *to, const void *from, const window *place) {               \
+        write_window(to, from, *place, size);                                                 \
+    }                                                                                         \
+    LOOP(gather_##size) { (void)c, gather_run(out, a, b, count, size); }                      \
+    LOOP(scatter_##size) { (void)c, scatter_run(out, a, b, count, size); }                    \
+    static int64_t keep_##size(void *to, const void *from, const i32 *flags, int64_t count) { \
+        return keep_run(to, from, flags, count, size);                                        \
+    }
+MOVE_LOOPS(1)
+MOVE_LOOPS(2)
+MOVE_LOOPS(4)
+MOVE_LOOPS(8)
+MOVE_LOOPS(16)
+
+static int64_t count_flags(const i32 *flags, int64_t count) {
+    i32 total = 0;
+    for (int64_t i = 0; i < count; i++)
+        total += flags[i];
+    return total;
+}

@@ -1,0 +1,44 @@
+/* A loop for each row of operations.def, in each of its classes. */
+#include "cpu/loops/common.h"
+
+/* The C type in a slot, for an operation that runs in a class. */
+#define TYPE_T(class) class
+#define TYPE_B(class) i32
+#define TYPE_R(class) real_##class##_t
+#define TYPE_C(class) complex_##class##_t
+#define TYPE_i32(class) i32
+#define TYPE_u32(class) u32
+#define TYPE_i64(class) i64
+#define TYPE_u64(class) u64
+#define TYPE_f32(class) f32
+#define TYPE_f64(class) f64
+#define TYPE_c64(class) c64
+#define TYPE_c128(class) c128
+
+typedef i32 real_i32_t;
+typedef u32 real_u32_t;
+typedef i64 real_i64_t;
+typedef u64 real_u64_t;
+typedef f32 real_f32_t, real_c64_t;
+typedef f64 real_f64_t, real_c128_t;
+typedef c64 complex_f32_t;
+typedef c128 complex_f64_t;
+
+#define ELEMENT(values, slot, class) ((const TYPE_##slot(class) *)(values))[i]
+#define OPERANDS_1(class, A, B, C) ELEMENT(a, A, class)
+#define OPERANDS_2(class, A, B, C) ELEMENT(a, A, class), ELEMENT(b, B, class)
+#define OPERANDS_3(class, A, B, C) ELEMENT(a, A, class), ELEMENT(b, B, class), ELEMENT(c, C, class)
+
+#define OPERATION_LOOP(class, name, arity, result, A, B, C)                               \
+    LOOP(loop_##name##_##class) {                                                         \
+        (void)b, (void)c;                                                                 \
+        INDEPENDENT for (int64_t i = 0; i < count; i++)((TYPE_##result(class) *)out)[i] = \
+            name##_##class(OPERANDS_##arity(class, A, B, C));                             \
+    }
+
+#define EXPORTED(name, arity, result, A, B, C, classes, rule) \
+    EACH_##classes(OPERATION_LOOP, name, arity, result, A, B, C)
+#define INTERNAL EXPORTED
+#include "core/operations.def"
+#undef EXPORTED
+#undef INTERNAL

@@ -1,0 +1,46 @@
+/* Defines every loop, and the table of them under the name LOOP_TABLE. */
+#include "cpu/loops/moves.h"
+#include "cpu/loops/operations.h"
+#include "cpu/loops/values.h"
+
+/* Eight vectors of sums hide the latency of two multiply-add units. */
+enum { CORRELATION_BYTES = 256 };
+
+#define T f32
+#define OWN(name) name##_f32
+#include "cpu/loops/correlation.h"
+#define T f64
+#define OWN(name) name##_f64
+#include "cpu/loops/correlation.h"
+#define T c64
+#define OWN(name) name##_c64
+#include "cpu/loops/correlation.h"
+#define T c128
+#define OWN(name) name##_c128
+#include "cpu/loops/correlation.h"
+
+#define BY_CLASS(class, prefix) [CLASS_##class] = prefix##_##class,
+#define EXPORTED(name, arity, result, A, B, C, classes, rule) \
+    [OP_##name] = {EACH_##classes(BY_CLASS, loop_##name)},
+#define INTERNAL EXPORTED
+#define MOVES(size) \
+    { read_##size, write_##size, gather_##size, scatter_##size, keep_##size }
+#define NARROW_TYPE(TYPE, type, ...) \
+    [CV_##TYPE] = {widen_##type, narrow_##type, scatter_add_##type},
+#define FULL_TYPE(TYPE, type, ...) [CV_##TYPE] = {NULL, NULL, scatter_add_##type},
+#define CONTESTS(class, prefix)                                                \
+    [CLASS_##class] = {{prefix##_lt_##class##_i32, prefix##_lt_##class##_i64}, \
+                       {prefix##_gt_##class##_i32, prefix##_gt_##class##_i64}},
+
+const loop_table LOOP_TABLE = {
+    .operations =
+        {
+#include "core/operations.def"
+        },
+    .moves = {MOVES(1), MOVES(2), MOVES(4), MOVES(8), MOVES(16)},
+    .types = {EACH_NARROW_TYPE(NARROW_TYPE) EACH_FULL_TYPE(FULL_TYPE)},
+    .counters = {[CLASS_i32] = count_32_bits, [CLASS_i64] = count_64_bits},
+    .contests = {EACH_REAL(CONTESTS, contest)},
+    .correlations = {EACH_INEXACT(BY_CLASS, correlate)},
+    .count_flags = count_flags,
+};

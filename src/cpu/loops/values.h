@@ -1,0 +1,80 @@
+/* The loops, other than operations, that depend on a type or a class. */
+#include "cpu/loops/common.h"
+
+/* X(TYPE, type, class, how it adds), for the types that are narrower than their class and the rest
+ */
+#define EACH_NARROW_TYPE(X)        \
+    X(BOOL, bool, i32, logical_or) \
+    X(INT8, int8, i32, add)        \
+    X(INT16, int16, i32, add)      \
+    X(UINT8, uint8, i32, add)      \
+    X(UINT16, uint16, i32, add)    \
+    X(FLOAT16, float16, f32, add)  \
+    X(BFLOAT16, bfloat16, f32, add)
+#define EACH_FULL_TYPE(X)             \
+    X(INT32, int32, i32, add)         \
+    X(INT64, int64, i64, add)         \
+    X(UINT32, uint32, u32, add)       \
+    X(UINT64, uint64, u64, add)       \
+    X(FLOAT32, float32, f32, add)     \
+    X(FLOAT64, float64, f64, add)     \
+    X(COMPLEX64, complex64, c64, add) \
+    X(COMPLEX128, complex128, c128, add)
+
+#define CONVERSION_LOOPS(TYPE, type, class, add)                                    \
+    LOOP(widen_##type) {                                                            \
+        (void)b, (void)c;                                                           \
+        INDEPENDENT for (int64_t i = 0; i < count; i++)((class *)out)[i] =          \
+            load_##type(((const element_##type *)a)[i]);                            \
+    }                                                                               \
+    LOOP(narrow_##type) {                                                           \
+        (void)b, (void)c;                                                           \
+        INDEPENDENT for (int64_t i = 0; i < count; i++)((element_##type *)out)[i] = \
+            store_##type(((const class *)a)[i]);                                    \
+    }
+EACH_NARROW_TYPE(CONVERSION_LOOPS)
+
+#define SCATTER_ADD_LOOP(TYPE, type, class, add)                                                  \
+    LOOP(scatter_add_##type) {                                                                    \
+        (void)c;                                                                                  \
+        element_##type *sums = out;                                                               \
+        const i64 *at = b;                                                                        \
+        for (int64_t i = 0; i < count; i++)                                                       \
+            if (at[i] >= 0)                                                                       \
+                sums[at[i]] =                                                                     \
+                    store_##type(add##_##class(load_##type(sums[at[i]]), ((const class *)a)[i])); \
+    }
+EACH_NARROW_TYPE(SCATTER_ADD_LOOP)
+EACH_FULL_TYPE(SCATTER_ADD_LOOP)
+
+#define COUNTER_LOOP(name, Unsigned)                                                     \
+    static void name(void *to, int64_t first, const window *place) {                     \
+        const window at = *place;                                                        \
+        for (int64_t i = 0; i < at.rows; i++) {                                          \
+            Unsigned next = (Unsigned)first + (Unsigned)i * (Unsigned)at.row_stride;     \
+            for (int64_t j = 0; j < at.columns; j++, next += (Unsigned)at.column_stride) \
+                ((Unsigned *)to)[i * at.columns + j] = next;                             \
+        }                                                                                \
+    }
+COUNTER_LOOP(count_32_bits, u32)
+COUNTER_LOOP(count_64_bits, u64)
+
+/* A NaN beats any number, and of equals the lowest position wins. */
+#define CONTEST_LOOP(class, beats, Position)                                                   \
+    static void contest_##beats##_##class##_##Position(                                        \
+        void *best, void *best_at, const void *value, const void *value_at, int64_t count) {   \
+        INDEPENDENT for (int64_t i = 0; i < count; i++) {                                      \
+            const class old = ((class *)best)[i], new = ((const class *)value)[i];             \
+            const Position old_at = ((Position *)best_at)[i];                                  \
+            const Position new_at = ((const Position *)value_at)[i];                           \
+            const i32 gains = beats##_##class(new, old) | (isnan_##class(new) & (old == old)); \
+            const i32 ties = (new == old) | (isnan_##class(new) & isnan_##class(old));         \
+            const i32 wins = gains | (ties & (new_at < old_at));                               \
+            ((class *)best)[i] = wins ? new : old;                                             \
+            ((Position *)best_at)[i] = wins ? new_at : old_at;                                 \
+        }                                                                                      \
+    }
+EACH_REAL(CONTEST_LOOP, lt, i32)
+EACH_REAL(CONTEST_LOOP, lt, i64)
+EACH_REAL(CONTEST_LOOP, gt, i32)
+EACH_REAL(CONTEST_LOOP, gt, i64)

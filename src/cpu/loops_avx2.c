@@ -1,0 +1,7 @@
+/* The loops again. The build gives this file the flags for AVX2 and FMA. */
+#include "cpu/loops.h"
+
+#ifdef CUDAVEC_WITH_AVX2
+#define LOOP_TABLE avx2_loops
+#include "cpu/loops/table.h"
+#endif

@@ -1,0 +1,107 @@
+/* Element-wise tasks and scatters. */
+#include "cpu/evaluator.h"
+
+enum { PATCHES_PER_ITEM = 16, TILE_COLUMNS = 16 };
+
+typedef struct mapping {
+    const task *work;
+    evaluator *values;
+    tiling tiles;
+} mapping;
+
+static void write_patch(const mapping *self, int worker, const patch *here) {
+    const task *work = self->work;
+    window places[MAX_OUTPUTS];
+    char *firsts[MAX_OUTPUTS] = {NULL};
+    for (int k = 0; k < work->output_count; k++) {
+        const operand *output = &work->outputs[k];
+        if (output->data)
+            firsts[k] = output->data + patch_window(&places[k], here, output, work->ndim) *
+                                           dtype_size(output->dtype);
+    }
+    const bool in_place = firsts[0] && !firsts[1] && window_is_packed(&places[0]);
+    const void *results[MAX_OUTPUTS];
+    evaluator_run(self->values, worker, here, in_place ? firsts[0] : NULL, results);
+    for (int k = 0; k < MAX_OUTPUTS; k++)
+        if (firsts[k] && !(results[k] == firsts[k] && window_is_packed(&places[k])))
+            cpu_moves(dtype_size(work->outputs[k].dtype))->write(firsts[k], results[k], &places[k]);
+}
+
+static void scatter_patch(const mapping *self, int worker, const patch *here) {
+    const operand *output = &self->work->outputs[0];
+    cpu_loop *scatter = self->work->mode == WRITE_SCATTER
+                            ? cpu_moves(dtype_size(output->dtype))->scatter
+                            : cpu_loops()->types[output->dtype].scatter_add;
+    const void *results[MAX_OUTPUTS];
+    evaluator_run(self->values, worker, here, NULL, results);
+    scatter(output->data, results[0], results[1], NULL, patch_size(here));
+}
+
+static void map_item(void *context, int64_t item, int worker) {
+    const mapping *self = context;
+    const int64_t first = item * PATCHES_PER_ITEM;
+    patch here;
+    tiling_seek(&self->tiles, &here, first);
+    for (int64_t left = min64(PATCHES_PER_ITEM, self->tiles.count - first); left; left--) {
+        (self->work->mode == WRITE_PLAIN ? write_patch : scatter_patch)(self, worker, &here);
+        tiling_next(&self->tiles, &here);
+    }
+}
+
+static void move_axis(task *work, int axis, int place) {
+    int order[TASK_DIMS];
+    for (int d = 0; d < work->ndim; d++)
+        order[d] = d == place ? axis : d >= axis && d < place ? d + 1 : d;
+    task_permute(work, order);
+}
+
+/* An axis along which some input is closer in memory than along the last one, or -1. */
+static int transposed_axis(const task *work) {
+    const int last = work->ndim - 1;
+    for (int i = 0; i < work->input_count; i++) {
+        const operand *input = &work->inputs[i];
+        if (!input->data || abs64(input->strides[last]) < 16)
+            continue;
+        for (int d = last - 1; d >= 0; d--)
+            if (input->strides[d] && abs64(input->strides[d]) < 8 && work->shape[d] >= 4)
+                return d;
+    }
+    return -1;
+}
+
+/* Chooses the axis of the patches' rows, and gives their columns. */
+static int64_t arrange(task *work) {
+    const int row = work->ndim - 2;
+    const int across = work->mode == WRITE_PLAIN ? transposed_axis(work) : -1;
+    if (across >= 0) {
+        /* A tile uses whole cache lines in both directions. */
+        move_axis(work, across, row);
+        return max64(TILE_COLUMNS, PATCH_SIZE / work->shape[row]);
+    }
+    const int64_t length = work->shape[row + 1];
+    if (work->mode == WRITE_PLAIN && row > 0 && work->shape[row] * length < 32) {
+        int longest = row;
+        for (int d = 0; d < row; d++)
+            longest = work->shape[d] > work->shape[longest] ? d : longest;
+        move_axis(work, longest, row);
+    }
+    return PATCH_SIZE;
+}
+
+bool cpu_map(device *self, task *work) {
+    (void)self;
+    result_form forms[] = {work->mode == WRITE_SCATTER_ADD ? FORM_CLASS : FORM_ELEMENT,
+                           FORM_OFFSET};
+    for (int k = 0; k < MAX_OUTPUTS && work->mode == WRITE_PLAIN; k++)
+        forms[k] = k < work->output_count && work->outputs[k].data ? FORM_ELEMENT : FORM_NONE;
+    const int64_t columns = arrange(work);
+    /* Two positions of a scatter may name one element. */
+    const int workers = work->mode == WRITE_PLAIN ? cpu_workers(task_cost(work)) : 1;
+    mapping job = {work, evaluator_open_as(work, forms, workers, 0),
+                   tiling_make(work, PATCH_SIZE, columns, 0, work->ndim)};
+    if (!job.values)
+        return false;
+    cpu_parallel(map_item, &job, divide_up(job.tiles.count, PATCHES_PER_ITEM), workers);
+    evaluator_close(job.values);
+    return true;
+}
