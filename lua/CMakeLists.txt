@@ -18,7 +18,7 @@ set_target_properties(cudavec_lua_core PROPERTIES
   PREFIX ""
   C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lua/5.4/cudavec
-  INSTALL_RPATH $ORIGIN/../../..)
+  INSTALL_RPATH "$ORIGIN;$ORIGIN/../../..")
 install(TARGETS cudavec_lua_core LIBRARY DESTINATION lib/lua/5.4/cudavec)
 
 set(share ${PROJECT_BINARY_DIR}/share/lua/5.4)

@@ -71,5 +71,6 @@ else()
                         LINK_DEPENDS ${generated}/cudavec.map)
 endif()
 
-install(TARGETS cudavec RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(TARGETS cudavec EXPORT cudavec RUNTIME DESTINATION bin LIBRARY DESTINATION lib
+        ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/export/ DESTINATION include)

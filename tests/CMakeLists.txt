@@ -15,6 +15,14 @@ if(NOT CMAKE_CROSSCOMPILING)
   find_program(CUDAVEC_LUAJIT NAMES luajit DOC "The LuaJIT that runs the tests")
 endif()
 
+# A cross build tests its ZIP, which tests/packaging unpacks, so the test programs must not lie
+# beside the DLL that was built.
+set(product ${PROJECT_BINARY_DIR})
+if(CMAKE_CROSSCOMPILING)
+  set(product "${PROJECT_BINARY_DIR}/dossier déplacé/${CUDAVEC_PACKAGE}")
+endif()
+set(CUDAVEC_PRODUCT ${product} CACHE INTERNAL "The tree that is tested")
+
 add_library(cudavec_check STATIC support/check.c support/guarded.c)
 target_include_directories(cudavec_check PUBLIC support)
 target_link_libraries(cudavec_check PUBLIC cudavec m)
@@ -49,9 +57,15 @@ function(cudavec_test name)
                                             FAIL_REGULAR_EXPRESSION "Sanitizer;runtime error")
   endif()
   set_property(TEST ${name} PROPERTY LABELS ${suite} ${test_LABELS})
-  set(lua ${PROJECT_BINARY_DIR}/share/lua/5.4)
+  set(lua ${CUDAVEC_PRODUCT}/share/lua/5.4)
+  set(library $<TARGET_FILE:cudavec>)
+  if(CMAKE_CROSSCOMPILING)
+    set(library ${CUDAVEC_PRODUCT}/bin/cudavec.dll)
+    list(PREPEND test_ENVIRONMENT WINEPATH=Z:${CUDAVEC_PRODUCT}/bin LC_ALL=C.UTF-8)
+    set_property(TEST ${name} PROPERTY FIXTURES_REQUIRED unpacked)
+  endif()
   set_property(TEST ${name} PROPERTY ENVIRONMENT
-    CUDAVEC_LIBRARY=$<TARGET_FILE:cudavec>
+    CUDAVEC_LIBRARY=${library}
     CUDAVEC_BUILD_DIR=${PROJECT_BINARY_DIR}
     CUDAVEC_SOURCE_DIR=${PROJECT_SOURCE_DIR}
     CUDAVEC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
@@ -60,7 +74,7 @@ function(cudavec_test name)
     CUDAVEC_PYTHON=${CUDAVEC_PYTHON}
     CUDAVEC_SANITIZE=${CUDAVEC_SANITIZE}
     "LUA_PATH=${lua}/?.lua\;${lua}/?/init.lua\;${CMAKE_CURRENT_SOURCE_DIR}/?.lua\;${PROJECT_SOURCE_DIR}/tests/?.lua"
-    LUA_CPATH=${PROJECT_BINARY_DIR}/lib/lua/5.4/?${CMAKE_SHARED_MODULE_SUFFIX}
+    LUA_CPATH=${CUDAVEC_PRODUCT}/lib/lua/5.4/?${CMAKE_SHARED_MODULE_SUFFIX}
     PYTHONPATH=${PROJECT_SOURCE_DIR}/python:${PROJECT_SOURCE_DIR}/tests
     ASAN_OPTIONS=allocator_may_return_null=1
     TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0
@@ -79,16 +93,20 @@ function(cudavec_c_test name)
   endif()
   add_executable(${suite}_${name} ${test_SOURCES})
   target_link_libraries(${suite}_${name} PRIVATE cudavec_check ${test_LIBRARIES})
+  if(CMAKE_CROSSCOMPILING)
+    set_target_properties(${suite}_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                      ${CMAKE_CURRENT_BINARY_DIR})
+  endif()
   cudavec_test(${name} COMMAND ${suite}_${name} ARGS ${test_ARGS} LABELS c ${test_LABELS}
                ENVIRONMENT ${test_ENVIRONMENT} PRINTS ${test_PRINTS} TIMEOUT ${test_TIMEOUT})
 endfunction()
 
 # cudavec_lua_test(NAME FILE): a Lua 5.4 script, which can require the files of its suite.
 function(cudavec_lua_test name file)
-  if(CUDAVEC_HOSTS AND NOT CMAKE_CROSSCOMPILING)
+  if(CUDAVEC_HOSTS)
     get_filename_component(file ${file} ABSOLUTE)
-    cudavec_test(${name} COMMAND ${CUDAVEC_LUA} ${file} LABELS lua ENVIRONMENT ${CUDAVEC_PRELOAD}
-                 ${ARGN})
+    cudavec_test(${name} COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${CUDAVEC_LUA} ${file} LABELS lua
+                 ENVIRONMENT ${CUDAVEC_PRELOAD} ${ARGN})
   endif()
 endfunction()
 

@@ -1,0 +1,28 @@
+if(NOT CUDAVEC_HOSTS AND NOT CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  cudavec_discover_tests(LABELS unsanitized TIMEOUT 900
+                         ENVIRONMENT CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND})
+  return()
+endif()
+
+# Every test of a cross build uses what this unpacks.
+add_test(NAME packaging.unpack
+  COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DPRODUCT=${CUDAVEC_PRODUCT}
+          -DLUA=${CUDAVEC_LUA} -DHOSTS=${CUDAVEC_HOSTS} -P ${CMAKE_CURRENT_SOURCE_DIR}/unpack.cmake)
+set_tests_properties(packaging.unpack PROPERTIES FIXTURES_SETUP unpacked)
+
+set(wine ${CMAKE_CROSSCOMPILING_EMULATOR})
+cudavec_c_test(version_resource LIBRARIES version)
+if(CUDAVEC_HOSTS)
+  cudavec_test(selftest COMMAND ${wine} ${CUDAVEC_PRODUCT}/bin/cudavec.exe selftest)
+  cudavec_test(application PRINTS "root mean square: 5\r?\n"
+    COMMAND ${CMAKE_COMMAND} -E env --unset=LUA_PATH --unset=LUA_CPATH --unset=WINEPATH
+            ${wine} ${CUDAVEC_PRODUCT}/bin/embed_application.exe)
+endif()
+if(CUDAVEC_WINDOWS_PYTHON)
+  cudavec_test(ctypes PRINTS "5 13 17 25" COMMAND ${wine} ${CUDAVEC_WINDOWS_PYTHON}
+               ${PROJECT_SOURCE_DIR}/examples/python/flat.py Z:${CUDAVEC_PRODUCT}/bin/cudavec.dll)
+endif()

@@ -1,0 +1,28 @@
+"""Runs programs as a user would: outside the checkout, with none of the suite's settings."""
+
+import os
+import subprocess
+from pathlib import Path
+
+SOURCE = Path(os.environ["CUDAVEC_SOURCE_DIR"])
+BUILD = Path(os.environ["CUDAVEC_BUILD_DIR"])
+SETTINGS = ("CUDAVEC_LIBRARY", "LUA_PATH", "LUA_CPATH", "PYTHONPATH")
+
+
+def run(*command, folder="/", **variables):
+    environment = {name: value for name, value in os.environ.items() if name not in SETTINGS}
+    return subprocess.check_output(command, env=environment | variables, cwd=folder, text=True)
+
+
+def check_demo(prefix, examples, folder):
+    """The demo runs, on the library under `prefix` alone."""
+    paths = {
+        "LUA_PATH": f"{prefix}/share/lua/5.4/?.lua",
+        "LUA_CPATH": f"{prefix}/lib/lua/5.4/?.so",
+    }
+    lua = os.environ["CUDAVEC_LUA"]
+    assert "pi at 3.14" in run(lua, examples / "lua/demo.lua", folder=folder, **paths)
+    assert (folder / "sharpened.pgm").stat().st_size > 1000
+    maps = run(lua, "-lcudavec", "-e", "print(io.open('/proc/self/maps'):read 'a')", **paths)
+    libraries = [line for line in maps.splitlines() if "libcudavec" in line]
+    assert libraries and all(str(prefix) in line for line in libraries)
