@@ -2,8 +2,9 @@
 # What ./dev needs, and how it gets what is missing. The caller sets $root.
 
 build_packages=(gcc libc6-dev make cmake libffi-dev lua5.4 liblua5.4-dev)
-test_packages=(g++ luajit libopenblas0)
-windows_packages=(gcc-mingw-w64-x86-64-win32 wine wine64)
+test_packages=(g++ luajit libopenblas0 git luarocks pkg-config)
+packaging_packages=(dpkg-dev file)
+windows_packages=(gcc-mingw-w64-x86-64-win32 dpkg-dev)
 lint_packages=(git clang-format clang-tidy lua-check shellcheck)
 
 test_modules=(pytest hypothesis numpy scipy ml_dtypes torch)
@@ -30,6 +31,7 @@ has_package() {
     liblua5.4-dev) has_file include lua5.4/lua.h ;;
     libopenblas0) has_file lib libopenblas.so.0 ;;
     gcc-mingw-w64-x86-64-win32) has_program x86_64-w64-mingw32-gcc ;;
+    dpkg-dev) has_program dpkg-shlibdeps ;;
     wine64) has_program wineserver ;;
     lua-check) has_program luacheck ;;
     make) has_program make || has_program ninja ;;
@@ -79,4 +81,17 @@ need_python() {
     need_packages python3-venv
     # One test uses cffi where it finds it, so a Python that lacks it is good enough.
     one_at_a_time "$root/tools" install_modules "$@" cffi
+}
+
+# Sets $windows_python to conda-forge's Python for Windows, or without micromamba to nothing.
+need_windows_python() {
+    windows_python=$1/python.exe
+    if [[ -e $windows_python ]]; then return 0; fi
+    if has_program micromamba; then
+        echo "Installing Python for Windows into $1 with micromamba"
+        micromamba create --quiet --yes --prefix "$1" --platform win-64 --channel conda-forge python=3.12
+    else
+        echo "dev: the tests under Python for Windows need micromamba, and are left out" >&2
+        windows_python=
+    fi
 }
