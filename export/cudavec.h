@@ -15,6 +15,7 @@
 
 #include "cudavec/array.h"
 #include "cudavec/create.h"
+#include "cudavec/dlpack.h"
 #include "cudavec/elementwise.h"
 #include "cudavec/index.h"
 #include "cudavec/product.h"

@@ -70,6 +70,11 @@ cv_status cv_device_property(int64_t *value, cv_device device, cv_property prope
  * the last. cv_dependency_path() opens one and gives its file, or CV_MISSING_LIBRARY. */
 const char *cv_dependency_name(int64_t index);
 cv_status cv_dependency_path(const char **path, const char *name);
+/* Another folder to look for them in, by its absolute path: after the library's own and those added
+ * earlier, and before the system's. There is room for 16. Add them before the first use of a
+ * device.
+ */
+cv_status cv_add_dependency_folder(const char *path);
 
 /* The folder of the kernel cache, or "" when the environment names none. */
 const char *cv_cache_directory(void);

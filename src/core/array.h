@@ -81,6 +81,7 @@ typedef struct storage {
     int64_t borrows;
     bool foreign; /* not ours to free, and borrowed for good */
     bool pinned;
+    bool read_only;
     cv_deleter deleter;
     void *context;
 } storage;

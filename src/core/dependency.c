@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_FILES = 4 };
+enum { MAX_FILES = 4, MAX_FOLDERS = 16 };
 
 typedef struct dependency_row {
     const char *name;
@@ -39,6 +39,37 @@ static struct {
     char path[PATH_BYTES];
 } opened[DEPENDENCY_COUNT];
 
+static char added_folders[MAX_FOLDERS][PATH_BYTES];
+static int added_count;
+
+static bool path_is_absolute(const char *path) {
+#ifdef _WIN32
+    return strncmp(path, "\\\\", 2) == 0 || (path[0] && path[1] == ':' && strspn(path + 2, "/\\"));
+#else
+    return path[0] == '/';
+#endif
+}
+
+static bool folder_add(const char *path) {
+    if (!path_is_absolute(path) || strlen(path) >= PATH_BYTES)
+        return fail(CV_INVALID_ARGUMENT, "the path must be absolute and under %d bytes",
+                    PATH_BYTES);
+    for (int i = 0; i < added_count; i++)
+        if (strcmp(added_folders[i], path) == 0)
+            return true;
+    if (added_count == MAX_FOLDERS)
+        return fail(CV_INVALID_ARGUMENT, "there are %d folders already", MAX_FOLDERS);
+    memcpy(added_folders[added_count++], path, strlen(path) + 1);
+    return true;
+}
+
+cv_status cv_add_dependency_folder(const char *path) {
+    call_begin(__func__);
+    if (require(path, "path"))
+        folder_add(path);
+    return call_end();
+}
+
 static void *open_in(const char *folder, const char *subfolder, const char *file) {
     char path[2 * PATH_BYTES];
     snprintf(path, sizeof path, "%s/%s/%s", folder, subfolder, file);
@@ -51,6 +82,8 @@ static void *open_file(const char *file) {
     void *library = NULL;
     if (library_folder(folder, (library_function)open_file))
         library = open_in(folder, ".", file);
+    for (int i = 0; !library && i < added_count; i++)
+        library = open_in(added_folders[i], ".", file);
     if (!library)
         library = library_open(file);
     for (size_t i = 0; !library && i < COUNT_OF(toolkit_variables); i++)

@@ -20,6 +20,8 @@ static bool destination_check(const cv_array *destination) {
         return false;
     if (!destination->storage)
         return fail(CV_INVALID_ARGUMENT, "the destination is a host scalar");
+    if (destination->storage->read_only)
+        return fail(CV_INVALID_ARGUMENT, "the destination is read-only");
     if (array_repeats(destination))
         return fail(CV_INVALID_ARGUMENT,
                     "the destination repeats elements, as a broadcast view does: its shape is %s "

@@ -18,6 +18,7 @@ PROTOTYPES = re.findall(r"cv_status\s+(cv_\w+)\s*\(([^)]*)\)", library.cv_declar
 FUNCTIONS = {
     name: {match[2]: re.sub(r"const|\s", "", match[1]) for match in parameters}
     for name, text in PROTOTYPES
+    if "DLManaged" not in text
     for parameters in [re.finditer(r"([^,]*[ *])(\w+)\s*(?:,|$)", text.strip())]
 }
 SCALARS = {"int64_t": c_int64, "uint64_t": c_uint64, "double": c_double, "bool": c_bool}
@@ -55,6 +56,7 @@ BY_NAME = {
 }
 OWN = {
     "cv_parse_dtype": {"name": "float32"},
+    "cv_add_dependency_folder": {"path": os.path.abspath("absent")},
     "cv_arange cv_linspace": {"start": 0.0, "stop": 2.0, "step": 1.0},
     "cv_dependency_path": {"name": "cudart"},
     "cv_dot cv_vdot cv_outer": {"a": VECTOR, "b": VECTOR},
@@ -248,7 +250,9 @@ def test_bad_arguments(function):
 
 
 def test_no_function_is_missed():
-    assert len(FUNCTIONS) == len(re.findall(r"cv_status\s+cv_", library.cv_declarations().decode()))
+    declared = re.findall(r"cv_status\s+(cv_\w+)", library.cv_declarations().decode())
+    # tests/standard/test_dlpack.c has the bad arguments of those that take a tensor.
+    assert list(FUNCTIONS) == [name for name in declared if "_dlpack" not in name]
     assert FUNCTIONS["cv_add"] == {"result": "cv_array**", "a": "cv_array*", "b": "cv_array*"}
 
 
