@@ -18,6 +18,7 @@ foreach(header IN LISTS headers)
   string(APPEND text "${part}")
 endforeach()
 string(REGEX REPLACE "[ \r\n]+" " " text "${text}")
+string(REGEX REPLACE "static const [^;]*; " "" text "${text}")
 string(REGEX REPLACE "; " ";\n" text "${text}")
 string(STRIP "${text}" text)
 
@@ -28,6 +29,8 @@ file(WRITE ${OUTPUT}/cudavec.map "{\nglobal:\n${map};\nlocal: *;\n};\n")
 list(JOIN names "\n" def)
 file(WRITE ${OUTPUT}/cudavec.def "LIBRARY cudavec.dll\nEXPORTS\n${def}\n")
 
+# Its struct is the CUDA toolkit's, which no FFI knows.
+string(REPLACE "struct cudaDeviceProp GetDeviceProp(void);\n" "" text "${text}")
 string(HEX "${text}\n" bytes)
 string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
 file(WRITE ${OUTPUT}/declarations.inc "${bytes}0\n")

@@ -52,6 +52,25 @@ cv_status cv_gather(cv_array **result, const cv_array *x, int64_t axis, const cv
 cv_status cv_scatter_assign(cv_array *x, int64_t axis, const cv_array *positions,
                             const cv_array *source, bool accumulate, int32_t origin);
 
+/* What becomes of a position outside its axis. Only the first waits for the device, and only there
+ * do negative positions count from the end. */
+typedef enum cv_bounds {
+    CV_BOUNDS_CHECK = 0, /* it is an error */
+    CV_BOUNDS_WRAP = 1,  /* the axis repeats in both directions */
+    CV_BOUNDS_CLIP = 2,  /* the nearer end serves */
+    CV_BOUNDS_SKIP = 3   /* a read gives `fill`, and a write does nothing */
+} cv_bounds;
+
+/* The entries along an axis at integer positions of any shape, which takes the axis's place. `fill`
+ * is a scalar for CV_BOUNDS_SKIP, and NULL means 0. */
+cv_status cv_take_bounded(cv_array **result, const cv_array *x, int64_t axis,
+                          const cv_array *positions, cv_bounds bounds, const cv_array *fill,
+                          int32_t origin);
+
+/* Writes `source` to what cv_take_bounded() would read, as cv_index_assign() does. */
+cv_status cv_put_bounded(cv_array *x, int64_t axis, const cv_array *positions,
+                         const cv_array *source, cv_bounds bounds, bool accumulate, int32_t origin);
+
 /* A row of int64 positions for each element that is not 0, in row-major order. */
 cv_status cv_nonzero(cv_array **result, const cv_array *x, int32_t origin);
 

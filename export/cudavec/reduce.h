@@ -65,6 +65,19 @@ cv_status cv_logsumexp(cv_array **result, const cv_array *x, const int64_t *axes
 cv_status cv_norm(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                   bool keepdim, double p);
 
+/* ---- Over the elements where a bool `mask`, which broadcasts to x, is set ---- */
+
+/* The others have no effect, even if they are NaN. */
+cv_status cv_masked_sum(cv_array **result, const cv_array *x, const cv_array *mask,
+                        const int64_t *axes, int64_t count, bool keepdim, cv_dtype dtype);
+/* As cv_max() and cv_min(). Where no element counts, the value is 0 and the position origin - 1. */
+cv_status cv_masked_max(cv_array **values, cv_array **positions, const cv_array *x,
+                        const cv_array *mask, const int64_t *axes, int64_t count, bool keepdim,
+                        int32_t origin);
+cv_status cv_masked_min(cv_array **values, cv_array **positions, const cv_array *x,
+                        const cv_array *mask, const int64_t *axes, int64_t count, bool keepdim,
+                        int32_t origin);
+
 /* ---- Answers for the host ---- */
 
 /* Whether shapes and values are the same. */

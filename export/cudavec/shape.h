@@ -59,6 +59,12 @@ cv_status cv_flip(cv_array **result, const cv_array *x, const int64_t *axes, int
 cv_status cv_roll(cv_array **result, const cv_array *x, const int64_t *shifts, int64_t shift_count,
                   const int64_t *axes, int64_t count);
 
+/* Second differences over the listed axes, or CV_ALL_AXES. With Di half of (next - previous) along
+ * the i-th of them, wrapping around, a new first axis holds Dj Di x for the pairs (0, 0), (0, 1),
+ * ..., (1, 1), ... Integers give float64. */
+cv_status cv_cyclic_hessian(cv_array **result, const cv_array *x, const int64_t *axes,
+                            int64_t count);
+
 typedef enum cv_pad_mode {
     CV_PAD_CONSTANT = 0,
     CV_PAD_EDGE = 1,

@@ -45,6 +45,33 @@ function Array.index_select(x, dim, positions)
     return C.index_select(x, axis(x, dim), positions)
 end
 
+---@alias cv.Bounds "check"|"wrap"|"clip"|"skip"
+
+---The entries along an axis at positions of any shape, which may lie outside it.
+---@param x cv.Array
+---@param dim cv.Axis
+---@param positions cv.Array
+---@param ... any bounds, fill
+---@return cv.Array
+function Array.take_bounded(x, dim, positions, ...)
+    local bounds, fill = binding.optional("bounds fill", ...)
+    return C.take_bounded(x, axis(x, dim), positions, bounds, fill)
+end
+
+---Writes to what `take_bounded` would read.
+---@param x cv.Array
+---@param dim cv.Axis
+---@param positions cv.Array
+---@param source cv.Operand
+---@param ... any bounds, accumulate
+---@return cv.Array
+function Array.put_bounded_(x, dim, positions, source, ...)
+    local bounds, accumulate = binding.optional("bounds accumulate", ...)
+    C.put_bounded(x, axis(x, dim), positions, source, bounds, accumulate)
+    return x
+end
+Array.put_bounded = on_copy(Array.put_bounded_)
+
 ---@alias cv.Writer fun(x: cv.Array, dim: cv.Axis, at: cv.Array, source: cv.Operand): cv.Array
 
 ---@param accumulate boolean

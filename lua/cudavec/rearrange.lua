@@ -46,6 +46,12 @@ function Array.roll(x, shifts, ...)
     return C.roll(x, shifts, axes(x, optional("dims", ...)))
 end
 
+---Central second differences that wrap around, with a first axis for the pairs of `dims`.
+---@type fun(x: cv.Array, dims?: cv.Axes): cv.Array
+function Array.cyclic_hessian(x, ...)
+    return C.cyclic_hessian(x, axes(x, optional("dims", ...)))
+end
+
 ---@alias cv.PadMode "constant"|"edge"|"replicate"|"reflect"|"wrap"|"circular"
 local pytorch_modes = { replicate = "edge", circular = "wrap" }
 

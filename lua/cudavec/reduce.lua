@@ -68,6 +68,25 @@ end
 Array.max = extreme "max"
 Array.min = extreme "min"
 
+---The sum of the elements where a bool mask is set.
+---@type fun(x: cv.Array, mask: cv.Array, dim?: cv.Over, keep?: cv.Keep, dtype?: cv.Dtype): cv.Array
+function Array.masked_sum(x, mask, ...)
+    local dim, keepdim, dtype = optional("dim keepdim dtype", ...)
+    return C.masked_sum(x, binding.array(mask, "mask"), axes(x, dim), keepdim, dtype)
+end
+
+---Values and positions; both are 0 where the mask leaves no element.
+---@param name string
+---@return fun(x: cv.Array, mask: cv.Array, dim?: cv.Over, keepdim?: cv.Keep): cv.Array, cv.Array
+local function masked_extreme(name)
+    return function(x, mask, ...)
+        local dim, keepdim = optional("dim keepdim", ...)
+        return C[name](x, binding.array(mask, "mask"), axes(x, dim), keepdim)
+    end
+end
+Array.masked_max = masked_extreme "masked_max"
+Array.masked_min = masked_extreme "masked_min"
+
 ---The vector p-norm; by default p is 2.
 ---@type fun(x: cv.Array, p?: number|table, dim?: cv.Over, keepdim?: cv.Keep): cv.Array
 function Array.norm(x, ...)

@@ -4,23 +4,23 @@
 
 #include <stdlib.h>
 
-static block *root;
+static memory_block *root;
 
-static uint64_t block_priority(const block *node) {
+static uint64_t block_priority(const memory_block *node) {
     uint64_t bits = (uintptr_t)node->start * UINT64_C(0x9e3779b97f4a7c15);
     return (bits ^ bits >> 32) * UINT64_C(0xd6e8feb86659fd93);
 }
 
-static int side_of(const block *node, const void *address) {
+static int side_of(const memory_block *node, const void *address) {
     return (uintptr_t)address > (uintptr_t)node->start;
 }
 
-static void tree_insert(block *fresh) {
-    block **link = &root;
+static void tree_insert(memory_block *fresh) {
+    memory_block **link = &root;
     while (*link && block_priority(*link) > block_priority(fresh))
         link = &(*link)->children[side_of(*link, fresh->start)];
     /* What hung there is split by address into the new node's two subtrees. */
-    block *rest = *link, **ends[2] = {&fresh->children[0], &fresh->children[1]};
+    memory_block *rest = *link, **ends[2] = {&fresh->children[0], &fresh->children[1]};
     *link = fresh;
     while (rest) {
         int side = side_of(fresh, rest->start);
@@ -31,8 +31,8 @@ static void tree_insert(block *fresh) {
     *ends[0] = *ends[1] = NULL;
 }
 
-static void tree_remove(const block *dead) {
-    block **link = &root, *halves[2] = {dead->children[0], dead->children[1]};
+static void tree_remove(const memory_block *dead) {
+    memory_block **link = &root, *halves[2] = {dead->children[0], dead->children[1]};
     while (*link != dead)
         link = &(*link)->children[side_of(*link, dead->start)];
     while (halves[0] && halves[1]) {
@@ -44,18 +44,18 @@ static void tree_remove(const block *dead) {
     *link = halves[0] ? halves[0] : halves[1];
 }
 
-block *block_find(const void *address) {
-    block *node = root;
+memory_block *block_find(const void *address) {
+    memory_block *node = root;
     while (node && (uintptr_t)address - (uintptr_t)node->start >= (uint64_t)node->bytes)
         node = node->children[side_of(node, address)];
     return node;
 }
 
-block *block_create(device *where, int64_t bytes) {
-    block *fresh = host_allocate(sizeof *fresh);
+memory_block *block_create(device *where, int64_t bytes) {
+    memory_block *fresh = host_allocate(sizeof *fresh);
     char *start = fresh ? device_allocate(where, bytes) : NULL;
     if (start && where->backend->zero(where, start, bytes)) {
-        *fresh = (block){.start = start, .bytes = bytes, .device = where};
+        *fresh = (memory_block){.start = start, .bytes = bytes, .device = where};
         tree_insert(fresh);
         return fresh;
     }
@@ -65,7 +65,7 @@ block *block_create(device *where, int64_t bytes) {
     return NULL;
 }
 
-bool block_destroy(block *dead) {
+bool block_destroy(memory_block *dead) {
     /* The stream may be gone by now, so this waits for them all. */
     if (dead->stream && !dead->device->backend->sync(dead->device))
         return false;
@@ -75,7 +75,7 @@ bool block_destroy(block *dead) {
     return true;
 }
 
-bool block_share(block *used, void *stream) {
+bool block_share(memory_block *used, void *stream) {
     if (used->stream != stream && !used->device->backend->order(used->device, stream, true))
         return false;
     used->stream = stream;

@@ -41,21 +41,6 @@ void Cuda_Matmul(uint32_t threads, uint32_t unused, double *a, double *b, double
     call_end();
 }
 
-static bool correlate_into(const cv_array *out, const cv_array *data, const cv_array *mask) {
-    if (array_size(mask) == 0)
-        return pointer_store(out, weak_float(0));
-    stencil work = {.dtype = CV_FLOAT64,
-                    .input = array_data(data),
-                    .mask = array_data(mask),
-                    .output = array_data(out),
-                    .batch = 1,
-                    .input_shape = {1, data->shape[0], data->shape[1]},
-                    .mask_shape = {1, mask->shape[0], mask->shape[1]},
-                    .output_shape = {1, out->shape[0], out->shape[1]}};
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return out->device->backend->stencil(out->device, &work);
-}
-
 void Cuda_Conv2d(uint32_t threads, uint32_t rows, uint32_t cols, uint32_t mask_rows,
                  uint32_t mask_cols, double *data, double *mask, double *out) {
     (void)threads;
@@ -70,7 +55,9 @@ void Cuda_Conv2d(uint32_t threads, uint32_t rows, uint32_t cols, uint32_t mask_r
     const cv_array *weights = flat_matrix(mask, "mask", 0, mask_rows, mask_cols);
     const cv_array *result =
         flat_matrix(out, "out", 0, (int64_t)rows - mask_rows + 1, (int64_t)cols - mask_cols + 1);
-    if (result)
-        correlate_into(result, input, weights);
+    if (mask_rows == 0 || mask_cols == 0)
+        pointer_store(result, weak_float(0));
+    else
+        pointer_correlate(result, input, weights, (int64_t[3]){0}, false);
     call_end();
 }

@@ -11,7 +11,7 @@ void *CudaMalloc(uint32_t bytes) {
         return NULL;
     call_begin(__func__);
     device *where = device_get(CV_DEVICE_DEFAULT);
-    const block *fresh = where ? block_create(where, bytes) : NULL;
+    const memory_block *fresh = where ? block_create(where, bytes) : NULL;
     void *start = fresh ? fresh->start : NULL;
     call_end();
     return start;
@@ -21,7 +21,7 @@ void CudaFree(void *start) {
     if (!start)
         return;
     call_begin(__func__);
-    block *holder = block_find(start);
+    memory_block *holder = block_find(start);
     if (holder && holder->start == start)
         block_destroy(holder);
     else
@@ -40,7 +40,7 @@ void CudaDeviceSynchronize(void) {
 /* One side of a copy. Gives the device that can move it: a block's own, else the default one. */
 static device *side_check(const void *pointer, const char *name, int64_t shift, int64_t bytes,
                           bool on_device) {
-    const block *holder = block_find(pointer);
+    const memory_block *holder = block_find(pointer);
     if (!require(pointer, name) || !range_check(holder, pointer, name, shift, bytes))
         return NULL;
     if (holder)

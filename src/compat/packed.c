@@ -95,7 +95,7 @@ static cv_array *weighted_error(const operands *of) {
 
 static cv_array *packed_vector(vector_argument given, cv_dtype dtype, int32_t len, void *stream) {
     cv_array *vector = given.name ? pointer_vector(given.pointer, given.name, dtype, len) : NULL;
-    block *holder = vector && stream ? block_find(given.pointer) : NULL;
+    memory_block *holder = vector && stream ? block_find(given.pointer) : NULL;
     return !holder || block_share(holder, stream) ? vector : NULL;
 }
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-bool range_check(const block *holder, const void *pointer, const char *name, int64_t skip,
+bool range_check(const memory_block *holder, const void *pointer, const char *name, int64_t skip,
                  int64_t bytes) {
     if (!holder || bytes <= block_room(holder, pointer) - skip)
         return true;
@@ -12,7 +12,7 @@ bool range_check(const block *holder, const void *pointer, const char *name, int
                 name, bytes, (const char *)pointer - holder->start + skip, holder->bytes);
 }
 
-device *pointer_device(const block *holder, const void *pointer, const char *name) {
+device *pointer_device(const memory_block *holder, const void *pointer, const char *name) {
     device *where = device_get(CV_DEVICE_DEFAULT);
     if (!where || (holder ? holder->device == where : where->backend->reaches(where, pointer)))
         return where;
@@ -35,7 +35,7 @@ cv_array *pointer_array(const void *pointer, const char *name, cv_dtype dtype, i
         fail(CV_INVALID_ARGUMENT, "%s (%p) is not aligned to %d bytes", name, pointer, (int)size);
         return NULL;
     }
-    const block *holder = block_find(pointer);
+    const memory_block *holder = block_find(pointer);
     device *where = pointer_device(holder, pointer, name);
     if (!where || !range_check(holder, pointer, name, skip * size, bytes))
         return NULL;
@@ -47,7 +47,7 @@ cv_array *pointer_vector(const void *pointer, const char *name, cv_dtype dtype, 
 }
 
 int64_t pointer_room(const void *pointer, cv_dtype dtype, int64_t otherwise) {
-    const block *holder = block_find(pointer);
+    const memory_block *holder = block_find(pointer);
     return holder ? block_room(holder, pointer) / dtype_size(dtype) : otherwise;
 }
 
@@ -64,4 +64,27 @@ bool pointer_store(const cv_array *out, const cv_array *value) {
     counter_add(CV_COUNTER_LAUNCHES, 1);
     counter_add(CV_COUNTER_BYTES_WRITTEN, array_size(out) * dtype_size(out->dtype));
     return out->device->backend->map(out->device, &work);
+}
+
+static void volume_shape(int64_t shape[3], const cv_array *x) {
+    for (int d = 0, axis = x->ndim - 3; d < 3; d++, axis++)
+        shape[d] = axis < 0 ? 1 : x->shape[axis];
+}
+
+bool pointer_correlate(const cv_array *out, const cv_array *input, const cv_array *mask,
+                       const int64_t origin[3], bool wrap) {
+    if (call_failed())
+        return false;
+    stencil work = {.dtype = out->dtype,
+                    .input = array_data(input),
+                    .mask = array_data(mask),
+                    .output = array_data(out),
+                    .origin = {origin[0], origin[1], origin[2]},
+                    .wrap = wrap};
+    volume_shape(work.input_shape, input);
+    volume_shape(work.mask_shape, mask);
+    volume_shape(work.output_shape, out);
+    work.batch = array_size(out) / shape_size(work.output_shape, 3);
+    counter_add(CV_COUNTER_LAUNCHES, 1);
+    return out->device->backend->stencil(out->device, &work);
 }

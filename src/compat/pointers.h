@@ -7,10 +7,10 @@
 
 /* Fails unless the `bytes` that begin `skip` bytes past the pointer lie in its block, if it has
  * one. `holder` is from block_find(). */
-bool range_check(const block *holder, const void *pointer, const char *name, int64_t skip,
+bool range_check(const memory_block *holder, const void *pointer, const char *name, int64_t skip,
                  int64_t bytes);
 /* Fails unless the default device can use the address, and gives that device. */
-device *pointer_device(const block *holder, const void *pointer, const char *name);
+device *pointer_device(const memory_block *holder, const void *pointer, const char *name);
 
 /* The packed, row-major array that starts `skip` elements past the pointer, after every check of
  * the shape and the pointer. An empty array may have any pointer. */
@@ -24,5 +24,10 @@ int64_t pointer_room(const void *pointer, cv_dtype dtype, int64_t otherwise);
  * caller's stream. Unlike array_assign() it does not look for overlap: the drop-in interfaces allow
  * only an input that is `out` itself. `out` may repeat an element, and then one value wins. */
 bool pointer_store(const cv_array *out, const cv_array *value);
+
+/* The back end's stencil, straight into `out`, over the last three axes of packed arrays that are
+ * not empty. Fewer axes count as leading ones, and more as a batch. */
+bool pointer_correlate(const cv_array *out, const cv_array *input, const cv_array *mask,
+                       const int64_t origin[3], bool wrap);
 
 #endif

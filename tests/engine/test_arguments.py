@@ -65,6 +65,7 @@ OWN = {
     " cv_bitwise_left_shift cv_bitwise_right_shift": {"a": INTEGERS, "b": INTEGERS, "x": INTEGERS},
     "cv_index_select": {"positions": POSITIONS},
     "cv_item_bool cv_item_int cv_item_uint cv_item_float cv_item_complex": {"x": SINGLE},
+    "cv_masked_sum cv_masked_max cv_masked_min": {"mask": ((2, 2), 0)},
     "cv_meshgrid": {"vectors": [VECTOR, VECTOR]},
     "cv_mv": {"vector": VECTOR},
     "cv_mvlgamma": {"p": 1},
@@ -74,6 +75,7 @@ OWN = {
     "cv_parse_device": {"text": "cpu"},
     "cv_prelu cv_prelu_backward": {"weight": VECTOR},
     "cv_randint cv_randint_like": {"high": 5},
+    "cv_put_bounded": {"positions": POSITIONS},
     "cv_rename": {"names": ["a", "b"]},
     "cv_repeat": {"repeats": [1, 2]},
     "cv_repeat_interleave": {"repeats": ((), INT64)},
@@ -81,6 +83,7 @@ OWN = {
     "cv_scalar_bool cv_scalar_int cv_scalar_uint": {"value": 1},
     "cv_set_memory_limit": {"bytes": 0},
     "cv_split": {"sizes": [1, 1]},
+    "cv_take_bounded": {"bounds": 3, "fill": 1.0},
     "cv_unflatten": {"sizes": [1, 2]},
     "cv_wrap": {"device": CPU},
 }
@@ -90,6 +93,7 @@ MAY_BE_NULL = {
     "cv_pad": "value",
     "cv_stream_signal": "stream",
     "cv_stream_wait": "stream",
+    "cv_take_bounded": "fill",
     "cv_wrap": "strides context",
 }
 # Without a GPU these refuse even ordinary arguments.
