@@ -3,10 +3,13 @@
 #define SCALAR_F64_H
 
 #include "scalar/philox.h"
-#include "scalar/special.h"
+#include "scalar/power.h"
 
 /* The top bits, as a number from 0 up to 1. */
-SCALAR f64 fraction_of_f64(u64 bits) { return (f64)(i64)(bits >> 11) * 0x1p-53; }
+SCALAR f64 fraction_of_f64(u64 bits) {
+    /* In two halves, since few processors convert vectors of 64-bit integers. */
+    return (f64)(i32)(bits >> 38) * 0x1p-26 + (f64)(i32)(bits >> 11 & 0x7ffffff) * 0x1p-53;
+}
 
 #define T f64
 #define COMPLEX c128

@@ -83,29 +83,34 @@ SCALAR f32 OWN(to_bfloat16)(T x) { return load_bfloat16(store_bfloat16(OWN(to_od
 
 /* ---- Functions ---- */
 
+/* The CPU back end has versions of these that vectorise. */
+#ifndef SCALAR_ELEMENTARY
+#define SCALAR_ELEMENTARY(name) MATH(name)
+#define SCALAR_MODEST_COS MATH(cos)
+#endif
+
 SCALAR T OWN(sqrt)(T x) { return MATH(sqrt)(x); }
-SCALAR T OWN(exp)(T x) { return MATH(exp)(x); }
-SCALAR T OWN(exp2)(T x) { return MATH(exp2)(x); }
-SCALAR T OWN(expm1)(T x) { return MATH(expm1)(x); }
-SCALAR T OWN(log)(T x) { return MATH(log)(x); }
-SCALAR T OWN(log2)(T x) { return MATH(log2)(x); }
+SCALAR T OWN(exp)(T x) { return SCALAR_ELEMENTARY(exp)(x); }
+SCALAR T OWN(exp2)(T x) { return SCALAR_ELEMENTARY(exp2)(x); }
+SCALAR T OWN(expm1)(T x) { return SCALAR_ELEMENTARY(expm1)(x); }
+SCALAR T OWN(log)(T x) { return SCALAR_ELEMENTARY(log)(x); }
+SCALAR T OWN(log2)(T x) { return SCALAR_ELEMENTARY(log2)(x); }
 SCALAR T OWN(log10)(T x) { return MATH(log10)(x); }
-SCALAR T OWN(log1p)(T x) { return MATH(log1p)(x); }
-SCALAR T OWN(sin)(T x) { return MATH(sin)(x); }
-SCALAR T OWN(cos)(T x) { return MATH(cos)(x); }
+SCALAR T OWN(log1p)(T x) { return SCALAR_ELEMENTARY(log1p)(x); }
+SCALAR T OWN(sin)(T x) { return SCALAR_ELEMENTARY(sin)(x); }
+SCALAR T OWN(cos)(T x) { return SCALAR_ELEMENTARY(cos)(x); }
 SCALAR T OWN(tan)(T x) { return MATH(tan)(x); }
 SCALAR T OWN(asin)(T x) { return MATH(asin)(x); }
 SCALAR T OWN(acos)(T x) { return MATH(acos)(x); }
 SCALAR T OWN(atan)(T x) { return MATH(atan)(x); }
 SCALAR T OWN(sinh)(T x) { return MATH(sinh)(x); }
 SCALAR T OWN(cosh)(T x) { return MATH(cosh)(x); }
-SCALAR T OWN(tanh)(T x) { return MATH(tanh)(x); }
+SCALAR T OWN(tanh)(T x) { return SCALAR_ELEMENTARY(tanh)(x); }
 SCALAR T OWN(asinh)(T x) { return MATH(asinh)(x); }
 SCALAR T OWN(acosh)(T x) { return MATH(acosh)(x); }
 SCALAR T OWN(atanh)(T x) { return MATH(atanh)(x); }
-SCALAR T OWN(erf)(T x) { return MATH(erf)(x); }
+SCALAR T OWN(erf)(T x) { return SCALAR_ELEMENTARY(erf)(x); }
 SCALAR T OWN(erfc)(T x) { return MATH(erfc)(x); }
-SCALAR T OWN(pow)(T a, T b) { return MATH(pow)(a, b); }
 SCALAR T OWN(atan2)(T a, T b) { return MATH(atan2)(a, b); }
 SCALAR T OWN(hypot)(T a, T b) { return MATH(hypot)(a, b); }
 SCALAR T OWN(lgamma)(T x) { return MATH(log_gamma)(x); }
@@ -115,6 +120,14 @@ SCALAR T OWN(deg2rad)(T x) { return x * (T)(SCALAR_PI / 180); }
 SCALAR T OWN(angle)(T x) { return x != x ? x : x < 0 ? (T)SCALAR_PI : 0; }
 SCALAR T OWN(xlogy)(T a, T b) { return a == 0 && b == b ? 0 : a * OWN(log)(b); }
 SCALAR T OWN(sinc)(T x) { return x == 0 ? 1 : OWN(sin)((T)SCALAR_PI * x) / ((T)SCALAR_PI * x); }
+
+SCALAR T OWN(pow)(T a, T b) {
+#if defined __CUDA_ARCH__ && DIGITS > 24
+    return fused_pow_f64(a, b);
+#else
+    return SCALAR_ELEMENTARY(pow)(a, b);
+#endif
+}
 
 SCALAR T OWN(rsqrt)(T x) {
 #ifdef __CUDA_ARCH__
@@ -191,7 +204,7 @@ SCALAR T OWN(random_normal)(u64 counter, u64 key) {
 #ifdef __CUDA_ARCH__
     return radius * MATH(cospi)(half_turns);
 #else
-    return radius * OWN(cos)((T)SCALAR_PI * half_turns);
+    return radius * SCALAR_MODEST_COS((T)SCALAR_PI * half_turns);
 #endif
 }
 

@@ -12,6 +12,7 @@ typedef struct philox_block {
 SCALAR philox_block philox(u64 counter, u64 key) {
     u32 a = (u32)counter, b = (u32)(counter >> 32), c = 0, d = 0;
     u32 key_low = (u32)key, key_high = (u32)(key >> 32);
+    SCALAR_UNROLL
     for (int step = 0; step < 10; step++) {
         const u64 first = (u64)0xD2511F53 * a, second = (u64)0xCD9E8D57 * c;
         a = (u32)(second >> 32) ^ b ^ key_low;

@@ -15,11 +15,21 @@ typedef unsigned long long u64;
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
+#ifndef SCALAR
 #define SCALAR static inline
+#endif
 typedef int32_t i32;
 typedef uint32_t u32;
 typedef int64_t i64;
 typedef uint64_t u64;
+#endif
+
+#ifdef __CUDACC__
+#define SCALAR_UNROLL _Pragma("unroll")
+#elif defined __GNUC__
+#define SCALAR_UNROLL _Pragma("GCC unroll 32")
+#else
+#define SCALAR_UNROLL
 #endif
 
 typedef float f32;

@@ -11,7 +11,8 @@ const loop_table *cpu_loops(void) {
 }
 
 cpu_loop *cpu_loop_of(operation op, value_class runs_in) {
-    return cpu_loops()->operations[op][runs_in];
+    cpu_loop *fastest = cpu_loops()->operations[op][runs_in];
+    return fastest ? fastest : portable_loops.operations[op][runs_in];
 }
 
 const move_loops *cpu_moves(int64_t element_bytes) {

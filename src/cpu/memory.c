@@ -3,7 +3,6 @@
 #include "cpu/cpu.h"
 #include "platform/platform.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -46,8 +45,6 @@ void *cpu_allocate(device *self, int64_t bytes) {
     void *block = pages_allocate((size_t)bytes);
     if (!block && spare_count && cpu_trim(self))
         block = pages_allocate((size_t)bytes);
-    if (!block)
-        fail(CV_OUT_OF_MEMORY, "the system refused %" PRId64 " bytes of memory", bytes);
     return block;
 }
 

@@ -23,6 +23,8 @@
 #define INDEPENDENT
 #endif
 
+#define FOR_EACH(i, count) INDEPENDENT for (int64_t i = 0; i < (count); i++)
+
 /* X(class, ...) for each class of a set in operations.def. */
 #define EACH_I32(X, ...) X(i32, __VA_ARGS__)
 #define EACH_U64(X, ...) X(u64, __VA_ARGS__)
@@ -32,7 +34,6 @@
 #define EACH_FLOAT(X, ...) X(f32, __VA_ARGS__) X(f64, __VA_ARGS__)
 #define EACH_COMPLEX(X, ...) X(c64, __VA_ARGS__) X(c128, __VA_ARGS__)
 #define EACH_REAL(X, ...) EACH_INTEGER(X, __VA_ARGS__) EACH_FLOAT(X, __VA_ARGS__)
-#define EACH_INEXACT(X, ...) EACH_FLOAT(X, __VA_ARGS__) EACH_COMPLEX(X, __VA_ARGS__)
 #define EACH_ALL(X, ...) EACH_REAL(X, __VA_ARGS__) EACH_COMPLEX(X, __VA_ARGS__)
 
 /* The head of a cpu_loop. */

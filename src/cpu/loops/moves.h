@@ -3,7 +3,7 @@
 
 SPECIALISED void move_run(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                           int64_t count, int64_t size) {
-    INDEPENDENT for (int64_t i = 0; i < count; i++)
+    FOR_EACH (i, count)
         memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
 }
 

@@ -29,11 +29,45 @@ typedef c128 complex_f64_t;
 #define OPERANDS_2(class, A, B, C) ELEMENT(a, A, class), ELEMENT(b, B, class)
 #define OPERANDS_3(class, A, B, C) ELEMENT(a, A, class), ELEMENT(b, B, class), ELEMENT(c, C, class)
 
-#define OPERATION_LOOP(class, name, arity, result, A, B, C)                               \
-    LOOP(loop_##name##_##class) {                                                         \
-        (void)b, (void)c;                                                                 \
-        INDEPENDENT for (int64_t i = 0; i < count; i++)((TYPE_##result(class) *)out)[i] = \
-            name##_##class(OPERANDS_##arity(class, A, B, C));                             \
+#ifdef CPU_LOOPS_ELEMENTARY_H
+#define MODEST_ANGLES(class, unused)                                                               \
+    SPECIALISED bool modest_angles_##class(bool sine, class *out, const class *x, int64_t count) { \
+        i32 modest = 1;                                                                            \
+        for (int64_t i = 0; i < count; i++)                                                        \
+            modest &= is_modest_angle_##class(x[i]);                                               \
+        if (modest)                                                                                \
+            FOR_EACH (i, count)                                                                    \
+                out[i] = sine ? modest_sin_##class(x[i]) : modest_cos_##class(x[i]);               \
+        return modest;                                                                             \
+    }
+EACH_FLOAT(MODEST_ANGLES, 0)
+
+/* Sines and cosines vectorise if no angle needs the C library. Each value is the same either way.
+ */
+SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, const void *x,
+                               int64_t count) {
+    return (op == OP_sin || op == OP_cos) &&
+           (runs_in == CLASS_f32 ? modest_angles_f32(op == OP_sin, out, x, count)
+                                 : modest_angles_f64(op == OP_sin, out, x, count));
+}
+#else
+#define took_shortcut(...) false
+#endif
+
+/* The complex functions are long and do not vectorise, so only the portable table has them. */
+#ifdef CPU_LOOPS_ELEMENTARY_H
+#define EACH_INEXACT EACH_FLOAT
+#else
+#define EACH_INEXACT(X, ...) EACH_FLOAT(X, __VA_ARGS__) EACH_COMPLEX(X, __VA_ARGS__)
+#endif
+
+#define OPERATION_LOOP(class, name, arity, result, A, B, C)                                      \
+    LOOP(loop_##name##_##class) {                                                                \
+        (void)b, (void)c;                                                                        \
+        if (took_shortcut(OP_##name, CLASS_##class, out, a, count))                              \
+            return;                                                                              \
+        FOR_EACH (i, count)                                                                      \
+            ((TYPE_##result(class) *)out)[i] = name##_##class(OPERANDS_##arity(class, A, B, C)); \
     }
 
 #define EXPORTED(name, arity, result, A, B, C, classes, rule) \

@@ -41,6 +41,6 @@ const loop_table LOOP_TABLE = {
     .types = {EACH_NARROW_TYPE(NARROW_TYPE) EACH_FULL_TYPE(FULL_TYPE)},
     .counters = {[CLASS_i32] = count_32_bits, [CLASS_i64] = count_64_bits},
     .contests = {EACH_REAL(CONTESTS, contest)},
-    .correlations = {EACH_INEXACT(BY_CLASS, correlate)},
+    .correlations = {EACH_FLOAT(BY_CLASS, correlate) EACH_COMPLEX(BY_CLASS, correlate)},
     .count_flags = count_flags,
 };

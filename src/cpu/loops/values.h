@@ -21,16 +21,16 @@
     X(COMPLEX64, complex64, c64, add) \
     X(COMPLEX128, complex128, c128, add)
 
-#define CONVERSION_LOOPS(TYPE, type, class, add)                                    \
-    LOOP(widen_##type) {                                                            \
-        (void)b, (void)c;                                                           \
-        INDEPENDENT for (int64_t i = 0; i < count; i++)((class *)out)[i] =          \
-            load_##type(((const element_##type *)a)[i]);                            \
-    }                                                                               \
-    LOOP(narrow_##type) {                                                           \
-        (void)b, (void)c;                                                           \
-        INDEPENDENT for (int64_t i = 0; i < count; i++)((element_##type *)out)[i] = \
-            store_##type(((const class *)a)[i]);                                    \
+#define CONVERSION_LOOPS(TYPE, type, class, add)                              \
+    LOOP(widen_##type) {                                                      \
+        (void)b, (void)c;                                                     \
+        FOR_EACH (i, count)                                                   \
+            ((class *)out)[i] = load_##type(((const element_##type *)a)[i]);  \
+    }                                                                         \
+    LOOP(narrow_##type) {                                                     \
+        (void)b, (void)c;                                                     \
+        FOR_EACH (i, count)                                                   \
+            ((element_##type *)out)[i] = store_##type(((const class *)a)[i]); \
     }
 EACH_NARROW_TYPE(CONVERSION_LOOPS)
 
@@ -63,7 +63,7 @@ COUNTER_LOOP(count_64_bits, u64)
 #define CONTEST_LOOP(class, beats, Position)                                                   \
     static void contest_##beats##_##class##_##Position(                                        \
         void *best, void *best_at, const void *value, const void *value_at, int64_t count) {   \
-        INDEPENDENT for (int64_t i = 0; i < count; i++) {                                      \
+        FOR_EACH (i, count) {                                                                  \
             const class old = ((class *)best)[i], new = ((const class *)value)[i];             \
             const Position old_at = ((Position *)best_at)[i];                                  \
             const Position new_at = ((const Position *)value_at)[i];                           \
