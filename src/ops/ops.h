@@ -8,19 +8,28 @@
 
 /* ---- A caller's arguments ---- */
 
-/* x, or a host scalar as a 0-d constant on the default device. NULL fails with "NAME is NULL". */
+/* x, or a host scalar as a 0-d array on the default device. NULL fails with "NAME is NULL". */
 cv_array *array_argument(const cv_array *x, const char *name);
 /* The same, if x has at least `ndim` axes. */
 cv_array *array_with_axes(const cv_array *x, const char *name, int ndim);
-/* x if it is a host scalar or 0-d. */
+/* x if it has memory to write, which a host scalar lacks. */
+cv_array *array_destination(const cv_array *x, const char *name);
+/* A host scalar, or an array on any device, as a value of that type on that device. */
+cv_array *array_source(const cv_array *x, cv_dtype dtype, device *where);
+/* x if it has exactly 0, 1 or 2 axes, and x if it is a host scalar or 0-d. */
+cv_array *array_of_ndim(const cv_array *x, const char *name, int ndim);
 cv_array *scalar_argument(const cv_array *x, const char *name);
 /* x if it is not complex, and x if it holds integers. */
 cv_array *array_real_only(const cv_array *x);
 cv_array *array_integer_only(const cv_array *x, const char *name);
 /* A pointer and its length, from 0 to `limit`. An empty list may be NULL. */
 bool list_check(const void *list, int64_t count, int64_t limit, const char *name);
+bool arrays_check(const cv_array *const *arrays, int64_t count, const char *name);
+/* Fails if arithmetic on the strides of a checked shape could overflow. */
+bool strides_check(const int64_t *shape, const int64_t *strides, int ndim, cv_dtype dtype);
 /* Replaces CV_DTYPE_AUTO, and checks any other value. */
 bool dtype_choose(cv_dtype *dtype, cv_dtype automatic);
+bool dtype_inexact_check(cv_dtype dtype);
 bool origin_check(int32_t origin);
 /* Fails past CV_MAX_DIMS. */
 bool ndim_check(int64_t ndim);
@@ -34,6 +43,11 @@ bool position_check(int64_t *result, int64_t position, int64_t extent, int32_t o
  * extent. It waits for the device. */
 cv_array *positions_check(const cv_array *positions, int64_t extent, int32_t origin,
                           cv_dtype dtype);
+
+/* call_return() for two results, and for a caller's list of them. */
+cv_status call_return_pair(cv_array **first_result, const cv_array *first, cv_array **second_result,
+                           const cv_array *second);
+cv_status call_return_list(cv_array **results, const cv_array *const *arrays, int64_t count);
 
 /* ---- Sets of axes, and counting along them ---- */
 
@@ -50,8 +64,18 @@ cv_array *array_positions(const cv_array *x, uint32_t axes, int64_t start, cv_dt
 /* A counter of this shape: start + step * (the position along one axis). */
 cv_array *axis_counter(const int64_t *shape, int ndim, int axis, int64_t start, int64_t step,
                        cv_dtype dtype, device *where);
+/* An int32 or int64 constant. It wraps, as the partial sums of an offset may. */
+cv_array *offset_constant(int64_t value, cv_dtype dtype, device *where);
+/* offsets + positions * stride, in the type of the offsets. */
+cv_array *offsets_add(const cv_array *offsets, const cv_array *positions, int64_t stride);
 
 /* ---- Views. They keep the names of the axes that stay. ---- */
+
+/* To build a view axis by axis: x's first element, then a new last axis, or x's axes from `first`
+ * up to `end`. These fail past CV_MAX_DIMS. */
+cv_array *view_without_axes(const cv_array *x);
+bool view_add_axis(cv_array *view, int64_t extent, int64_t stride, axis_name name);
+bool view_copy_axes(cv_array *view, const cv_array *x, int first, int end);
 
 cv_array *array_narrow(const cv_array *x, int axis, int64_t start, int64_t length);
 /* `length` entries, `step` apart. */
@@ -72,12 +96,20 @@ cv_array *array_named(const cv_array *x, const axis_name *names);
  * pending copy. */
 cv_array *array_reshape(const cv_array *x, const int64_t *shape, int ndim);
 cv_array *array_ravel(const cv_array *x);
+/* x with a broadcast axis of others[d] before or after each axis d, less all extents of 1. `others`
+ * has `ndim` entries, and x gains leading axes to match. */
+cv_array *array_interleaved(const cv_array *x, const int64_t *others, int ndim, bool others_first);
+/* Whether array_reshape() is a view, and if so its strides. */
+bool reshape_strides(int64_t *strides, const cv_array *x, const int64_t *shape, int ndim);
 
 /* ---- New values, pending unless they say otherwise ---- */
 
 /* `value`, a host scalar or an array, broadcast and cast. This checks the shape. */
 cv_array *array_full(const int64_t *shape, int64_t ndim, const cv_array *value, cv_dtype dtype,
                      cv_order order, device *where);
+/* As cv_isclose(), with its checks. */
+cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, double atol,
+                        bool equal_nan);
 cv_array *array_eye(int64_t rows, int64_t columns, int64_t offset, cv_dtype dtype, device *where);
 /* The upper or the lower triangle of the last two axes, from the diagonal `offset`. */
 cv_array *array_triangle(const cv_array *x, int64_t offset, bool upper);

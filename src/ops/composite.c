@@ -1,0 +1,195 @@
+/* The element-wise operations that have options, as expressions of those in the table. */
+#include "ops/ops.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+enum { MAX_GAMMA_DIMENSION = 1024 };
+
+static cv_array *clamp(const cv_array *x, const cv_array *low, const cv_array *high) {
+    const cv_array *operands[] = {x, low ? low : x, high ? high : x};
+    cv_dtype dtype;
+    device *where;
+    if (!require(x, "x") || !operands_agree(&dtype, &where, operands, 3))
+        return NULL;
+    cv_array *value = array_operand(x, dtype, where);
+    if (low)
+        value = apply2(OP_maximum, value, low);
+    if (high)
+        value = apply2(OP_minimum, value, high);
+    return low || high ? value : array_clone(value, CV_ROW_MAJOR);
+}
+
+cv_status cv_clamp(cv_array **result, const cv_array *x, const cv_array *low,
+                   const cv_array *high) {
+    call_begin(__func__);
+    return call_return(result, clamp(x, low, high));
+}
+
+static double largest_finite(cv_dtype dtype) {
+    switch (dtype) {
+    case CV_FLOAT16: return 0x1.ffcp15;
+    case CV_BFLOAT16: return 0x1.fep127;
+    case CV_FLOAT32: return FLT_MAX;
+    default: return DBL_MAX;
+    }
+}
+
+static cv_array *nan_to_num(const cv_array *x, const cv_array *const given[3]) {
+    if (!x || !dtype_is_inexact(x->dtype))
+        return array_clone(x, CV_ROW_MAJOR);
+    if (dtype_is_complex(x->dtype))
+        return apply2(OP_complex, nan_to_num(apply1(OP_real, x), given),
+                      nan_to_num(apply1(OP_imag, x), given));
+    const double defaults[] = {0, largest_finite(x->dtype), -largest_finite(x->dtype)};
+    const cv_array *const tests[] = {apply1(OP_isnan, x), apply2(OP_eq, x, weak_float(INFINITY)),
+                                     apply2(OP_eq, x, weak_float(-INFINITY))};
+    cv_array *value = (cv_array *)x;
+    for (int i = 0; i < 3; i++) {
+        const cv_array *replacement = given[i] ? given[i] : weak_float(defaults[i]);
+        value = apply3(OP_where, tests[i], array_source(replacement, x->dtype, x->device), value);
+    }
+    return value;
+}
+
+cv_status cv_nan_to_num(cv_array **result, const cv_array *x, const cv_array *nan,
+                        const cv_array *posinf, const cv_array *neginf) {
+    call_begin(__func__);
+    const cv_array *const given[] = {nan, posinf, neginf};
+    return call_return(result, nan_to_num(array_argument(x, "x"), given));
+}
+
+static cv_array *round_decimals(const cv_array *x, int64_t decimals) {
+    if (!x || !dtype_is_inexact(x->dtype))
+        return array_clone(x, CV_ROW_MAJOR);
+    if (dtype_is_complex(x->dtype))
+        return apply2(OP_complex, round_decimals(apply1(OP_real, x), decimals),
+                      round_decimals(apply1(OP_imag, x), decimals));
+    cv_array *wide = array_cast(x, dtype_widened(x->dtype));
+    cv_array *scale = weak_float(pow(10, fabs((double)decimals)));
+    cv_array *units = apply1(OP_round, apply2(decimals < 0 ? OP_div : OP_mul, wide, scale));
+    cv_array *rounded = apply2(decimals < 0 ? OP_mul : OP_div, units, scale);
+    /* The scale, or the scaled value, may overflow. */
+    rounded = apply3(OP_where, apply2(OP_eq, units, weak_int(0)), units, rounded);
+    return array_cast(apply3(OP_where, apply1(OP_isfinite, units), rounded, wide), x->dtype);
+}
+
+cv_status cv_round_decimals(cv_array **result, const cv_array *x, int64_t decimals) {
+    call_begin(__func__);
+    return call_return(result, round_decimals(array_argument(x, "x"), decimals));
+}
+
+static cv_array *mvlgamma(const cv_array *x, int64_t p) {
+    if (p < 1 || p > MAX_GAMMA_DIMENSION)
+        fail(CV_INVALID_ARGUMENT, "p must be from 1 to %d, not %" PRId64, MAX_GAMMA_DIMENSION, p);
+    if (!x || call_failed())
+        return NULL;
+    cv_dtype dtype = dtype_inexact(x->dtype);
+    cv_array *wide = array_cast(x, dtype_widened(dtype));
+    const double log_pi = 1.1447298858494002;
+    cv_array *sum = weak_float((double)(p * (p - 1)) / 4 * log_pi);
+    temporaries_mark mark = temporaries_now();
+    for (int j = 0; j < p; j++) {
+        cv_array *next = apply1(OP_lgamma, apply2(OP_sub, wide, weak_float(0.5 * j)));
+        sum = temporaries_release(mark, apply2(OP_add, sum, next));
+    }
+    return array_cast(sum, dtype);
+}
+
+cv_status cv_mvlgamma(cv_array **result, const cv_array *x, int64_t p) {
+    call_begin(__func__);
+    return call_return(result, mvlgamma(array_real_only(array_argument(x, "x")), p));
+}
+
+cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, double atol,
+                        bool equal_nan) {
+    cv_dtype dtype;
+    device *where;
+    if (!(rtol >= 0 && atol >= 0))
+        fail(CV_INVALID_ARGUMENT, "rtol and atol must be 0 or more");
+    if (call_failed() || !require(a, "a") || !require(b, "b") ||
+        !operands_agree(&dtype, &where, (const cv_array *[]){a, b}, 2))
+        return NULL;
+    dtype = dtype_widened(dtype_inexact(dtype));
+    cv_array *left = array_operand(a, dtype, where), *right = array_operand(b, dtype, where);
+    cv_array *distance = apply1(OP_abs, apply2(OP_sub, left, right));
+    cv_array *allowed =
+        apply2(OP_add, apply2(OP_mul, apply1(OP_abs, right), weak_float(rtol)), weak_float(atol));
+    cv_array *near =
+        apply2(OP_logical_and, apply1(OP_isfinite, distance), apply2(OP_le, distance, allowed));
+    cv_array *same = apply2(OP_eq, a, b);
+    if (equal_nan)
+        same = apply2(OP_logical_or, same,
+                      apply2(OP_logical_and, apply1(OP_isnan, left), apply1(OP_isnan, right)));
+    return apply2(OP_logical_or, same, near);
+}
+
+cv_status cv_isclose(cv_array **result, const cv_array *a, const cv_array *b, double rtol,
+                     double atol, bool equal_nan) {
+    call_begin(__func__);
+    return call_return(result, array_isclose(a, b, rtol, atol, equal_nan));
+}
+
+/* The weight as a view that broadcasts along x's channels. */
+static cv_array *prelu_slope(const cv_array *x, const cv_array *weight) {
+    if (!x || !require(weight, "weight"))
+        return NULL;
+    int64_t channels = x->ndim > 1 ? x->shape[1] : 1;
+    if (weight->ndim > 1 || (array_size(weight) != 1 && array_size(weight) != channels)) {
+        fail(CV_SHAPE_ERROR, "weight has shape %s, but x has %" PRId64 " channels",
+             shape_text(weight->shape, weight->ndim).text, channels);
+        return NULL;
+    }
+    if (array_size(weight) == 1)
+        return weight->ndim == 0 ? (cv_array *)weight : array_select(weight, 0, 0);
+    cv_array *slope = array_view(weight);
+    for (int d = 2; d < x->ndim; d++)
+        view_add_axis(slope, 1, 0, 0);
+    return slope;
+}
+
+static cv_array *prelu(const cv_array *value, const cv_array *x, const cv_array *slope) {
+    return apply3(OP_where, apply2(OP_gt, x, weak_int(0)), value, apply2(OP_mul, value, slope));
+}
+
+cv_status cv_prelu(cv_array **result, const cv_array *x, const cv_array *weight) {
+    call_begin(__func__);
+    x = array_argument(x, "x");
+    return call_return(result, prelu(x, x, prelu_slope(x, weight)));
+}
+
+cv_status cv_prelu_backward(cv_array **x_gradient, cv_array **weight_gradient,
+                            const cv_array *gradient, const cv_array *x, const cv_array *weight) {
+    call_begin(__func__);
+    x = array_argument(x, "x");
+    cv_array *slope = prelu_slope(x, weight);
+    if (!slope || !(gradient = array_argument(gradient, "gradient")))
+        return call_end();
+    gradient = array_expand(gradient, x->shape, x->ndim);
+    cv_array *for_x = prelu(gradient, x, slope);
+    cv_array *terms = apply3(OP_where, apply2(OP_gt, x, weak_int(0)), weak_bool(false),
+                             apply2(OP_mul, gradient, x));
+    uint32_t axes = all_axes(x->ndim) & ~(array_size(weight) == 1 ? 0 : axis_bit(1));
+    cv_array *sum = for_x ? array_sum(terms, axes, for_x->dtype) : NULL;
+    return call_return_pair(x_gradient, for_x, weight_gradient,
+                            array_reshape(sum, weight->shape, weight->ndim));
+}
+
+static cv_array *hardshrink(const cv_array *value, const cv_array *x, double lambda) {
+    cv_array *small = apply2(OP_le, apply1(OP_abs, array_real_only(x)), weak_float(lambda));
+    return apply3(OP_where, small, weak_bool(false), value);
+}
+
+cv_status cv_hardshrink(cv_array **result, const cv_array *x, double lambda) {
+    call_begin(__func__);
+    x = array_argument(x, "x");
+    return call_return(result, hardshrink(x, x, lambda));
+}
+
+cv_status cv_hardshrink_backward(cv_array **result, const cv_array *gradient, const cv_array *x,
+                                 double lambda) {
+    call_begin(__func__);
+    require(gradient, "gradient");
+    return call_return(result, hardshrink(gradient, array_argument(x, "x"), lambda));
+}

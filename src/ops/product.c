@@ -1,0 +1,182 @@
+/* Products of vectors and matrices. */
+#include "ops/ops.h"
+
+/* The sum along `axis` of a broadcast product, which is never stored. */
+static cv_array *sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
+    cv_dtype wide = dtype == CV_BOOL ? dtype : dtype_widened(dtype);
+    cv_array *terms = apply2(OP_mul, array_cast(a, wide), array_cast(b, wide));
+    return array_cast(array_drop_axes(array_sum(terms, axis_bit(axis), wide), axis_bit(axis)),
+                      dtype);
+}
+
+/* Whether BLAS can read these stored matrices, of shape (batch, rows, columns), in place. */
+static bool matrix_describe(matrix *form, const cv_array *x) {
+    for (int along = 2; along > 0; along--) {
+        int across = 3 - along;
+        int64_t length = x->shape[along], lead = x->shape[across] > 1 ? x->strides[across] : length;
+        *form = (matrix){array_data(x), lead, x->shape[0] > 1 ? x->strides[0] : 0, along == 1};
+        if ((length == 1 || x->strides[along] == 1) && lead >= length && form->step >= 0)
+            return true;
+    }
+    return false;
+}
+
+static bool matrix_prepare(matrix *form, const cv_array *x) {
+    if (!(x = array_stored(x)))
+        return false;
+    if (matrix_describe(form, x))
+        return true;
+    if (x->strides[0] == 0)
+        x = array_narrow(x, 0, 0, 1);
+    return (x = array_packed(x, CV_ROW_MAJOR)) && matrix_describe(form, x);
+}
+
+/* (batch, rows, inner) times (batch, inner, columns), of one type and on one device. */
+static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
+    if (!a || !b)
+        return NULL;
+    device *where = a->device;
+    const int64_t shape[] = {a->shape[0], a->shape[1], b->shape[2]};
+    if (array_size(a) == 0 || array_size(b) == 0)
+        return array_full(shape, 3, weak_int(0), a->dtype, CV_ROW_MAJOR, where);
+    product work = {.dtype = a->dtype,
+                    .batch = shape[0],
+                    .rows = shape[1],
+                    .columns = shape[2],
+                    .inner = a->shape[2]};
+    bool for_blas = dtype_is_inexact(a->dtype) && (work.rows > 1 || work.columns > 1);
+    if (for_blas && (!matrix_prepare(&work.a, a) || !matrix_prepare(&work.b, b)))
+        return NULL;
+    if (!for_blas || !where->backend->multiplies(where, &work))
+        return sum_of_products(array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2, a->dtype);
+    cv_array *result = array_new(shape, 3, a->dtype, CV_ROW_MAJOR, where);
+    if (!result)
+        return NULL;
+    work.output = array_data(result);
+    counter_add(CV_COUNTER_LAUNCHES, 1);
+    return where->backend->multiply(where, &work) ? result : NULL;
+}
+
+/* x's matrices, broadcast over a batch of `ndim` axes, as one batch axis. `shape` has room for two
+ * more extents. */
+static cv_array *matrices_of(const cv_array *x, int64_t *shape, int ndim) {
+    int64_t rows = shape[ndim] = x->shape[x->ndim - 2];
+    int64_t columns = shape[ndim + 1] = x->shape[x->ndim - 1];
+    if (!shape_check(shape, ndim + 2, x->dtype))
+        return NULL;
+    return array_reshape(array_expand(x, shape, ndim + 2),
+                         (int64_t[]){shape_size(shape, ndim), rows, columns}, 3);
+}
+
+/* Many matrices times one are a single tall product, if their rows step evenly. */
+static void batch_fold(const cv_array **a, const cv_array **b) {
+    int64_t strides[3];
+    if (!*a || !*b || (*a)->shape[0] < 2 || (*b)->strides[0] != 0)
+        return;
+    const int64_t tall[] = {1, (*a)->shape[0] * (*a)->shape[1], (*a)->shape[2]};
+    if (reshape_strides(strides, *a, tall, 3)) {
+        *a = array_reshape(*a, tall, 3);
+        *b = array_narrow(*b, 0, 0, 1);
+    }
+}
+
+static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
+    if (!a || !b)
+        return NULL;
+    int64_t shape[CV_MAX_DIMS];
+    axis_name names[CV_MAX_DIMS] = {0};
+    int ndim = 0;
+    for (int i = 0; i < 2; i++) {
+        const cv_array *x = i == 0 ? a : b, *batch = array_drop_axes(x, ~all_axes(x->ndim - 2));
+        if (!batch || !shape_broadcast(shape, names, &ndim, batch))
+            return NULL;
+    }
+    const cv_array *left = matrices_of(a, shape, ndim), *right = matrices_of(b, shape, ndim);
+    shape[ndim] = a->shape[a->ndim - 2];
+    if (!shape_check(shape, ndim + 2, a->dtype))
+        return NULL;
+    batch_fold(&left, &right);
+    return array_reshape(multiply_batches(left, right), shape, ndim + 2);
+}
+
+/* Casts both to the type that they promote to. */
+static bool factors_agree(const cv_array **a, const cv_array **b) {
+    cv_dtype dtype;
+    device *where;
+    return *a && *b && operands_agree(&dtype, &where, (const cv_array *[]){*a, *b}, 2) &&
+           (*a = array_operand(*a, dtype, where)) && (*b = array_operand(*b, dtype, where));
+}
+
+cv_array *array_matmul(const cv_array *a, const cv_array *b) {
+    if (!array_with_axes(a, "a", 1) || !array_with_axes(b, "b", 1) || !factors_agree(&a, &b))
+        return NULL;
+    if (a->shape[a->ndim - 1] != b->shape[b->ndim > 1 ? b->ndim - 2 : 0]) {
+        fail(CV_SHAPE_ERROR, "shapes %s and %s do not multiply", shape_text(a->shape, a->ndim).text,
+             shape_text(b->shape, b->ndim).text);
+        return NULL;
+    }
+    if (a->ndim == 1 && b->ndim == 1)
+        return sum_of_products(array_named(a, NULL), array_named(b, NULL), 0, a->dtype);
+    cv_array *result = matrix_product(a->ndim == 1 ? array_insert_axis(a, 0, 1) : a,
+                                      b->ndim == 1 ? array_insert_axis(b, 1, 1) : b);
+    if (result && (a->ndim == 1 || b->ndim == 1))
+        return array_select(result, result->ndim - (a->ndim == 1 ? 2 : 1), 0);
+    return result;
+}
+
+cv_status cv_matmul(cv_array **result, const cv_array *a, const cv_array *b) {
+    call_begin(__func__);
+    return call_return(result, array_matmul(a, b));
+}
+
+cv_status cv_mm(cv_array **result, const cv_array *a, const cv_array *b) {
+    call_begin(__func__);
+    return call_return(result, array_matmul(array_of_ndim(a, "a", 2), array_of_ndim(b, "b", 2)));
+}
+
+cv_status cv_mv(cv_array **result, const cv_array *a, const cv_array *vector) {
+    call_begin(__func__);
+    return call_return(
+        result, array_matmul(array_of_ndim(a, "matrix", 2), array_of_ndim(vector, "vector", 1)));
+}
+
+cv_status cv_dot(cv_array **result, const cv_array *a, const cv_array *b) {
+    call_begin(__func__);
+    return call_return(result, array_matmul(array_of_ndim(a, "a", 1), array_of_ndim(b, "b", 1)));
+}
+
+cv_status cv_vdot(cv_array **result, const cv_array *a, const cv_array *b) {
+    call_begin(__func__);
+    if ((a = array_of_ndim(a, "a", 1)) && dtype_is_complex(a->dtype))
+        a = apply1(OP_conj, a);
+    return call_return(result, array_matmul(a, array_of_ndim(b, "b", 1)));
+}
+
+cv_status cv_outer(cv_array **result, const cv_array *a, const cv_array *b) {
+    call_begin(__func__);
+    cv_array *column = array_insert_axis(array_named(array_of_ndim(a, "a", 1), NULL), 1, 1);
+    return call_return(result, apply2(OP_mul, column, array_named(array_of_ndim(b, "b", 1), NULL)));
+}
+
+static cv_array *kron(const cv_array *a, const cv_array *b) {
+    if (!require(a, "a") || !require(b, "b") || !factors_agree(&a, &b))
+        return NULL;
+    while (a && b && a->ndim != b->ndim)
+        if (a->ndim < b->ndim)
+            a = array_insert_axis(a, 0, 1);
+        else
+            b = array_insert_axis(b, 0, 1);
+    if (!a || !b)
+        return NULL;
+    cv_array *blocks = apply2(OP_mul, array_interleaved(a, b->shape, a->ndim, false),
+                              array_interleaved(b, a->shape, a->ndim, true));
+    int64_t shape[CV_MAX_DIMS];
+    for (int d = 0; blocks && d < a->ndim; d++)
+        shape[d] = a->shape[d] * b->shape[d];
+    return blocks ? array_reshape(blocks, shape, a->ndim) : NULL;
+}
+
+cv_status cv_kron(cv_array **result, const cv_array *a, const cv_array *b) {
+    call_begin(__func__);
+    return call_return(result, kron(a, b));
+}
