@@ -1,4 +1,5 @@
-/* The internal forms of linear algebra. Matrices are in the last two axes. */
+/* What the files of linear algebra share. Matrices are in the last two axes, and the axes before
+ * them are the batch. */
 #ifndef OPS_LINALG_H
 #define OPS_LINALG_H
 
@@ -6,5 +7,67 @@
 
 /* Queues thread-each 2 x 2 or 3 x 3 eigenproblems; see core/factorisation.h. The count may be 0. */
 bool small_eigen_run(device *where, const small_eigen *work);
+
+static inline int row_axis(const cv_array *x) { return x->ndim - 2; }
+static inline int column_axis(const cv_array *x) { return x->ndim - 1; }
+static inline uint32_t matrix_axes(const cv_array *x) { return UINT32_C(3) << row_axis(x); }
+static inline int64_t row_count(const cv_array *x) { return x->shape[row_axis(x)]; }
+static inline int64_t column_count(const cv_array *x) { return x->shape[column_axis(x)]; }
+static inline int64_t batch_size(const cv_array *x) { return shape_size(x->shape, row_axis(x)); }
+/* The type that factorisations run in. */
+static inline cv_dtype factor_dtype(cv_dtype dtype) { return dtype_widened(dtype_inexact(dtype)); }
+
+/* ---- Arguments and results ---- */
+
+/* A caller's matrices, with names on the batch alone. */
+cv_array *matrices_argument(const cv_array *x, const char *name);
+cv_array *square_argument(const cv_array *x, const char *name);
+/* Fails unless the back ends take matrices of this shape. */
+bool matrix_shape_check(int64_t rows, int64_t columns);
+/* `value` as a caller gets it: row-major, with the names of x's batch, and of x's precision unless
+ * it holds integers. */
+cv_array *matrices_result(const cv_array *value, const cv_array *x);
+/* Fails with "matrix (2) COMPLAINT" where `faults`, of the batch's shape, is first not 0. It waits
+ * for the device. */
+bool faults_check(const cv_array *faults, int32_t origin, const char *complaint);
+/* Whether each matrix is finite throughout, with its two axes left in. */
+cv_array *matrices_finite(const cv_array *x);
+/* x in memory and in factor_dtype(), unless a matrix is not finite. It waits for the device. */
+cv_array *matrices_finite_only(const cv_array *x, int32_t origin);
+
+/* The two sides of a x = b. */
+typedef struct linear_system {
+    cv_array *a;  /* in the promoted type */
+    cv_array *b;  /* likewise, as matrices, broadcast to the batch of both */
+    bool vectors; /* whether the caller's b held vectors */
+} linear_system;
+/* `a` comes from matrices_argument(). */
+bool system_arguments(linear_system *sides, const cv_array *a, const cv_array *b);
+/* As matrices_result(), without the last axis if b held vectors. */
+cv_array *system_result(const linear_system *sides, const cv_array *value);
+
+/* ---- Building ---- */
+
+cv_array *matrices_transposed(const cv_array *x);
+cv_array *matrices_adjoint(const cv_array *x);
+cv_array *matrices_diagonal(const cv_array *x);
+/* Identity matrices with x's batch, type and device. */
+cv_array *matrices_identity(const cv_array *x, int64_t rows, int64_t columns);
+
+/* ---- Running a factorisation ---- */
+
+/* A copy of x in factor_dtype(), stored and laid out for a back end to overwrite. */
+cv_array *matrices_copy(const cv_array *x);
+/* Uninitialised matrices of that layout, with x's batch, type and device, and packed vectors. */
+cv_array *matrices_new(const cv_array *x, int64_t rows, int64_t columns);
+cv_array *vectors_new(const cv_array *x, int64_t length, cv_dtype dtype);
+/* Runs `work`, which has its kind and its other arrays, on such matrices. Gives each one's int32
+ * `info`. Empty matrices are left alone. */
+cv_array *matrices_factorise(const cv_array *matrices, factorisation *work);
+
+/* a^-1 b, for matrices of one type, where b has the batch of both. `singular` has a's batch. */
+cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b);
+/* Fails for a singular matrix. */
+cv_array *matrices_inverse(const cv_array *x, int32_t origin);
 
 #endif
