@@ -14,10 +14,13 @@
 #define CUDAVEC_H
 
 #include "cudavec/array.h"
+#include "cudavec/convolve.h"
 #include "cudavec/create.h"
 #include "cudavec/dlpack.h"
 #include "cudavec/elementwise.h"
+#include "cudavec/fft.h"
 #include "cudavec/index.h"
+#include "cudavec/linalg.h"
 #include "cudavec/product.h"
 #include "cudavec/reduce.h"
 #include "cudavec/runtime.h"

@@ -4,6 +4,7 @@
 #define CORE_BACKEND_H
 
 #include "core/factorisation.h"
+#include "core/fourier.h"
 #include "core/task.h"
 
 typedef struct device device;
@@ -35,25 +36,6 @@ typedef struct product {
     matrix a, b;
     void *output;
 } product;
-
-typedef enum fourier_kind {
-    FOURIER_FORWARD,
-    FOURIER_BACKWARD,
-    FOURIER_FROM_REAL, /* forward; the output's last axis has extent / 2 + 1 entries */
-    FOURIER_TO_REAL    /* backward, from such a Hermitian input, which it may overwrite */
-} fourier_kind;
-
-/* `batch` unscaled transforms over `rank` axes, 1 to 3. Both sides are packed and row-major, do not
- * overlap, and are aligned as `dtype` is. The batch is their first axis, or their last if it is
- * interleaved. */
-typedef struct fourier {
-    cv_dtype dtype; /* complex64 or complex128 */
-    fourier_kind kind;
-    int rank;
-    bool interleaved;
-    int64_t batch, extents[3];
-    void *input, *output;
-} fourier;
 
 typedef struct backend {
     /* Fills in the device's name and properties. */

@@ -58,8 +58,8 @@ static cv_array *times(const cv_array *x, double factor) {
     return apply2(OP_mul, x, weak_float(factor));
 }
 
-static cv_array *plus(const cv_array *x, double term) {
-    return apply2(OP_add, x, weak_float(term));
+static cv_array *plus(const cv_array *x, double amount) {
+    return apply2(OP_add, x, weak_float(amount));
 }
 
 /* x / 2^(halvings * power) */
