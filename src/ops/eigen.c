@@ -70,7 +70,7 @@ static cv_array *hermitian_eigen(cv_array **vectors, const cv_array *x, bool upp
 
 cv_status cv_eigh(cv_array **values, cv_array **vectors, const cv_array *x, bool upper,
                   int32_t origin) {
-    call_begin("cv_eigh");
+    call_begin(__func__);
     cv_array *columns = NULL;
     cv_array *roots = hermitian_eigen(&columns, x = square_argument(x, "x"), upper, origin);
     const cv_array *results[] = {matrices_result(roots, x), matrices_result(columns, x)};
@@ -78,7 +78,7 @@ cv_status cv_eigh(cv_array **values, cv_array **vectors, const cv_array *x, bool
 }
 
 cv_status cv_eigvalsh(cv_array **result, const cv_array *x, bool upper, int32_t origin) {
-    call_begin("cv_eigvalsh");
+    call_begin(__func__);
     x = square_argument(x, "x");
     return call_return(result, matrices_result(hermitian_eigen(NULL, x, upper, origin), x));
 }
@@ -122,7 +122,7 @@ static cv_array *general_eigen(cv_array **vectors, const cv_array *x, int32_t or
 }
 
 cv_status cv_eig(cv_array **values, cv_array **vectors, const cv_array *x, int32_t origin) {
-    call_begin("cv_eig");
+    call_begin(__func__);
     cv_array *columns = NULL;
     cv_array *roots = general_eigen(&columns, x = square_argument(x, "x"), origin);
     const cv_array *results[] = {matrices_result(roots, x), matrices_result(columns, x)};
@@ -130,7 +130,7 @@ cv_status cv_eig(cv_array **values, cv_array **vectors, const cv_array *x, int32
 }
 
 cv_status cv_eigvals(cv_array **result, const cv_array *x, int32_t origin) {
-    call_begin("cv_eigvals");
+    call_begin(__func__);
     x = square_argument(x, "x");
     return call_return(result, matrices_result(general_eigen(NULL, x, origin), x));
 }

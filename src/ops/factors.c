@@ -14,7 +14,7 @@ static cv_array *cholesky_lower(const cv_array *x, int32_t origin) {
 }
 
 cv_status cv_cholesky(cv_array **result, const cv_array *x, bool upper, int32_t origin) {
-    call_begin("cv_cholesky");
+    call_begin(__func__);
     x = origin_check(origin) ? square_argument(x, "x") : NULL;
     /* If x^T = L L^H, then x = U^H U with U = L^T. */
     cv_array *factors = cholesky_lower(upper ? matrices_transposed(x) : x, origin);
@@ -56,7 +56,7 @@ static cv_array *q_of(const cv_array *factors, const cv_array *scales, int64_t c
 }
 
 cv_status cv_qr(cv_array **q, cv_array **r, const cv_array *x, bool complete) {
-    call_begin("cv_qr");
+    call_begin(__func__);
     if (!(x = matrices_argument(x, "x")))
         return call_end();
     int64_t shorter = min64(row_count(x), column_count(x));

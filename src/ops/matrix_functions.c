@@ -18,7 +18,7 @@ static cv_array *positive_power(const cv_array *x, uint64_t exponent) {
 }
 
 cv_status cv_matrix_power(cv_array **result, const cv_array *x, int64_t exponent, int32_t origin) {
-    call_begin("cv_matrix_power");
+    call_begin(__func__);
     if (!origin_check(origin) || !(x = square_argument(x, "x")))
         return call_end();
     cv_array *power;
@@ -165,7 +165,7 @@ static cv_array *exponential(const cv_array *x) {
 }
 
 cv_status cv_matrix_exp(cv_array **result, const cv_array *x) {
-    call_begin("cv_matrix_exp");
+    call_begin(__func__);
     if (!(x = square_argument(x, "x")))
         return call_end();
     cv_array *value = array_cast(array_stored(x), dtype_is_complex(x->dtype) ? CV_COMPLEX128 : CV_FLOAT64);

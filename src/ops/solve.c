@@ -54,7 +54,7 @@ cv_array *matrices_inverse(const cv_array *x, int32_t origin) {
 }
 
 cv_status cv_solve(cv_array **result, const cv_array *a, const cv_array *b, int32_t origin) {
-    call_begin("cv_solve");
+    call_begin(__func__);
     linear_system sides;
     cv_array *singular = NULL;
     if (!origin_check(origin) || !system_arguments(&sides, square_argument(a, "a"), b))
@@ -66,7 +66,7 @@ cv_status cv_solve(cv_array **result, const cv_array *a, const cv_array *b, int3
 }
 
 cv_status cv_inverse(cv_array **result, const cv_array *x, int32_t origin) {
-    call_begin("cv_inverse");
+    call_begin(__func__);
     x = origin_check(origin) ? square_argument(x, "x") : NULL;
     return call_return(result, matrices_result(matrices_inverse(x, origin), x));
 }
@@ -102,14 +102,14 @@ static cv_array *signed_logarithm(cv_array **sign, const cv_array *x) {
 }
 
 cv_status cv_det(cv_array **result, const cv_array *x) {
-    call_begin("cv_det");
+    call_begin(__func__);
     cv_array *singular = NULL;
     cv_array *terms = determinant_terms(&singular, x = square_argument(x, "x"));
     return call_return(result, matrices_result(terms_fold(OP_mul, terms, singular, 0), x));
 }
 
 cv_status cv_slogdet(cv_array **sign, cv_array **log_magnitude, const cv_array *x) {
-    call_begin("cv_slogdet");
+    call_begin(__func__);
     cv_array *signs = NULL;
     cv_array *logarithm = signed_logarithm(&signs, x = square_argument(x, "x"));
     const cv_array *values[] = {matrices_result(signs, x), matrices_result(logarithm, x)};
@@ -117,7 +117,7 @@ cv_status cv_slogdet(cv_array **sign, cv_array **log_magnitude, const cv_array *
 }
 
 cv_status cv_logdet(cv_array **result, const cv_array *x) {
-    call_begin("cv_logdet");
+    call_begin(__func__);
     cv_array *sign = NULL;
     cv_array *logarithm = signed_logarithm(&sign, x = square_argument(x, "x"));
     return call_return(result, matrices_result(apply2(OP_add, logarithm, apply1(OP_log, sign)), x));

@@ -52,7 +52,7 @@ static bool svd_of(svd_factors *svd, const cv_array *x, svd_extent extent, int32
 
 cv_status cv_svd(cv_array **u, cv_array **s, cv_array **vh, const cv_array *x, bool full,
                  int32_t origin) {
-    call_begin("cv_svd");
+    call_begin(__func__);
     svd_factors svd;
     if (!svd_of(&svd, x = matrices_argument(x, "x"), full ? SVD_FULL : SVD_REDUCED, origin))
         return call_end();
@@ -62,7 +62,7 @@ cv_status cv_svd(cv_array **u, cv_array **s, cv_array **vh, const cv_array *x, b
 }
 
 cv_status cv_svdvals(cv_array **result, const cv_array *x, int32_t origin) {
-    call_begin("cv_svdvals");
+    call_begin(__func__);
     svd_factors svd;
     if (!svd_of(&svd, x = matrices_argument(x, "x"), SVD_VALUES, origin))
         return call_end();
@@ -101,7 +101,7 @@ static cv_array *svd_divide(const svd_factors *svd, const cv_array *kept, const 
 }
 
 cv_status cv_pinverse(cv_array **result, const cv_array *x, const cv_array *rtol, int32_t origin) {
-    call_begin("cv_pinverse");
+    call_begin(__func__);
     svd_factors svd;
     cv_array *tolerance = tolerance_argument(rtol, x = matrices_argument(x, "x"));
     if (!tolerance || !svd_of(&svd, x, SVD_REDUCED, origin))
@@ -112,7 +112,7 @@ cv_status cv_pinverse(cv_array **result, const cv_array *x, const cv_array *rtol
 
 cv_status cv_matrix_rank(cv_array **result, const cv_array *x, const cv_array *rtol,
                          int32_t origin) {
-    call_begin("cv_matrix_rank");
+    call_begin(__func__);
     svd_factors svd;
     cv_array *tolerance = tolerance_argument(rtol, x = matrices_argument(x, "x"));
     if (!tolerance || !svd_of(&svd, x, SVD_VALUES, origin))
@@ -129,7 +129,7 @@ static cv_array *squared_residuals(const cv_array *a, const cv_array *x, const c
 cv_status cv_lstsq(cv_array **solution, cv_array **residuals, cv_array **rank,
                    cv_array **singular_values, const cv_array *a, const cv_array *b,
                    const cv_array *rtol, int32_t origin) {
-    call_begin("cv_lstsq");
+    call_begin(__func__);
     linear_system sides;
     svd_factors svd;
     if (!system_arguments(&sides, matrices_argument(a, "a"), b))

@@ -1,0 +1,191 @@
+/* Factorisations of many small matrices, through the batched routines of cuBLAS and cuSOLVER. */
+#include "cuda/solver.h"
+
+/* clang-format off */
+#define SOLVER_FUNCTIONS(X)                                                                        \
+    X(cusolverDnCreateGesvdjInfo) X(cusolverDnDestroyGesvdjInfo)                                   \
+    X(cusolverDnXsyevBatched_bufferSize) X(cusolverDnXsyevBatched)
+#define SOLVER_NAMES(type) {SOLVER_FUNCTIONS(DEPENDENCY_SYMBOL) "cusolverDn" type "potrfBatched",  \
+    "cusolverDn" type "gesvdjBatched_bufferSize", "cusolverDn" type "gesvdjBatched"}
+#define BLAS_FUNCTIONS(X) X(cublasCreate) X(cublasDestroy) X(cublasGetStatusString)
+#define BLAS_NAMES(type) {BLAS_FUNCTIONS(DEPENDENCY_SYMBOL) "cublas" type "getrfBatched",          \
+    "cublas" type "getrsBatched", "cublas" type "geqrfBatched"}
+/* clang-format on */
+
+/* The routines for the type in hand. */
+static struct {
+    SOLVER_FUNCTIONS(DEPENDENCY_POINTER)
+    __typeof__(cusolverDnZpotrfBatched) *potrf;
+    __typeof__(cusolverDnZgesvdjBatched_bufferSize) *gesvdj_space;
+    __typeof__(cusolverDnZgesvdjBatched) *gesvdj;
+} solver_routines[SOLVER_TYPES], *api;
+static const char *const solver_names[][sizeof *api / sizeof(library_function)] = {
+    SOLVER_NAMES("S"), SOLVER_NAMES("D"), SOLVER_NAMES("C"), SOLVER_NAMES("Z")};
+
+static struct {
+    BLAS_FUNCTIONS(DEPENDENCY_POINTER)
+    __typeof__(cublasZgetrfBatched) *getrf;
+    __typeof__(cublasZgetrsBatched) *getrs;
+    __typeof__(cublasZgeqrfBatched) *geqrf;
+} blas_routines[SOLVER_TYPES], *blas;
+static const char *const blas_names[][sizeof *blas / sizeof(library_function)] = {
+    BLAS_NAMES("S"), BLAS_NAMES("D"), BLAS_NAMES("C"), BLAS_NAMES("Z")};
+
+static bool blas_check(cublasStatus_t status) {
+    return status == CUBLAS_STATUS_SUCCESS ||
+           fail(status == CUBLAS_STATUS_ALLOC_FAILED ? CV_OUT_OF_MEMORY : CV_DEVICE_ERROR,
+                "cuBLAS failed: %s", blas->cublasGetStatusString(status));
+}
+
+static bool batched_open(solver *self, int type) {
+    if (!dependency_bind(DEPENDENCY_CUSOLVER, &solver_routines[type], solver_names[type],
+                         COUNT_OF(solver_names[type])) ||
+        !dependency_bind(DEPENDENCY_CUBLAS, &blas_routines[type], blas_names[type],
+                         COUNT_OF(blas_names[type])))
+        return false;
+    api = &solver_routines[type];
+    blas = &blas_routines[type];
+    cublasHandle_t handle = self->blas;
+    if (!handle && !blas_check(blas->cublasCreate(&handle)))
+        return false;
+    self->blas = handle;
+    return self->jacobi || solver_check(api->cusolverDnCreateGesvdjInfo(&self->jacobi));
+}
+
+void solver_batched_shutdown(solver *self) {
+    if (self->jacobi)
+        api->cusolverDnDestroyGesvdjInfo(self->jacobi);
+    if (self->blas)
+        blas->cublasDestroy(self->blas);
+}
+
+/* What serves every part of a batch. The first part is the longest, and makes the workspace. */
+typedef struct batch_run {
+    solver *self;
+    void *lists[2]; /* of addresses, on the device */
+    solver_space space;
+    void *spare_vectors;
+} batch_run;
+
+/* Fills a list with the addresses of the part's matrices, which lie `elements` apart. */
+static void *address_list(batch_run *run, int list, const factorisation *f, const char *first,
+                          int64_t elements) {
+    device *gpu = run->self->gpu;
+    int64_t count = f->batch;
+    if (!run->lists[list] && !(run->lists[list] = device_scratch(gpu, count * dtype_size(CV_INT64))))
+        return NULL;
+    operand addresses = {.start = (int64_t)(intptr_t)first,
+                         .dtype = CV_INT64,
+                         .strides = {elements * dtype_size(f->dtype)}};
+    task work;
+    task_begin(&work, &count, 1);
+    task_output(&work, &(operand){.data = run->lists[list], .dtype = CV_INT64, .strides = {1}},
+                task_load(&work, &addresses));
+    task_simplify(&work);
+    return cuda_map(gpu, &work) ? run->lists[list] : NULL;
+}
+
+static void *matrix_list(batch_run *run, const factorisation *f) {
+    return address_list(run, 0, f, f->matrix, (int64_t)f->rows * f->columns);
+}
+
+static bool getrf(batch_run *run, const factorisation *f) {
+    void *a = matrix_list(run, f);
+    return a && blas_check(
+                    blas->getrf(run->self->blas, f->rows, a, f->rows, f->pivots, f->info, f->batch));
+}
+
+static bool getrs(batch_run *run, const factorisation *f) {
+    void *a = matrix_list(run, f);
+    void *b = address_list(run, 1, f, f->left, (int64_t)f->rows * f->left_columns);
+    int bad_argument = 0;
+    return a && b &&
+           blas_check(blas->getrs(run->self->blas, CUBLAS_OP_N, f->rows, f->left_columns, a, f->rows,
+                                  f->pivots, b, f->rows, &bad_argument, f->batch));
+}
+
+static bool potrf(batch_run *run, const factorisation *f) {
+    void *a = matrix_list(run, f);
+    return a && solver_check(api->potrf(run->self->handle, CUBLAS_FILL_MODE_LOWER, f->rows, a,
+                                        f->rows, f->info, f->batch));
+}
+
+static bool geqrf(batch_run *run, const factorisation *f) {
+    void *a = matrix_list(run, f);
+    void *tau = address_list(run, 1, f, f->values, min64(f->rows, f->columns));
+    int bad_argument = 0;
+    return a && tau &&
+           blas_check(blas->geqrf(run->self->blas, f->rows, f->columns, a, f->rows, tau,
+                                  &bad_argument, f->batch));
+}
+
+static bool syevd(batch_run *run, const factorisation *f) {
+    const solver *s = run->self;
+    solver_space *w = &run->space;
+    cudaDataType type = solver_data_type(f->dtype), real = solver_data_type(dtype_real(f->dtype));
+    if (!w->memory &&
+        !(solver_check(api->cusolverDnXsyevBatched_bufferSize(
+              s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
+              f->rows, real, f->values, type, &w->bytes, &w->host_bytes, f->batch)) &&
+          solver_space_open(w, s, f->dtype)))
+        return false;
+    return solver_check(api->cusolverDnXsyevBatched(
+        s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
+        f->rows, real, f->values, type, w->memory, w->bytes, w->host, w->host_bytes, f->info,
+        f->batch));
+}
+
+static bool gesvd(batch_run *run, const factorisation *f) {
+    const solver *s = run->self;
+    solver_space *w = &run->space;
+    void *a = f->matrix, *values = f->values, *u = f->left, *v = f->right;
+    int m = f->rows, n = f->columns;
+    if (!f->vectors) {
+        /* It wants room for vectors even when it gives none. */
+        int64_t bytes = (int64_t)f->batch * m * m * dtype_size(f->dtype);
+        if (!run->spare_vectors && !(run->spare_vectors = device_scratch(s->gpu, 2 * bytes)))
+            return false;
+        u = run->spare_vectors;
+        v = (char *)u + bytes;
+    }
+    if (!w->memory && !(solver_check(api->gesvdj_space(s->handle, solver_job(f), m, n, a, m, values,
+                                                       u, m, v, n, &w->elements, s->jacobi,
+                                                       f->batch)) &&
+                        solver_space_open(w, s, f->dtype)))
+        return false;
+    return solver_check(api->gesvdj(s->handle, solver_job(f), m, n, a, m, values, u, m, v, n,
+                                    w->memory, w->elements, f->info, s->jacobi, f->batch));
+}
+
+static const struct {
+    bool (*run)(batch_run *run, const factorisation *f);
+    int longest_side;
+    int part; /* the most matrices in one call, which bounds its grid and its workspace */
+} routines[FACTOR_COUNT] = {[FACTOR_GETRF] = {getrf, 512, 65535},
+                            [FACTOR_GETRS] = {getrs, 512, 65535},
+                            [FACTOR_POTRF] = {potrf, 512, 65535},
+                            [FACTOR_GEQRF] = {geqrf, 256, 65535},
+                            [FACTOR_SYEVD] = {syevd, 512, 1024},
+                            [FACTOR_GESVD] = {gesvd, SMALL_MATRIX, 32768}};
+
+bool solver_batches(const factorisation *work) {
+    int64_t side = max64(work->rows, work->columns);
+    /* A batched routine gives a matrix about one block, so larger matrices need to be many. */
+    return work->batch > 1 && side <= routines[work->kind].longest_side &&
+           side <= (int64_t)work->batch * SMALL_MATRIX / 2;
+}
+
+bool solver_run_batched(solver *self, factorisation *work) {
+    batch_run run = {.self = self};
+    int64_t most = routines[work->kind].part;
+    if (!batched_open(self, solver_type(work->dtype)))
+        return false;
+    work->right_is_adjoint = work->kind == FACTOR_GESVD;
+    for (int64_t first = 0; first < work->batch; first += most) {
+        factorisation part = factorisation_at(work, first);
+        part.batch = (int)min64(most, work->batch - first);
+        if (!routines[work->kind].run(&run, &part))
+            return false;
+    }
+    return true;
+}
