@@ -27,6 +27,8 @@ static const dependency_row rows[DEPENDENCY_COUNT] = {
     [DEPENDENCY_CUBLAS] = {"cublas",
                            "cublasCreate_v2",
                            {FILES("libcublas.so.13", "cublas64_13.dll")}},
+    [DEPENDENCY_CUSOLVER] = {"cusolver", "cusolverDnCreate", {FILES("libcusolver.so.12", "cusolver64_12.dll")}},
+    [DEPENDENCY_CUFFT] = {"cufft", "cufftCreate", {FILES("libcufft.so.12", "cufft64_12.dll")}},
     [DEPENDENCY_OPENBLAS] = {"openblas",
                              "cblas_dgemm",
                              {FILES("libopenblas.so.0", "libopenblas.dll"),

@@ -59,4 +59,7 @@ const backend cpu_backend = {
     .stencil = cpu_stencil,
     .multiplies = cpu_multiplies,
     .multiply = cpu_multiply,
+    .factorise = cpu_factorise,
+    .small_eigen = cpu_small_eigen,
+    .fourier = cpu_fourier,
 };

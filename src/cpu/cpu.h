@@ -54,5 +54,8 @@ bool cpu_compact(device *self, task *work, void **block, int64_t *count);
 bool cpu_stencil(device *self, const stencil *work);
 bool cpu_multiplies(device *self, const product *work);
 bool cpu_multiply(device *self, const product *work);
+bool cpu_factorise(device *self, factorisation *work);
+bool cpu_small_eigen(device *self, const small_eigen *work);
+bool cpu_fourier(device *self, const fourier *work);
 
 #endif

@@ -94,6 +94,9 @@ bool cuda_compact(device *gpu, task *work, void **block, int64_t *count);
 bool cuda_stencil(device *gpu, const stencil *work);
 bool cuda_multiplies(device *gpu, const product *work);
 bool cuda_multiply(device *gpu, const product *work);
+bool cuda_factorise(device *gpu, factorisation *work);
+bool cuda_small_eigen(device *gpu, const small_eigen *work);
+bool cuda_fourier(device *gpu, const fourier *work);
 
 void *cuda_allocate(device *gpu, int64_t bytes);
 void cuda_release(device *gpu, void *block, int64_t bytes);
@@ -101,5 +104,7 @@ bool cuda_trim(device *gpu);
 
 void cuda_kernels_shutdown(device *gpu);
 void cuda_blas_shutdown(device *gpu);
+void cuda_solver_shutdown(device *gpu);
+void cuda_fourier_shutdown(device *gpu);
 
 #endif

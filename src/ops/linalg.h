@@ -69,5 +69,7 @@ cv_array *matrices_factorise(const cv_array *matrices, factorisation *work);
 cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b);
 /* Fails for a singular matrix. */
 cv_array *matrices_inverse(const cv_array *x, int32_t origin);
+/* As cv_svdvals(), for an x from matrices_argument(), and in the real type of factor_dtype(). */
+cv_array *matrices_singular_values(const cv_array *x, int32_t origin);
 
 #endif

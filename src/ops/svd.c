@@ -61,12 +61,15 @@ cv_status cv_svd(cv_array **u, cv_array **s, cv_array **vh, const cv_array *x, b
     return call_return_all((cv_array **[]){u, s, vh}, values, 3);
 }
 
+cv_array *matrices_singular_values(const cv_array *x, int32_t origin) {
+    svd_factors svd;
+    return svd_of(&svd, x, SVD_VALUES, origin) ? svd.s : NULL;
+}
+
 cv_status cv_svdvals(cv_array **result, const cv_array *x, int32_t origin) {
     call_begin(__func__);
-    svd_factors svd;
-    if (!svd_of(&svd, x = matrices_argument(x, "x"), SVD_VALUES, origin))
-        return call_end();
-    return call_return(result, matrices_result(svd.s, x));
+    x = matrices_argument(x, "x");
+    return call_return(result, matrices_result(matrices_singular_values(x, origin), x));
 }
 
 /* ---- Leaving small singular values out ---- */
