@@ -21,9 +21,11 @@
 #include "cudavec/fft.h"
 #include "cudavec/index.h"
 #include "cudavec/linalg.h"
+#include "cudavec/order.h"
 #include "cudavec/product.h"
 #include "cudavec/reduce.h"
 #include "cudavec/runtime.h"
+#include "cudavec/scan.h"
 #include "cudavec/shape.h"
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "core/factorisation.h"
 #include "core/fourier.h"
+#include "core/keys.h"
 #include "core/task.h"
 
 typedef struct device device;
@@ -37,6 +38,9 @@ typedef struct product {
     void *output;
 } product;
 
+/* With s the log of the sum of exp(x) along a row: exp(x - s), x - s, or s alone. */
+typedef enum normal_form { NORMAL_SOFTMAX, NORMAL_LOG_SOFTMAX, NORMAL_LOGSUMEXP } normal_form;
+
 typedef struct backend {
     /* Fills in the device's name and properties. */
     bool (*open)(device *self);
@@ -68,6 +72,18 @@ typedef struct backend {
     /* After task_merge(): packs result 0, in the type of output 0, wherever result 1 (a bool) is
      * set, into a block from device_allocate(). No elements give NULL. */
     bool (*compact)(device *self, task *work, void **block, int64_t *count);
+    /* After task_group() of one axis: stores the running fold of result 0 along it, with add, mul,
+     * maximum, minimum or logaddexp. With two outputs, result 1 is an i64 position that goes with
+     * the maximum or minimum so far: a NaN wins, and of equals the latest. */
+    bool (*scan)(device *self, task *work, const reducer *how);
+    /* Along the last axis of result 0, an f32 or f64. A logsumexp's output has stride 0 there. */
+    bool (*normalise)(device *self, task *work, normal_form form);
+    /* After task_merge(): counts result 0, an i64 below `bins`, into int64 totals, unless it is
+     * negative. If there is a result 1, an f64, it adds that to float64 totals instead. */
+    bool (*tally)(device *self, task *work, void *totals, int64_t bins);
+    bool (*sort)(device *self, const sorting *work);
+    bool (*select)(device *self, const selection *work);
+    bool (*search)(device *self, const searching *work);
     bool (*stencil)(device *self, const stencil *work);
     /* Whether multiply() takes this work. If not, the caller reduces a broadcast product. */
     bool (*multiplies)(device *self, const product *work);

@@ -1,0 +1,129 @@
+/* The runs of equal values that a sort leaves: unique and mode. */
+#include "ops/ops.h"
+#include "ops/order.h"
+
+/* Whether each element differs from the one before it along the last axis, or is the first. */
+static cv_array *run_heads(const cv_array *sorted) {
+    if (!sorted)
+        return NULL;
+    const int last = sorted->ndim - 1;
+    int64_t shifts[CV_MAX_DIMS] = {0};
+    shifts[last] = 1;
+    const cv_array *places =
+        array_positions(sorted, axis_bit(last), 0, counter_dtype(sorted->shape[last]));
+    return apply2(OP_logical_or, apply2(OP_ne, sorted, array_roll(sorted, shifts)),
+                  apply2(OP_eq, places, weak_int(0)));
+}
+
+/* Sorts all of x into a vector. `order` may be NULL. */
+static cv_array *sort_all(cv_array **order, const cv_array *x) {
+    cv_array *sorted = NULL;
+    x = array_ravel(array_argument(x, "x"));
+    if (!x || !dtype_is_complex(x->dtype))
+        return array_sort(&sorted, order, x, 0, false, 0) ? sorted : NULL;
+    const cv_array *by_imag = array_argsort(apply1(OP_imag, x), 0, false);
+    const cv_array *by_real = array_argsort(apply1(OP_real, array_take(x, 0, by_imag)), 0, false);
+    cv_array *by_both = array_stored(array_take(by_imag, 0, by_real));
+    if (order)
+        *order = by_both;
+    return array_stored(array_take(x, 0, by_both));
+}
+
+static cv_array *run_starts(const cv_array *sorted) {
+    return sorted ? array_compact(array_positions(sorted, 1, 0, CV_INT64), run_heads(sorted))
+                  : NULL;
+}
+
+static cv_array *run_lengths(const cv_array *starts, const cv_array *sorted) {
+    if (!starts)
+        return NULL;
+    const cv_array *ends = array_pad(starts, (int64_t[]){0}, (int64_t[]){1}, CV_PAD_CONSTANT,
+                                     weak_int(sorted->shape[0]));
+    return array_differences(ends, 0);
+}
+
+/* For each element of x, the number of its run. */
+static cv_array *run_numbers(const cv_array *x, const cv_array *sorted, const cv_array *order,
+                             int32_t origin) {
+    if (!sorted)
+        return NULL;
+    const cv_array *counted =
+        array_cumsum(array_cast(run_heads(sorted), counter_dtype(sorted->shape[0])), 0);
+    const cv_array *numbers = array_new_like(sorted, CV_INT64);
+    if (!counted || !numbers ||
+        !array_scatter(numbers, order, apply2(OP_add, counted, weak_int(origin - 1)), false))
+        return NULL;
+    return array_named(array_reshape(numbers, x->shape, x->ndim), x->names);
+}
+
+cv_status cv_unique(cv_array **result, const cv_array *x) {
+    call_begin(__func__);
+    const cv_array *sorted = sort_all(NULL, x);
+    return call_return(result, array_compact(sorted, run_heads(sorted)));
+}
+
+cv_status cv_unique_counts(cv_array **values, cv_array **counts, const cv_array *x) {
+    call_begin(__func__);
+    const cv_array *sorted = sort_all(NULL, x), *starts = run_starts(sorted);
+    const cv_array *results[] = {array_stored(array_take(sorted, 0, starts)),
+                                 run_lengths(starts, sorted)};
+    return call_return_all((cv_array **[]){values, counts}, results, 2);
+}
+
+cv_status cv_unique_all(cv_array **values, cv_array **positions, cv_array **inverse,
+                        cv_array **counts, const cv_array *x, int32_t origin) {
+    call_begin(__func__);
+    if (!origin_check(origin))
+        return call_end();
+    cv_array *order = NULL;
+    const cv_array *sorted = sort_all(&order, x), *starts = run_starts(sorted);
+    const cv_array *results[] = {
+        array_stored(array_take(sorted, 0, starts)),
+        array_stored(apply2(OP_add, array_take(order, 0, starts), weak_int(origin))),
+        run_numbers(x, sorted, order, origin), run_lengths(starts, sorted)};
+    return call_return_all((cv_array **[]){values, positions, inverse, counts}, results, 4);
+}
+
+/* ---- mode ---- */
+
+/* The first value of the longest run along the last axis, which stays with extent 1. */
+static cv_array *longest_run(const cv_array *sorted) {
+    if (!sorted)
+        return NULL;
+    const int last = sorted->ndim - 1;
+    const cv_array *places =
+        array_positions(sorted, axis_bit(last), 0, counter_dtype(sorted->shape[last]));
+    const cv_array *starts =
+        array_scan(OP_maximum, apply3(OP_where, run_heads(sorted), places, weak_int(0)), last);
+    cv_array *end = NULL;
+    array_reduce_at(&end, OP_maximum, apply2(OP_sub, places, starts), places, axis_bit(last));
+    return array_stored(array_take_along(sorted, last, end));
+}
+
+static cv_array *last_position(const cv_array *x, const cv_array *value, int axis, int32_t origin) {
+    const cv_array *both_nan = apply2(OP_logical_and, apply1(OP_isnan, x), apply1(OP_isnan, value));
+    const cv_array *same = apply2(OP_logical_or, apply2(OP_eq, x, value), both_nan);
+    const cv_array *places = array_positions(x, axis_bit(axis), origin, CV_INT64);
+    return array_reduce(OP_maximum, apply3(OP_where, same, places, weak_int(0)), axis_bit(axis));
+}
+
+cv_status cv_mode(cv_array **values, cv_array **positions, const cv_array *x, int64_t axis,
+                  bool keepdim, int32_t origin) {
+    call_begin(__func__);
+    int along;
+    x = array_real_only(array_argument(x, "x"));
+    if (!x || !axis_check(&along, axis, x->ndim) || !origin_check(origin))
+        return call_end();
+    if (x->shape[along] == 0) {
+        fail(CV_SHAPE_ERROR, "shape %s has no elements to take a mode of",
+             shape_text(x->shape, x->ndim).text);
+        return call_end();
+    }
+    const int last = x->ndim - 1;
+    const cv_array *sorted = array_sorted(array_movedim(x, along, last), last, false);
+    const cv_array *value = array_named(array_rows_back(longest_run(sorted), along), x->names);
+    const uint32_t dropped = keepdim ? 0 : axis_bit(along);
+    const cv_array *results[] = {array_drop_axes(value, dropped),
+                                 array_drop_axes(last_position(x, value, along, origin), dropped)};
+    return call_return_all((cv_array **[]){values, positions}, results, 2);
+}
