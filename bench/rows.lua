@@ -92,6 +92,16 @@ local rows = {
     [16] = row("float32", { n28 }, cv.argmax, {
         checked = function(position) return position - 1 end,
     }),
+    [17] = row("float32", { n27 }, cv.cumsum),
+    [18] = row("float32", { { 1 << 20, 128 } }, function(a) return a:cumsum(1) end, {
+        shrink = shrink_first,
+    }),
+    [19] = row("float32", { { 1 << 24 } }, cv.cummax),
+    [20] = row("float32", { { 32768, 4096 } }, cv.log_softmax),
+    [21] = row("float32", { { 32768, 4096 } }, function(a) return a:logsumexp(2) end),
+    [22] = row("float32", { n26 }, cv.median),
+    [23] = row("float32", { { 16384, 4096 } }, function(a) return a:median(2) end),
+    [24] = row("float32", { n26 }, cv.sorted),
     [25] = row("float32", { n27 }, function(a) return a[a:gt(1)] end),
     [31] = row("float32", { { 1024 }, { 1024 } }, add, { shrink = never_shrink }),
     [32] = row("float32", { { 1024 } }, gelu, { shrink = never_shrink }),

@@ -10,6 +10,8 @@ for _, family in ipairs {
     "create",
     "elementwise",
     "reduce",
+    "scan",
+    "order",
     "product",
     "views",
     "rearrange",

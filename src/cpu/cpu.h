@@ -51,6 +51,11 @@ bool cpu_copy(device *self, void *to, const void *from, int64_t bytes, bool host
 bool cpu_map(device *self, task *work);
 bool cpu_reduce(device *self, task *work, const reducer *how);
 bool cpu_compact(device *self, task *work, void **block, int64_t *count);
+bool cpu_scan(device *self, task *work, const reducer *how);
+bool cpu_tally(device *self, task *work, void *totals, int64_t bins);
+bool cpu_sort(device *self, const sorting *work);
+bool cpu_select(device *self, const selection *work);
+bool cpu_search(device *self, const searching *work);
 bool cpu_stencil(device *self, const stencil *work);
 bool cpu_multiplies(device *self, const product *work);
 bool cpu_multiply(device *self, const product *work);

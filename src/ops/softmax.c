@@ -7,7 +7,7 @@ enum { LONG_ROW = 1 << 15, MANY_ROWS = 64 };
 
 static bool suits_rows(const cv_array *x, uint32_t axes) {
     const int64_t length = axes_size(x, axes);
-    return !dtype_is_complex(x->dtype) && array_size(x) > 0 &&
+    return x->device->backend->normalise && !dtype_is_complex(x->dtype) && array_size(x) > 0 &&
            (length <= LONG_ROW || array_size(x) / length >= MANY_ROWS);
 }
 
