@@ -1,0 +1,175 @@
+/* A scan along the innermost axis, in one pass.
+ *
+ * The tiles of a long row learn what came before them from a tree with 32 branches, whose nodes are
+ * published by the last tile under each. A tile combines the earlier siblings of its ancestors, so
+ * the order is the same on every run, sums are pairwise, and there is no chain of waits. A block
+ * waits only for lower-numbered ones, which the GPU starts first. */
+#include "rows.cuh"
+#include "scan.cuh"
+
+constexpr int WORDS = sizeof(running) / 4, MAX_LEVELS = 7;
+
+/* Each word comes with a flag in the same access, so no fence is needed. They start as 0. */
+struct tree_node {
+    u64 words[WORDS];
+};
+
+struct scan_arguments {
+    row_layout layout;
+    u64 identity[2];
+    tree_node *tree; /* 2 * tiles for each row */
+    int levels;
+};
+
+template <class Shuffle>
+__device__ __forceinline__ running shuffled(running value, Shuffle shuffle) {
+    u32 words[WORDS];
+    memcpy(words, &value, sizeof value);
+#pragma unroll
+    for (int w = 0; w < WORDS; w++)
+        words[w] = shuffle(words[w]);
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+__device__ __forceinline__ running from_earlier(const running &value, int distance) {
+    return shuffled(value, [=](u32 word) { return __shfl_up_sync(EVERY_THREAD, word, distance); });
+}
+
+__device__ __forceinline__ running from_thread(const running &value, int thread) {
+    return shuffled(value, [=](u32 word) { return __shfl_sync(EVERY_THREAD, word, thread); });
+}
+
+/* Inclusive, over runs of threads in which this one is number `member`. */
+__device__ __forceinline__ running warp_scan(running value, int member) {
+#pragma unroll
+    for (int distance = 1; distance < 32; distance *= 2) {
+        const running earlier = from_earlier(value, distance);
+        if (member >= distance)
+            value = combine(earlier, value);
+    }
+    return value;
+}
+
+__device__ __forceinline__ void node_publish(volatile tree_node *node, const running &value) {
+    u32 words[WORDS];
+    memcpy(words, &value, sizeof value);
+#pragma unroll
+    for (int w = 0; w < WORDS; w++)
+        node->words[w] = 1ULL << 32 | words[w];
+}
+
+__device__ __forceinline__ running node_await(const volatile tree_node *node) {
+    u32 words[WORDS];
+    for (u32 ready = 0; !ready;) {
+        ready = 1;
+#pragma unroll
+        for (int w = 0; w < WORDS; w++) {
+            const u64 flagged = node->words[w];
+            words[w] = (u32)flagged;
+            ready &= (u32)(flagged >> 32);
+        }
+#if SLEEP
+        if (!ready)
+            __nanosleep(SLEEP);
+#endif
+    }
+    running value;
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+/* The fold of the row's tiles before this one, whose own warps have these totals. */
+__device__ __forceinline__ running look_back(const scan_arguments &a, u32 row, u32 tile,
+                                             const running *warp_totals) {
+    __shared__ running siblings[MAX_LEVELS];
+    const running identity = identity_from(a.identity);
+    const i64 nodes = 2 * a.layout.tiles;
+    const auto ancestor = [&](int level) {
+        return a.tree + (row + 1) * nodes - (nodes >> level) + (tile >> 5 * level);
+    };
+    const auto branch = [&](int level) { return (int)(tile >> 5 * level & 31); };
+    const int thread = threadIdx.x & 31;
+
+    running under = identity;
+    if (threadIdx.x == 0) {
+#pragma unroll
+        for (int warp = 0; warp < WARPS; warp++)
+            under = combine(under, warp_totals[warp]);
+        node_publish(ancestor(0), under);
+    }
+    for (int level = threadIdx.x / 32; level < a.levels; level += WARPS) {
+        const int count = branch(level);
+        running sibling = identity;
+        if (thread < count)
+            sibling = node_await(ancestor(level) - count + thread);
+        sibling = from_thread(warp_scan(sibling, thread), max(count - 1, 0));
+        if (thread == 0)
+            siblings[level] = sibling;
+        /* Many running tiles wait for this node, so it must not wait for the levels above. */
+        if (threadIdx.x == 0 && level == 0 && count == 31)
+            node_publish(ancestor(1), under = combine(sibling, under));
+    }
+    __syncthreads();
+    if (threadIdx.x == 0 && branch(0) == 31)
+        for (int level = 1; level + 1 < a.levels && branch(level) == 31; level++)
+            node_publish(ancestor(level + 1), under = combine(siblings[level], under));
+
+    running before = identity;
+#pragma unroll 1
+    for (int level = 0; level < a.levels; level++)
+        if (branch(level) > 0)
+            before = combine(siblings[level], before);
+    return before;
+}
+
+/* Scans each lane, finds what precedes it within the warp, and gives the warp's total. Whatever
+ * lies past a row's end comes after all that counts. */
+__device__ __forceinline__ running scan_warp_items(lane_results (&items)[ITEMS],
+                                                   running (&before)[ITEMS], const row_place &place,
+                                                   const running &identity) {
+    const int member = place.member & 31, last = (threadIdx.x & 31) | (place.width - 1);
+    running total = identity;
+#pragma unroll
+    for (int n = 0; n < ITEMS; n++) {
+#pragma unroll
+        for (int k = 1; k < LANES; k++)
+            lane_set(items[n], k, combine(lane_get(items[n], k - 1), lane_get(items[n], k)));
+        const running through = combine(total, warp_scan(lane_get(items[n], LANES - 1), member));
+        const running earlier = from_earlier(through, 1);
+        before[n] = member > 0 ? earlier : total;
+        total = from_thread(through, last);
+    }
+    return total;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS)
+    scan_rows(const task_arguments t, const scan_arguments a) {
+    __shared__ running warp_totals[WARPS];
+    const u32 block = blockIdx.x / (u32)a.layout.tiles, tile = blockIdx.x % (u32)a.layout.tiles;
+    const row_place place = row_place_of(t, a.layout, block);
+    running start = identity_from(a.identity), before[ITEMS];
+    lane_results items[ITEMS];
+    tile_load(items, t, place, tile);
+    const running total = scan_warp_items(items, before, place, start);
+
+    if (place.group > 32) {
+        const int warp = threadIdx.x / 32;
+        if (threadIdx.x % 32 == 0)
+            warp_totals[warp] = total;
+        __syncthreads();
+#pragma unroll 1
+        for (int earlier = warp - place.member / 32; earlier < warp; earlier++)
+            start = combine(start, warp_totals[earlier]);
+        if (a.levels > 0)
+            start = combine(look_back(a, block, tile, warp_totals), start);
+    }
+#pragma unroll
+    for (int n = 0; n < ITEMS; n++) {
+        const running prefix = combine(start, before[n]);
+#pragma unroll
+        for (int k = 0; k < LANES; k++)
+            lane_set(items[n], k, combine(prefix, lane_get(items[n], k)));
+        item_store(items[n], t, place, tile, n);
+    }
+}

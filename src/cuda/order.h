@@ -1,0 +1,34 @@
+/* The CUDA back end's scans, sorting, selection and counting, and what they share. */
+#ifndef CUDA_ORDER_H
+#define CUDA_ORDER_H
+
+#include "cuda/cuda.h"
+
+#include <stdlib.h>
+#define TUNE(name, value) (getenv("T_" name) ? atoi(getenv("T_" name)) : (value))
+
+bool cuda_scan(device *gpu, task *work, const reducer *how);
+bool cuda_normalise(device *gpu, task *work, normal_form form);
+bool cuda_tally(device *gpu, task *work, void *totals, int64_t bins);
+bool cuda_sort(device *gpu, const sorting *work);
+bool cuda_select(device *gpu, const selection *work);
+bool cuda_search(device *gpu, const searching *work);
+
+/* Scans packed rows of a type that fills its class. `positions` may be NULL. */
+bool cuda_scan_in_place(device *gpu, void *values, int64_t *positions, cv_dtype dtype, int64_t rows,
+                        int64_t length, const reducer *how);
+
+static inline void *cuda_zeroed_scratch(device *gpu, int64_t bytes) {
+    void *block = device_scratch(gpu, bytes);
+    return block && gpu->backend->zero(gpu, block, bytes) ? block : NULL;
+}
+
+/* The least b for which 2^b is at least `count`. */
+static inline int bits_to_count(int64_t count) {
+    int bits = 0;
+    while ((count - 1) >> bits > 0)
+        bits++;
+    return bits;
+}
+
+#endif

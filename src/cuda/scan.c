@@ -1,0 +1,158 @@
+/* Scans and the softmax family. How the work is cut depends on shapes alone, so the bits do too. */
+#include "cuda/order.h"
+
+enum {
+    ROW_THREADS = 256,
+    COLUMN_THREADS = 128,
+    /* Columns in this many lanes keep the memory busy by themselves. */
+    MANY_LANES = 1 << 14,
+    CHUNK_THREADS = 1 << 18,
+    CHUNK_STEP = 32 /* the RUN of scan_columns.cu */
+};
+
+/* ---- Rows; kernels/rows.cuh is the other side ---- */
+
+typedef struct row_layout {
+    int64_t rows, tiles;
+    int group_bits;
+} row_layout;
+
+/* Rows that are no multiple of a lane would make most lanes straddle memory's sectors. */
+static void plan_lanes(fused *plan, const task *work, int most) {
+    const int lanes = (int)min64(fused_natural_lanes(work), most);
+    const int64_t length = work->shape[work->ndim - 1];
+    fused_plan(plan, work, length % lanes == 0 || length == task_size(work) ? lanes : 1);
+}
+
+static int64_t lanes_in_row(const fused *plan) {
+    return fused_count(plan, plan->work->ndim - 1, plan->work->ndim);
+}
+
+static row_layout row_layout_of(const fused *plan, int threads, int items) {
+    const int64_t wanted = divide_up(lanes_in_row(plan), items);
+    return (row_layout){fused_count(plan, 0, plan->work->ndim - 1), divide_up(wanted, threads),
+                        bits_to_count(min64(wanted, threads))};
+}
+
+static int64_t row_blocks(const row_layout *layout, int threads) {
+    return divide_up(layout->rows, threads >> layout->group_bits);
+}
+
+bool cuda_normalise(device *gpu, task *work, normal_form form) {
+    fused plan;
+    plan_lanes(&plan, work, 8);
+    const int64_t lanes = lanes_in_row(&plan);
+    /* A thread keeps at most 32 registers of values, and a block is as small as holds a row. */
+    const int most_items = plan.lanes == 8 ? 4 : plan.lanes == 1 ? 16 : 8;
+    int items = TUNE("NI", 4), threads = TUNE("NT", ROW_THREADS);
+    while (items < most_items && lanes > items * (plan.lanes == 1 ? 32 : threads))
+        items *= 2;
+    while (threads < 1024 && lanes > items * threads)
+        threads *= 2;
+    const bool long_rows = lanes > items * threads;
+    threads = long_rows ? 512 : threads;
+    const row_layout layout = row_layout_of(&plan, threads, items);
+    const setting settings[] = {{"THREADS", NULL, threads},
+                                {"ITEMS", NULL, items},
+                                {"FORM", NULL, form},
+                                {"LONG_ROWS", NULL, long_rows}};
+    const kernel_request kernel = {"normalise.cu", "normalise", settings, COUNT_OF(settings), &plan};
+    return cuda_launch(gpu, &kernel, &(launch){row_blocks(&layout, threads), threads, 0, &layout});
+}
+
+/* ---- Scans ---- */
+
+typedef struct scan_arguments {
+    row_layout layout;
+    scalar identity;
+    void *tree;
+    int levels;
+} scan_arguments;
+
+typedef struct column_arguments {
+    int64_t lanes, chunks, chunk_length;
+    scalar identity;
+    void *totals;
+    int64_t *total_positions;
+} column_arguments;
+
+static bool has_positions(const task *work) { return work->output_count > 1; }
+
+/* Long code or wide values for each step leave room for fewer of them. */
+static int most_items(const task *work, operation op) {
+    return op == OP_logaddexp || has_positions(work) ? 4 : 8;
+}
+
+static bool launch_scan(device *gpu, const char *file, const char *entry, const fused *plan,
+                        operation op, int items, const launch *how) {
+    const bool positions = has_positions(plan->work);
+    if (positions)
+        op = op == OP_maximum ? OP_ge : OP_le;
+    const setting settings[] = {{"THREADS", NULL, how->threads},
+                                {"ITEMS", NULL, items},
+                                {"OPERATION", operation_rows[op].name, 0},
+                                {"SLEEP", NULL, TUNE("SLEEP", 0)},
+                                {"POSITIONS", NULL, positions}};
+    return cuda_launch(gpu, &(kernel_request){file, entry, settings, COUNT_OF(settings), plan}, how);
+}
+
+static bool scan_rows(device *gpu, const task *work, const reducer *how) {
+    fused plan;
+    plan_lanes(&plan, work, 4);
+    const int threads = TUNE("ST", ROW_THREADS);
+    const int items = lanes_in_row(&plan) <= 4 * threads ? 4 : TUNE("SI", most_items(work, how->op));
+    scan_arguments a = {row_layout_of(&plan, threads, items), how->identity, NULL, 0};
+    if (a.layout.tiles > 1) {
+        const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
+        const int64_t node_size = 2 * (has_positions(work) ? 16 : value_size);
+        a.levels = (int)divide_up(bits_to_count(a.layout.tiles), 5);
+        if (!(a.tree = cuda_zeroed_scratch(gpu, a.layout.rows * 2 * a.layout.tiles * node_size)))
+            return false;
+    }
+    const int64_t blocks = row_blocks(&a.layout, threads) * a.layout.tiles;
+    return launch_scan(gpu, "scan_rows.cu", "scan_rows", &plan, how->op, items,
+                       &(launch){blocks, threads, 0, &a});
+}
+
+bool cuda_scan_in_place(device *gpu, void *values, int64_t *positions, cv_dtype dtype, int64_t rows,
+                        int64_t length, const reducer *how) {
+    task *work = call_scratch(1, sizeof *work);
+    if (!work)
+        return false;
+    task_begin(work, (int64_t[]){rows, length}, 2);
+    const operand arrays[] = {{.data = values, .dtype = dtype, .strides = {length, 1}},
+                              {.data = (char *)positions, .dtype = CV_INT64, .strides = {length, 1}}};
+    for (int i = 0; i < (positions ? 2 : 1); i++)
+        task_output(work, &arrays[i], task_load(work, &arrays[i]));
+    return scan_rows(gpu, work, how);
+}
+
+static bool scan_columns(device *gpu, const task *work, const reducer *how) {
+    fused plan;
+    plan_lanes(&plan, work, 4);
+    const int64_t length = work->shape[0], lanes = fused_count(&plan, 1, work->ndim);
+    const int64_t wanted = lanes >= MANY_LANES || length <= 2 * CHUNK_STEP ? 1 : TUNE("CT", CHUNK_THREADS) / lanes;
+    const int64_t chunk_length = divide_up(length, wanted * CHUNK_STEP) * CHUNK_STEP;
+    column_arguments a = {lanes, divide_up(length, chunk_length), chunk_length, how->identity, NULL,
+                          NULL};
+    const int items = TUNE("CI", most_items(work, how->op));
+    const launch walk = {divide_up(lanes * a.chunks, COLUMN_THREADS), COLUMN_THREADS, 0, &a};
+    if (a.chunks > 1) {
+        const cv_dtype dtype = dtype_widened(work->outputs[0].dtype);
+        const int64_t columns = lanes * plan.lanes;
+        a.totals = device_scratch(gpu, columns * a.chunks * dtype_size(dtype));
+        a.total_positions = has_positions(work) ? device_scratch(gpu, columns * a.chunks * 8) : NULL;
+        if (call_failed() ||
+            !launch_scan(gpu, "scan_columns.cu", "scan_totals", &plan, how->op, items, &walk) ||
+            !cuda_scan_in_place(gpu, a.totals, a.total_positions, dtype, columns, a.chunks, how))
+            return false;
+    }
+    return launch_scan(gpu, "scan_columns.cu", "scan_columns", &plan, how->op, items, &walk);
+}
+
+bool cuda_scan(device *gpu, task *work, const reducer *how) {
+    if (work->outputs[0].strides[how->kept] <= 1)
+        return scan_rows(gpu, work, how);
+    task_rotate(work, how->kept);
+    return scan_columns(gpu, work, how);
+}
