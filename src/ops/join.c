@@ -1,8 +1,6 @@
 /* Joining arrays, and repeating one. */
 #include "ops/ops.h"
 #include "ops/order.h"
-#define array_cumsum(...) (fail(CV_UNSUPPORTED, "scans are missing"), (cv_array *)NULL)
-#define array_searchsorted(...) NULL
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,6 @@
 /* Random arrays: functions of the seed and of counters that each reserves when it is made. */
 #include "ops/ops.h"
 #include "ops/order.h"
-#define array_argsort(...) (fail(CV_UNSUPPORTED, "sorting is missing"), (cv_array *)NULL)
 
 #include <inttypes.h>
 #include <math.h>
