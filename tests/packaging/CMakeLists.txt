@@ -15,7 +15,7 @@ add_test(NAME packaging.unpack
 set_tests_properties(packaging.unpack PROPERTIES FIXTURES_SETUP unpacked)
 
 set(wine ${CMAKE_CROSSCOMPILING_EMULATOR})
-cudavec_c_test(version_resource LIBRARIES version)
+cudavec_c_test(version_resource SOURCES version_resource.c LIBRARIES version)
 if(CUDAVEC_HOSTS)
   cudavec_test(selftest COMMAND ${wine} ${CUDAVEC_PRODUCT}/bin/cudavec.exe selftest)
   cudavec_test(application PRINTS "root mean square: 5\r?\n"
