@@ -24,7 +24,7 @@ static cv_array *source_for(const cv_array *x, const cv_array *source, int ndim)
 /* ---- Subscripts ---- */
 
 /* What one index array adds to the offsets. */
-static cv_array *index_offsets(const selection *chosen, index_array index, cv_dtype dtype) {
+static cv_array *index_offsets(const subscripted *chosen, index_array index, cv_dtype dtype) {
     const cv_array *view = chosen->view, *array = index.array;
     if (array_is_mask(array))
         return array_compact(array_counter(array->shape, array->ndim, view->strides + index.axis, 0,
@@ -36,7 +36,7 @@ static cv_array *index_offsets(const selection *chosen, index_array index, cv_dt
 }
 
 /* Where the index arrays' shape goes among the axes that stay. */
-static int selection_place(const selection *chosen) {
+static int selection_place(const subscripted *chosen) {
     for (const index_array *each = chosen->arrays + 1; each < chosen->arrays + chosen->count;
          each++)
         if (each->axis != each[-1].axis + index_array_axes(each[-1].array))
@@ -45,7 +45,7 @@ static int selection_place(const selection *chosen) {
 }
 
 /* Stores the view, and gives the offset in its span of each selected element. */
-static cv_array *selection_offsets(selection *chosen) {
+static cv_array *selection_offsets(subscripted *chosen) {
     if (!(chosen->view = array_stored(chosen->view)))
         return NULL;
     int64_t start;
@@ -72,12 +72,12 @@ static cv_array *selection_offsets(selection *chosen) {
     return apply2(OP_add, array_named(whole, layout->names), picked);
 }
 
-static const cv_array *selection_only_mask(const selection *chosen) {
+static const cv_array *selection_only_mask(const subscripted *chosen) {
     const cv_array *first = chosen->arrays[0].array;
     return chosen->count == 1 && array_is_mask(first) ? first : NULL;
 }
 
-static cv_array *selection_read(selection *chosen) {
+static cv_array *selection_read(subscripted *chosen) {
     if (chosen->count == 0)
         return chosen->view;
     const cv_array *mask = selection_only_mask(chosen);
@@ -90,7 +90,7 @@ static cv_array *selection_read(selection *chosen) {
 cv_status cv_index(cv_array **result, const cv_array *x, const cv_subscript *subscripts,
                    int64_t count, int32_t origin) {
     call_begin(__func__);
-    selection chosen;
+    subscripted chosen;
     bool valid = selection_resolve(&chosen, array_argument(x, "x"), subscripts, count, origin);
     return call_return(result, valid ? selection_read(&chosen) : NULL);
 }
@@ -107,7 +107,7 @@ static bool assign_under_mask(const cv_array *view, const cv_array *mask, int tr
     return array_assign(view, apply3(OP_where, mask, value, view), NULL);
 }
 
-static bool selection_write(selection *chosen, const cv_array *source, bool accumulate) {
+static bool selection_write(subscripted *chosen, const cv_array *source, bool accumulate) {
     const cv_array *view = chosen->view;
     if (chosen->count == 0 && !accumulate)
         return array_assign(view, source, NULL);
@@ -125,7 +125,7 @@ static bool selection_write(selection *chosen, const cv_array *source, bool accu
 cv_status cv_index_assign(cv_array *x, const cv_subscript *subscripts, int64_t count,
                           const cv_array *source, bool accumulate, int32_t origin) {
     call_begin(__func__);
-    selection chosen;
+    subscripted chosen;
     if (require(source, "source") &&
         selection_resolve(&chosen, array_destination(x, "x"), subscripts, count, origin))
         selection_write(&chosen, source, accumulate);

@@ -72,17 +72,6 @@ static cv_array *variance(const cv_array *x, uint32_t axes, double correction, b
     return array_cast(root ? apply1(OP_sqrt, value) : value, dtype_real(dtype));
 }
 
-cv_array *array_logsumexp(const cv_array *x, uint32_t axes) {
-    if (!x)
-        return NULL;
-    cv_dtype dtype = dtype_inexact(x->dtype), wide = dtype_widened(dtype);
-    cv_array *largest = array_reduce(OP_maximum, array_cast(x, dtype_real(wide)), axes);
-    cv_array *shift = apply3(OP_where, apply1(OP_isfinite, largest), largest, weak_int(0));
-    cv_array *terms = apply1(OP_exp, apply2(OP_sub, array_cast(x, wide), shift));
-    cv_array *sum = array_reduce(OP_add, terms, axes);
-    return array_cast(apply2(OP_add, apply1(OP_log, sum), shift), dtype);
-}
-
 static cv_array *magnitude(const cv_array *x) {
     return apply1(OP_abs, array_cast(x, dtype_widened(dtype_inexact(x->dtype))));
 }
@@ -233,14 +222,6 @@ cv_status cv_count_nonzero(cv_array **result, const cv_array *x, const int64_t *
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim))
         return call_end();
     return reduction_return(result, &job, count_nonzero(job.x, job.axes));
-}
-
-cv_status cv_logsumexp(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
-                       bool keepdim) {
-    reduction job;
-    if (!reduction_begin(&job, __func__, x, axes, count, keepdim))
-        return call_end();
-    return reduction_return(result, &job, array_logsumexp(job.x, job.axes));
 }
 
 cv_status cv_norm(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,

@@ -42,10 +42,10 @@ const char *cv_cpu_reason(void) {
     return reason;
 }
 
-cv_status cv_parse_device(cv_device *id, const char *text) {
+cv_status cv_parse_device(cv_device *id, const char *name) {
     call_begin(__func__);
-    if (require(id, "device") && require(text, "text"))
-        device_parse(id, text);
+    if (require(id, "device") && require(name, "text"))
+        device_parse(id, name);
     return call_end();
 }
 

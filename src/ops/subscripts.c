@@ -80,7 +80,7 @@ static bool view_add_run(cv_array *view, const cv_array *x, int axis, run entrie
                          x->names[axis]);
 }
 
-static bool selection_add_array(selection *chosen, const cv_array *x, int axis,
+static bool selection_add_array(subscripted *chosen, const cv_array *x, int axis,
                                 const cv_array *array) {
     int count = index_array_axes(array), first = chosen->view->ndim;
     if (array_is_mask(array) &&
@@ -96,7 +96,7 @@ static bool selection_add_array(selection *chosen, const cv_array *x, int axis,
 }
 
 /* Applies one subscript to x's axes from `axis` up to `end`. */
-static bool selection_add(selection *chosen, const cv_array *x, int axis, int end,
+static bool selection_add(subscripted *chosen, const cv_array *x, int axis, int end,
                           const cv_subscript *subscript) {
     run entries;
     switch (subscript->kind) {
@@ -117,7 +117,7 @@ static bool selection_add(selection *chosen, const cv_array *x, int axis, int en
     }
 }
 
-bool selection_resolve(selection *chosen, const cv_array *x, const cv_subscript *subscripts,
+bool selection_resolve(subscripted *chosen, const cv_array *x, const cv_subscript *subscripts,
                        int64_t count, int32_t origin) {
     int spare = 0, axis = 0;
     if (!x || !origin_check(origin) || !subscripts_check(&spare, subscripts, count, x->ndim) ||

@@ -12,16 +12,16 @@ typedef struct index_array {
     int axis;
 } index_array;
 
-typedef struct selection {
+typedef struct subscripted {
     cv_array *view; /* after positions, ranges and new axes; whole where an array applies */
     index_array arrays[MAX_SUBSCRIPTS];
     int count;
     uint32_t axes; /* those of the view that arrays apply to */
     int32_t origin;
-} selection;
+} subscripted;
 
 /* The index arrays come out on x's device. Their values are not checked yet. */
-bool selection_resolve(selection *chosen, const cv_array *x, const cv_subscript *subscripts,
+bool selection_resolve(subscripted *chosen, const cv_array *x, const cv_subscript *subscripts,
                        int64_t count, int32_t origin);
 
 static inline bool array_is_mask(const cv_array *x) { return x->dtype == CV_BOOL; }
