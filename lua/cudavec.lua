@@ -16,6 +16,9 @@ for _, family in ipairs {
     "views",
     "rearrange",
     "index",
+    "linalg",
+    "fft",
+    "convolve",
 } do
     require("cudavec." .. family)
 end

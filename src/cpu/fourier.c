@@ -50,7 +50,8 @@ static void bundle_load(const sweep *s, split data, int64_t first, int64_t lines
         for (int64_t j = 0; j < lines; j++) {
             int64_t offset = starts[j] + k * step;
             data.re[k * lines + j] = part_load(from.data, offset, doubles);
-            data.im[k * lines + j] = from.parts == 2 ? part_load(from.data, offset + 1, doubles) : 0;
+            data.im[k * lines + j] =
+                from.parts == 2 ? part_load(from.data, offset + 1, doubles) : 0;
         }
     }
     /* The half that a Hermitian line leaves out. */

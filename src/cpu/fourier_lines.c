@@ -199,7 +199,8 @@ bool line_plan_make(line_plan *plan, int64_t length) {
         rest /= radix;
     int64_t room = rest == 1 ? length : fourier_fast_length(2 * length - 1);
     size_t tables = rest == 1 ? 1 : 4;
-    *plan = (line_plan){length, room, .memory = host_allocate(tables * (size_t)room * sizeof(point))};
+    *plan =
+        (line_plan){length, room, .memory = host_allocate(tables * (size_t)room * sizeof(point))};
     if (!plan->memory)
         return false;
     plan->roots = split_at(plan->memory, room, 0);

@@ -26,9 +26,9 @@ typedef void complex_gesdd_routine(const char *job, in m, in n, void *a, in lda,
 typedef void real_geev_routine(const char *jobl, const char *jobr, in n, void *a, in lda, void *wr,
                                void *wi, void *vl, in ldvl, void *vr, in ldvr, void *work, in lwork,
                                int *info, size_t, size_t);
-typedef void complex_geev_routine(const char *jobl, const char *jobr, in n, void *a, in lda, void *w,
-                                  void *vl, in ldvl, void *vr, in ldvr, void *work, in lwork,
-                                  void *rwork, int *info, size_t, size_t);
+typedef void complex_geev_routine(const char *jobl, const char *jobr, in n, void *a, in lda,
+                                  void *w, void *vl, in ldvl, void *vr, in ldvr, void *work,
+                                  in lwork, void *rwork, int *info, size_t, size_t);
 
 enum { TYPE_COUNT = CV_COMPLEX128 - CV_FLOAT32 + 1 };
 
@@ -75,8 +75,8 @@ static void run_geev(library_function routine, const factorisation *f, const wor
     const char *job = f->vectors ? "V" : "N";
     in n = &f->rows;
     if (dtype_is_complex(f->dtype))
-        ((complex_geev_routine *)routine)("N", job, n, f->matrix, n, f->values, NULL, n, f->right, n,
-                                          w->work, &w->length, w->reals, f->info, 1, 1);
+        ((complex_geev_routine *)routine)("N", job, n, f->matrix, n, f->values, NULL, n, f->right,
+                                          n, w->work, &w->length, w->reals, f->info, 1, 1);
     else
         ((real_geev_routine *)routine)("N", job, n, f->matrix, n, f->values,
                                        f->values + *n * dtype_size(f->dtype), NULL, n, f->right, n,

@@ -11,9 +11,7 @@
     X(cufftExecZ2Z) X(cufftExecD2Z) X(cufftExecZ2D)
 /* clang-format on */
 
-static struct {
-    FUNCTIONS(DEPENDENCY_POINTER)
-} api;
+static struct { FUNCTIONS(DEPENDENCY_POINTER) } api;
 static const char *const names[] = {FUNCTIONS(DEPENDENCY_SYMBOL)};
 
 enum { KEPT_PLANS = 32 };
@@ -66,8 +64,8 @@ static void plan_drop(kept_plan *plan) {
 static cufftResult plan_describe(kept_plan *plan, fourier_kind kind) {
     plan_key key = plan->key, input = key, output = key;
     if (!key.interleaved)
-        return api.cufftMakePlanMany64(plan->handle, (int)key.rank, key.extents, NULL, 1, 0, NULL, 1,
-                                       0, (cufftType)key.type, key.batch, &plan->work_bytes);
+        return api.cufftMakePlanMany64(plan->handle, (int)key.rank, key.extents, NULL, 1, 0, NULL,
+                                       1, 0, (cufftType)key.type, key.batch, &plan->work_bytes);
     if (kind == FOURIER_FROM_REAL || kind == FOURIER_TO_REAL)
         (kind == FOURIER_TO_REAL ? &input : &output)->extents[key.rank - 1] =
             key.extents[key.rank - 1] / 2 + 1;
@@ -123,7 +121,8 @@ bool cuda_fourier(device *gpu, const fourier *work) {
     void *area = device_allocate(gpu, bytes);
     if (!area)
         return false;
-    bool done = fft_check(api.cufftSetWorkArea(plan->handle, area)) && fft_check(plan_run(plan, work));
+    bool done =
+        fft_check(api.cufftSetWorkArea(plan->handle, area)) && fft_check(plan_run(plan, work));
     device_release(gpu, area, bytes);
     return done;
 }

@@ -14,9 +14,7 @@
     "cusolverDn" type orgqr "_bufferSize", "cusolverDn" type orgqr}
 /* clang-format on */
 
-static struct {
-    FUNCTIONS(DEPENDENCY_POINTER)
-} api;
+static struct { FUNCTIONS(DEPENDENCY_POINTER) } api;
 static const char *const names[] = {FUNCTIONS(DEPENDENCY_SYMBOL)};
 
 static struct typed_routines {
@@ -99,8 +97,8 @@ static cusolverStatus_t getrs(const solver *s, const factorisation *f, solver_sp
 static cusolverStatus_t potrf(const solver *s, const factorisation *f, solver_space *w) {
     cudaDataType type = solver_data_type(f->dtype);
     if (!w->memory)
-        return api.cusolverDnXpotrf_bufferSize(s->handle, s->params, CUBLAS_FILL_MODE_LOWER, f->rows,
-                                               type, f->matrix, f->rows, type, &w->bytes,
+        return api.cusolverDnXpotrf_bufferSize(s->handle, s->params, CUBLAS_FILL_MODE_LOWER,
+                                               f->rows, type, f->matrix, f->rows, type, &w->bytes,
                                                &w->host_bytes);
     return api.cusolverDnXpotrf(s->handle, s->params, CUBLAS_FILL_MODE_LOWER, f->rows, type,
                                 f->matrix, f->rows, type, w->memory, w->bytes, w->host,
@@ -112,7 +110,8 @@ static cusolverStatus_t geqrf(const solver *s, const factorisation *f, solver_sp
     void *a = f->matrix, *tau = f->values;
     if (!w->memory)
         return t->geqrf_space(s->handle, f->rows, f->columns, a, f->rows, &w->elements);
-    return t->geqrf(s->handle, f->rows, f->columns, a, f->rows, tau, w->memory, w->elements, f->info);
+    return t->geqrf(s->handle, f->rows, f->columns, a, f->rows, tau, w->memory, w->elements,
+                    f->info);
 }
 
 static cusolverStatus_t orgqr(const solver *s, const factorisation *f, solver_space *w) {
@@ -128,13 +127,12 @@ static cusolverStatus_t orgqr(const solver *s, const factorisation *f, solver_sp
 static cusolverStatus_t syevd(const solver *s, const factorisation *f, solver_space *w) {
     cudaDataType type = solver_data_type(f->dtype), real = solver_data_type(dtype_real(f->dtype));
     if (!w->memory)
-        return api.cusolverDnXsyevd_bufferSize(s->handle, s->params, solver_job(f),
-                                               CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
-                                               f->rows, real, f->values, type, &w->bytes,
-                                               &w->host_bytes);
-    return api.cusolverDnXsyevd(s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows,
-                                type, f->matrix, f->rows, real, f->values, type, w->memory, w->bytes,
-                                w->host, w->host_bytes, f->info);
+        return api.cusolverDnXsyevd_bufferSize(
+            s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
+            f->rows, real, f->values, type, &w->bytes, &w->host_bytes);
+    return api.cusolverDnXsyevd(s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER,
+                                f->rows, type, f->matrix, f->rows, real, f->values, type, w->memory,
+                                w->bytes, w->host, w->host_bytes, f->info);
 }
 
 static cusolverStatus_t gesvd(const solver *s, const factorisation *f, solver_space *w) {
@@ -143,9 +141,9 @@ static cusolverStatus_t gesvd(const solver *s, const factorisation *f, solver_sp
     signed char left = f->vectors && f->left_columns > f->columns ? (signed char)'A' : right;
     if (!w->memory)
         return api.cusolverDnXgesvd_bufferSize(s->handle, s->params, left, right, f->rows,
-                                               f->columns, type, f->matrix, f->rows, real, f->values,
-                                               type, f->left, f->rows, type, f->right, f->columns,
-                                               type, &w->bytes, &w->host_bytes);
+                                               f->columns, type, f->matrix, f->rows, real,
+                                               f->values, type, f->left, f->rows, type, f->right,
+                                               f->columns, type, &w->bytes, &w->host_bytes);
     return api.cusolverDnXgesvd(s->handle, s->params, left, right, f->rows, f->columns, type,
                                 f->matrix, f->rows, real, f->values, type, f->left, f->rows, type,
                                 f->right, f->columns, type, w->memory, w->bytes, w->host,
@@ -156,13 +154,12 @@ static cusolverStatus_t geev(const solver *s, const factorisation *f, solver_spa
     cudaDataType type = solver_data_type(f->dtype);
     int64_t n = f->rows;
     if (!w->memory)
-        return api.cusolverDnXgeev_bufferSize(s->handle, s->params, CUSOLVER_EIG_MODE_NOVECTOR,
-                                              solver_job(f), n, type, f->matrix, n, type, f->values,
-                                              type, NULL, n, type, f->right, n, type, &w->bytes,
-                                              &w->host_bytes);
+        return api.cusolverDnXgeev_bufferSize(
+            s->handle, s->params, CUSOLVER_EIG_MODE_NOVECTOR, solver_job(f), n, type, f->matrix, n,
+            type, f->values, type, NULL, n, type, f->right, n, type, &w->bytes, &w->host_bytes);
     return api.cusolverDnXgeev(s->handle, s->params, CUSOLVER_EIG_MODE_NOVECTOR, solver_job(f), n,
-                               type, f->matrix, n, type, f->values, type, NULL, n, type, f->right, n,
-                               type, w->memory, w->bytes, w->host, w->host_bytes, f->info);
+                               type, f->matrix, n, type, f->values, type, NULL, n, type, f->right,
+                               n, type, w->memory, w->bytes, w->host, w->host_bytes, f->info);
 }
 
 bool cuda_factorise(device *gpu, factorisation *work) {

@@ -12,7 +12,8 @@ enum { SOLVER_TYPES = CV_COMPLEX128 - CV_FLOAT32 + 1 };
 static inline int solver_type(cv_dtype dtype) { return dtype - CV_FLOAT32; }
 
 static inline cudaDataType solver_data_type(cv_dtype dtype) {
-    static const cudaDataType types[SOLVER_TYPES] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
+    static const cudaDataType types[SOLVER_TYPES] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F,
+                                                     CUDA_C_64F};
     return types[solver_type(dtype)];
 }
 

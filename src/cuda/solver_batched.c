@@ -72,7 +72,8 @@ static void *address_list(batch_run *run, int list, const factorisation *f, cons
                           int64_t elements) {
     device *gpu = run->self->gpu;
     int64_t count = f->batch;
-    if (!run->lists[list] && !(run->lists[list] = device_scratch(gpu, count * dtype_size(CV_INT64))))
+    if (!run->lists[list] &&
+        !(run->lists[list] = device_scratch(gpu, count * dtype_size(CV_INT64))))
         return NULL;
     operand addresses = {.start = (int64_t)(intptr_t)first,
                          .dtype = CV_INT64,
@@ -91,8 +92,8 @@ static void *matrix_list(batch_run *run, const factorisation *f) {
 
 static bool getrf(batch_run *run, const factorisation *f) {
     void *a = matrix_list(run, f);
-    return a && blas_check(
-                    blas->getrf(run->self->blas, f->rows, a, f->rows, f->pivots, f->info, f->batch));
+    return a && blas_check(blas->getrf(run->self->blas, f->rows, a, f->rows, f->pivots, f->info,
+                                       f->batch));
 }
 
 static bool getrs(batch_run *run, const factorisation *f) {
@@ -100,8 +101,8 @@ static bool getrs(batch_run *run, const factorisation *f) {
     void *b = address_list(run, 1, f, f->left, (int64_t)f->rows * f->left_columns);
     int bad_argument = 0;
     return a && b &&
-           blas_check(blas->getrs(run->self->blas, CUBLAS_OP_N, f->rows, f->left_columns, a, f->rows,
-                                  f->pivots, b, f->rows, &bad_argument, f->batch));
+           blas_check(blas->getrs(run->self->blas, CUBLAS_OP_N, f->rows, f->left_columns, a,
+                                  f->rows, f->pivots, b, f->rows, &bad_argument, f->batch));
 }
 
 static bool potrf(batch_run *run, const factorisation *f) {
@@ -148,10 +149,10 @@ static bool gesvd(batch_run *run, const factorisation *f) {
         u = run->spare_vectors;
         v = (char *)u + bytes;
     }
-    if (!w->memory && !(solver_check(api->gesvdj_space(s->handle, solver_job(f), m, n, a, m, values,
-                                                       u, m, v, n, &w->elements, s->jacobi,
-                                                       f->batch)) &&
-                        solver_space_open(w, s, f->dtype)))
+    if (!w->memory &&
+        !(solver_check(api->gesvdj_space(s->handle, solver_job(f), m, n, a, m, values, u, m, v, n,
+                                         &w->elements, s->jacobi, f->batch)) &&
+          solver_space_open(w, s, f->dtype)))
         return false;
     return solver_check(api->gesvdj(s->handle, solver_job(f), m, n, a, m, values, u, m, v, n,
                                     w->memory, w->elements, f->info, s->jacobi, f->batch));
@@ -161,12 +162,10 @@ static const struct {
     bool (*run)(batch_run *run, const factorisation *f);
     int longest_side;
     int part; /* the most matrices in one call, which bounds its grid and its workspace */
-} routines[FACTOR_COUNT] = {[FACTOR_GETRF] = {getrf, 512, 65535},
-                            [FACTOR_GETRS] = {getrs, 512, 65535},
-                            [FACTOR_POTRF] = {potrf, 512, 65535},
-                            [FACTOR_GEQRF] = {geqrf, 256, 65535},
-                            [FACTOR_SYEVD] = {syevd, 512, 1024},
-                            [FACTOR_GESVD] = {gesvd, SMALL_MATRIX, 32768}};
+} routines[FACTOR_COUNT] = {
+    [FACTOR_GETRF] = {getrf, 512, 65535}, [FACTOR_GETRS] = {getrs, 512, 65535},
+    [FACTOR_POTRF] = {potrf, 512, 65535}, [FACTOR_GEQRF] = {geqrf, 256, 65535},
+    [FACTOR_SYEVD] = {syevd, 512, 1024},  [FACTOR_GESVD] = {gesvd, SMALL_MATRIX, 32768}};
 
 bool solver_batches(const factorisation *work) {
     int64_t side = max64(work->rows, work->columns);

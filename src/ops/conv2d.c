@@ -22,8 +22,9 @@ static bool pair_read(int64_t *pair, const int64_t *list, int64_t count, int64_t
     for (int i = 0; i < 2; i++) {
         pair[i] = count == 0 ? least : list[i % count];
         if (pair[i] < least || pair[i] > INT32_MAX)
-            return fail(CV_INVALID_ARGUMENT, "%s must be from %" PRId64 " to 2^31 - 1, not %" PRId64,
-                        name, least, pair[i]);
+            return fail(CV_INVALID_ARGUMENT,
+                        "%s must be from %" PRId64 " to 2^31 - 1, not %" PRId64, name, least,
+                        pair[i]);
     }
     return true;
 }
@@ -31,8 +32,9 @@ static bool pair_read(int64_t *pair, const int64_t *list, int64_t count, int64_t
 static bool channels_check(const layer *l) {
     const int64_t *weight = l->weight->shape, channels = l->x->shape[CHANNEL];
     if (l->groups < 1 || weight[0] % l->groups != 0)
-        return fail(CV_INVALID_ARGUMENT, "%" PRId64 " outputs do not divide into %" PRId64 " groups",
-                    weight[0], l->groups);
+        return fail(CV_INVALID_ARGUMENT,
+                    "%" PRId64 " outputs do not divide into %" PRId64 " groups", weight[0],
+                    l->groups);
     if (channels % l->groups != 0 || channels / l->groups != weight[CHANNEL])
         return fail(CV_SHAPE_ERROR,
                     "x has %" PRId64 " channels, but the weight, %s, takes %" PRId64
@@ -51,9 +53,9 @@ static bool layer_measure(layer *l) {
         int64_t taps = l->weight->shape[HEIGHT + i], extent, reach;
         if (taps < 1 || !add_checked(&extent, l->x->shape[HEIGHT + i], 2 * l->padding[i]) ||
             !multiply_checked(&reach, taps - 1, l->dilation[i]) || reach >= extent)
-            return fail(CV_SHAPE_ERROR, "the taps of the weight, %s, do not fit in the padded x, %s",
-                        shape_text(l->weight->shape, AXES).text,
-                        shape_text(l->x->shape + HEIGHT, 2).text);
+            return fail(
+                CV_SHAPE_ERROR, "the taps of the weight, %s, do not fit in the padded x, %s",
+                shape_text(l->weight->shape, AXES).text, shape_text(l->x->shape + HEIGHT, 2).text);
         l->shape[HEIGHT + i] = (extent - reach - 1) / l->stride[i] + 1;
     }
     return true;
@@ -63,7 +65,8 @@ static bool layer_measure(layer *l) {
 static cv_array *patches_of(const layer *l) {
     int64_t widths[CV_MAX_DIMS] = {0, 0, l->padding[0], l->padding[1]};
     bool pads = l->padding[0] || l->padding[1];
-    cv_array *x = array_stored(pads ? array_pad(l->x, widths, widths, CV_PAD_CONSTANT, NULL) : l->x);
+    cv_array *x =
+        array_stored(pads ? array_pad(l->x, widths, widths, CV_PAD_CONSTANT, NULL) : l->x);
     cv_array *patches = array_view(x);
     if (!patches)
         return NULL;
@@ -98,21 +101,24 @@ static cv_array *layer_run(const layer *l) {
         return result;
     int64_t depth = shape_size(l->weight->shape + CHANNEL, AXES - CHANNEL);
     int64_t weight_shape[] = {l->groups, l->shape[CHANNEL] / l->groups, depth};
-    cv_array *weights = array_stored(array_reshape(l->weight, weight_shape, COUNT_OF(weight_shape)));
+    cv_array *weights =
+        array_stored(array_reshape(l->weight, weight_shape, COUNT_OF(weight_shape)));
     cv_array *bias = array_insert_axis(array_insert_axis(l->bias, 1, 1), 1, 1);
     cv_array *patches = patches_of(l);
     if (call_failed())
         return NULL;
-    int64_t columns = COLUMN_BYTES / dtype_size(dtype) / max64(depth * l->groups, l->shape[CHANNEL]);
+    int64_t columns =
+        COLUMN_BYTES / dtype_size(dtype) / max64(depth * l->groups, l->shape[CHANNEL]);
     int64_t rows = max64(columns / l->shape[WIDTH], 1), images = max64(rows / l->shape[HEIGHT], 1);
     temporaries_mark mark = temporaries_now();
     for (int64_t image = 0; image < l->shape[BATCH]; image += images) {
         for (int64_t row = 0; row < l->shape[HEIGHT]; row += rows) {
             int64_t count = min64(images, l->shape[BATCH] - image);
             int64_t height = min64(rows, l->shape[HEIGHT] - row);
-            if (!part_compute(array_narrow(array_narrow(result, BATCH, image, count), HEIGHT, row, height),
-                              array_narrow(array_narrow(patches, BATCH, image, count), AXES, row, height),
-                              weights, bias))
+            if (!part_compute(
+                    array_narrow(array_narrow(result, BATCH, image, count), HEIGHT, row, height),
+                    array_narrow(array_narrow(patches, BATCH, image, count), AXES, row, height),
+                    weights, bias))
                 return NULL;
             temporaries_release(mark, NULL);
         }
@@ -120,15 +126,17 @@ static cv_array *layer_run(const layer *l) {
     return result;
 }
 
-static bool operands_read(layer *l, const cv_array *x, const cv_array *weight, const cv_array *bias) {
+static bool operands_read(layer *l, const cv_array *x, const cv_array *weight,
+                          const cv_array *bias) {
     cv_dtype dtype;
     device *where;
     if (!require(x, "x") || !require(weight, "weight") ||
         !operands_agree(&dtype, &where, (const cv_array *[]){x, weight, bias}, bias ? 3 : 2))
         return false;
     if (weight->ndim != AXES || (x->ndim != AXES && x->ndim != AXES - 1))
-        return fail(CV_SHAPE_ERROR, "x must have 3 or 4 axes and the weight 4, but they are %s and %s",
-                    shape_text(x->shape, x->ndim).text, shape_text(weight->shape, weight->ndim).text);
+        return fail(
+            CV_SHAPE_ERROR, "x must have 3 or 4 axes and the weight 4, but they are %s and %s",
+            shape_text(x->shape, x->ndim).text, shape_text(weight->shape, weight->ndim).text);
     dtype = dtype_inexact(dtype);
     l->x = array_named(array_cast(x->ndim == AXES ? x : array_insert_axis(x, 0, 1), dtype), NULL);
     l->weight = array_named(array_cast(weight, dtype), NULL);
@@ -142,11 +150,13 @@ cv_status cv_conv2d(cv_array **result, const cv_array *x, const cv_array *weight
                     int64_t dilation_count, int64_t groups) {
     call_begin(__func__);
     layer l = {.groups = groups};
-    if (!operands_read(&l, x, weight, bias) || !pair_read(l.stride, stride, stride_count, 1, "stride") ||
+    if (!operands_read(&l, x, weight, bias) ||
+        !pair_read(l.stride, stride, stride_count, 1, "stride") ||
         !pair_read(l.padding, padding, padding_count, 0, "padding") ||
         !pair_read(l.dilation, dilation, dilation_count, 1, "dilation") || !channels_check(&l) ||
         !layer_measure(&l))
         return call_end();
     cv_array *value = layer_run(&l);
-    return call_return(result, array_named(x->ndim == AXES ? value : array_select(value, BATCH, 0), x->names));
+    return call_return(
+        result, array_named(x->ndim == AXES ? value : array_select(value, BATCH, 0), x->names));
 }

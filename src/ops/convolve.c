@@ -11,8 +11,8 @@ typedef struct convolution {
     int rank, first_axis;
     bool wrap;
     int64_t start[MOST_AXES];
-    int64_t shape[CV_MAX_DIMS];  /* of the result */
-    int64_t lengths[MOST_AXES];  /* of the transforms */
+    int64_t shape[CV_MAX_DIMS]; /* of the result */
+    int64_t lengths[MOST_AXES]; /* of the transforms */
 } convolution;
 
 /* A circular convolution must be long enough that what wraps around misses the result. */
@@ -22,7 +22,8 @@ static int64_t transform_length(const convolution *c, int i) {
     if (c->wrap)
         return n;
     /* Real transforms are fastest at even lengths. */
-    return i == c->rank - 1 ? 2 * fourier_fast_length(divide_up(least, 2)) : fourier_fast_length(least);
+    return i == c->rank - 1 ? 2 * fourier_fast_length(divide_up(least, 2))
+                            : fourier_fast_length(least);
 }
 
 static bool covers(const cv_array *large, const cv_array *small, int rank) {
@@ -66,7 +67,8 @@ static cv_array *convolve_directly(const convolution *c) {
     device *where = c->x->device;
     cv_array *x = array_packed(c->x, CV_ROW_MAJOR);
     cv_array *mask = array_packed(array_flip(c->mask, all_axes(c->rank)), CV_ROW_MAJOR);
-    cv_array *result = x && mask ? array_new(c->shape, x->ndim, x->dtype, CV_ROW_MAJOR, where) : NULL;
+    cv_array *result =
+        x && mask ? array_new(c->shape, x->ndim, x->dtype, CV_ROW_MAJOR, where) : NULL;
     if (!result)
         return NULL;
     stencil work = {x->dtype,
@@ -100,7 +102,8 @@ static cv_array *folded(const cv_array *mask, int axis, int64_t period) {
     for (int d = 0; d <= mask->ndim; d++)
         shape[d] = d == axis ? periods : d == axis + 1 ? period : mask->shape[d - (d > axis)];
     cv_array *padded = array_pad(mask, before, after, CV_PAD_CONSTANT, NULL);
-    cv_array *sums = array_reduce(OP_add, array_reshape(padded, shape, mask->ndim + 1), axis_bit(axis));
+    cv_array *sums =
+        array_reduce(OP_add, array_reshape(padded, shape, mask->ndim + 1), axis_bit(axis));
     return array_drop_axes(sums, axis_bit(axis));
 }
 
@@ -109,7 +112,8 @@ static cv_array *window(const cv_array *x, int axis, int64_t start, int64_t coun
     if (!x || start + count <= x->shape[axis])
         return array_narrow(x, axis, start, count);
     cv_array *positions = array_counter(&count, 1, NULL, start, CV_INT64, x->device);
-    return array_take(x, axis, array_stored(apply2(OP_remainder, positions, weak_int(x->shape[axis]))));
+    return array_take(x, axis,
+                      array_stored(apply2(OP_remainder, positions, weak_int(x->shape[axis]))));
 }
 
 static cv_array *convolve_by_fft(const convolution *c) {
@@ -123,7 +127,8 @@ static cv_array *convolve_by_fft(const convolution *c) {
         mask = c->wrap ? folded(mask, i, c->lengths[i]) : mask;
     }
     cv_array *filter = temporaries_release(
-        mark, array_stored(array_fourier(mask, forward, mask_axes, c->lengths, c->rank, CV_FFT_FORWARD)));
+        mark,
+        array_stored(array_fourier(mask, forward, mask_axes, c->lengths, c->rank, CV_FFT_FORWARD)));
     cv_array *spectrum = array_fourier(c->x, forward, axes, c->lengths, c->rank, CV_FFT_BACKWARD);
     spectrum = temporaries_release(mark, apply2(OP_mul, spectrum, filter));
     cv_array *result = array_fourier(spectrum, real ? FOURIER_TO_REAL : FOURIER_BACKWARD, axes,
@@ -146,7 +151,8 @@ static bool fft_is_faster(const convolution *c) {
 
 static cv_array *convolution_run(const convolution *c, cv_convolve_method method) {
     if (array_size(c->x) == 0)
-        return array_full(c->shape, c->x->ndim, weak_int(0), c->x->dtype, CV_ROW_MAJOR, c->x->device);
+        return array_full(c->shape, c->x->ndim, weak_int(0), c->x->dtype, CV_ROW_MAJOR,
+                          c->x->device);
     if (method == CV_METHOD_FFT)
         return convolve_by_fft(c);
     if (method == CV_METHOD_AUTO && fft_is_faster(c)) {
@@ -185,7 +191,8 @@ static cv_array *convolved(const cv_array *x, const cv_array *mask, cv_convolve_
                            cv_boundary boundary, cv_convolve_method method) {
     cv_dtype dtype;
     device *where;
-    if (!mask || !(x = array_with_axes(x, "x", mask->ndim)) || !options_check(mode, boundary, method) ||
+    if (!mask || !(x = array_with_axes(x, "x", mask->ndim)) ||
+        !options_check(mode, boundary, method) ||
         !operands_agree(&dtype, &where, (const cv_array *[]){x, mask}, 2))
         return NULL;
     dtype = dtype_inexact(dtype);

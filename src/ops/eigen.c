@@ -102,7 +102,8 @@ static cv_array *paired_vectors(const cv_array *columns, const cv_array *imagina
 }
 
 static cv_array *general_eigen(cv_array **vectors, const cv_array *x, int32_t origin) {
-    cv_array *factors = origin_check(origin) ? matrices_copy(matrices_finite_only(x, origin)) : NULL;
+    cv_array *factors =
+        origin_check(origin) ? matrices_copy(matrices_finite_only(x, origin)) : NULL;
     if (!factors)
         return NULL;
     int64_t n = row_count(x);

@@ -8,7 +8,8 @@ static cv_array *cholesky_lower(const cv_array *x, int32_t origin) {
         return NULL;
     /* Not every library stops at a NaN. */
     uint32_t last = axis_bit(row_axis(x));
-    cv_array *lost = array_reduce(OP_logical_or, apply1(OP_isnan, matrices_diagonal(factors)), last);
+    cv_array *lost =
+        array_reduce(OP_logical_or, apply1(OP_isnan, matrices_diagonal(factors)), last);
     cv_array *faults = apply2(OP_logical_or, info, array_drop_axes(lost, last));
     return faults_check(faults, origin, "is not positive definite") ? factors : NULL;
 }
@@ -29,15 +30,18 @@ static cv_array *q_by_reflections(const cv_array *factors, const cv_array *scale
                                   int64_t columns) {
     int down = row_axis(factors), across = column_axis(factors);
     cv_array *diagonal = matrices_identity(factors, row_count(factors), column_count(factors));
-    cv_array *reflectors = array_stored(apply2(OP_add, array_triangle(factors, -1, false), diagonal));
+    cv_array *reflectors =
+        array_stored(apply2(OP_add, array_triangle(factors, -1, false), diagonal));
     cv_array *q = matrices_identity(factors, row_count(factors), columns);
     cv_array *scale_row = array_insert_axis(scales, down, 1);
     temporaries_mark mark = temporaries_now();
     for (int64_t j = scales->shape[down] - 1; j >= 0 && q; j--) {
         cv_array *v = array_narrow(reflectors, across, j, 1);
-        cv_array *along = array_reduce(OP_add, apply2(OP_mul, apply1(OP_conj, v), q), axis_bit(down));
+        cv_array *along =
+            array_reduce(OP_add, apply2(OP_mul, apply1(OP_conj, v), q), axis_bit(down));
         cv_array *scaled = apply2(OP_mul, v, array_narrow(scale_row, across, j, 1));
-        q = temporaries_release(mark, array_stored(apply2(OP_sub, q, apply2(OP_mul, scaled, along))));
+        q = temporaries_release(mark,
+                                array_stored(apply2(OP_sub, q, apply2(OP_mul, scaled, along))));
     }
     return q;
 }
@@ -51,7 +55,8 @@ static cv_array *q_of(const cv_array *factors, const cv_array *scales, int64_t c
     int64_t before[CV_MAX_DIMS] = {0}, after[CV_MAX_DIMS] = {0};
     after[column_axis(factors)] = columns - column_count(factors);
     cv_array *q = matrices_copy(array_pad(factors, before, after, CV_PAD_CONSTANT, NULL));
-    factorisation work = {FACTOR_ORGQR, .values = array_data(scales), .reflectors = (int)reflectors};
+    factorisation work = {FACTOR_ORGQR, .values = array_data(scales),
+                          .reflectors = (int)reflectors};
     return matrices_factorise(q, &work) ? q : NULL;
 }
 

@@ -55,18 +55,18 @@ cv_array *array_fft(const cv_array *x, fourier_kind kind, int64_t length, int64_
     return fft_over_axes(x, kind, &length, 1, &axis, 1, norm);
 }
 
-#define TRANSFORM_EXPORTS(along_one, over_many, kind)                                              \
-    cv_status along_one(cv_array **result, const cv_array *x, int64_t length, int64_t axis,        \
-                        cv_fft_norm norm) {                                                        \
-        call_begin(__func__);                                                                      \
-        return call_return(result, array_fft(x, kind, length, axis, norm));                        \
-    }                                                                                              \
-    cv_status over_many(cv_array **result, const cv_array *x, const int64_t *lengths,              \
-                        int64_t length_count, const int64_t *axes, int64_t count,                  \
-                        cv_fft_norm norm) {                                                        \
-        call_begin(__func__);                                                                      \
-        return call_return(result,                                                                 \
-                           fft_over_axes(x, kind, lengths, length_count, axes, count, norm));      \
+#define TRANSFORM_EXPORTS(along_one, over_many, kind)                                         \
+    cv_status along_one(cv_array **result, const cv_array *x, int64_t length, int64_t axis,   \
+                        cv_fft_norm norm) {                                                   \
+        call_begin(__func__);                                                                 \
+        return call_return(result, array_fft(x, kind, length, axis, norm));                   \
+    }                                                                                         \
+    cv_status over_many(cv_array **result, const cv_array *x, const int64_t *lengths,         \
+                        int64_t length_count, const int64_t *axes, int64_t count,             \
+                        cv_fft_norm norm) {                                                   \
+        call_begin(__func__);                                                                 \
+        return call_return(result,                                                            \
+                           fft_over_axes(x, kind, lengths, length_count, axes, count, norm)); \
     }
 TRANSFORM_EXPORTS(cv_fft, cv_fftn, FOURIER_FORWARD)
 TRANSFORM_EXPORTS(cv_ifft, cv_ifftn, FOURIER_BACKWARD)

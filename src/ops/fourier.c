@@ -48,8 +48,8 @@ static bool make_hermitian(const cv_array *x, int first, int count, int64_t leng
     int halved = first + count - 1;
     cv_array *ends = array_slice(x, halved, 0, 2 - length % 2, max64(length / 2, 1));
     cv_array *image = mirrored(ends, all_axes(count - 1) << first), *half = weak_float(0.5);
-    cv_array *mean = apply2(OP_add, apply2(OP_mul, ends, half),
-                            apply2(OP_mul, apply1(OP_conj, image), half));
+    cv_array *mean =
+        apply2(OP_add, apply2(OP_mul, ends, half), apply2(OP_mul, apply1(OP_conj, image), half));
     return mean && array_assign(ends, mean, NULL);
 }
 
@@ -121,9 +121,9 @@ static cv_array *transform_all(const cv_array *x, fourier_kind kind, const axis_
     if (kind == FOURIER_FROM_REAL)
         x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
     for (int i = 0; i < others; i += MOST_AXES)
-        x = temporaries_release(mark, transform_once(x, backward ? FOURIER_BACKWARD : FOURIER_FORWARD,
-                                                     list->axes + i, list->lengths + i,
-                                                     (int)min64(MOST_AXES, others - i)));
+        x = temporaries_release(
+            mark, transform_once(x, backward ? FOURIER_BACKWARD : FOURIER_FORWARD, list->axes + i,
+                                 list->lengths + i, (int)min64(MOST_AXES, others - i)));
     if (kind != FOURIER_FROM_REAL)
         x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
     return temporaries_release(mark, x);

@@ -168,7 +168,8 @@ cv_status cv_matrix_exp(cv_array **result, const cv_array *x) {
     call_begin(__func__);
     if (!(x = square_argument(x, "x")))
         return call_end();
-    cv_array *value = array_cast(array_stored(x), dtype_is_complex(x->dtype) ? CV_COMPLEX128 : CV_FLOAT64);
+    cv_array *value =
+        array_cast(array_stored(x), dtype_is_complex(x->dtype) ? CV_COMPLEX128 : CV_FLOAT64);
     if (array_size(x) > 0) {
         cv_array *finite = matrices_finite(value);
         value = exponential(array_stored(apply3(OP_where, finite, value, weak_int(0))));

@@ -142,9 +142,8 @@ cv_status cv_lstsq(cv_array **solution, cv_array **residuals, cv_array **rank,
         return call_end();
     cv_array *right = array_cast(sides.b, svd.u->dtype), *kept = values_kept(svd.s, tolerance);
     cv_array *x = svd_divide(&svd, kept, array_matmul(matrices_adjoint(svd.u), right));
-    const cv_array *values[] = {system_result(&sides, x),
-                                system_result(&sides, squared_residuals(sides.a, x, right)),
-                                matrices_result(kept_count(kept), sides.a),
-                                matrices_result(svd.s, sides.a)};
+    const cv_array *values[] = {
+        system_result(&sides, x), system_result(&sides, squared_residuals(sides.a, x, right)),
+        matrices_result(kept_count(kept), sides.a), matrices_result(svd.s, sides.a)};
     return call_return_all((cv_array **[]){solution, residuals, rank, singular_values}, values, 4);
 }
