@@ -255,6 +255,14 @@ end
 
 -- Derived methods ---------------------------------------------------------------------------------
 
+---Lua drops spare arguments, and with them options that PyTorch has and a function here lacks.
+---@param ... any
+function binding.nothing_more(...)
+    if select("#", ...) > 0 then
+        fail "too many arguments"
+    end
+end
+
 ---The in-place form of a method: `Array.name_ = binding.in_place(Array.name)`.
 ---@generic F: function
 ---@param method F

@@ -11,6 +11,8 @@ local Array = binding.Array
 -- Their first operands are a condition and an order, which nobody means to overwrite.
 Array.where_ = nil
 Array.bessel_j_ = nil
+-- Its operands are real, and so cannot hold its result.
+Array.complex_ = nil
 
 local true_divide, exact_gelu, round_to_whole = Array.div, Array.gelu, Array.round
 local divisions = { trunc = Array.trunc_divide, floor = Array.floor_divide }
@@ -57,8 +59,8 @@ Array.nan_to_num_ = in_place(Array.nan_to_num)
 ---@param x cv.Operand
 ---@param p integer
 ---@return cv.Array
-function Array.mvlgamma(x, p)
-    return C.mvlgamma(x, p)
+function Array.mvlgamma(x, p, ...)
+    return C.mvlgamma(x, p, ...)
 end
 Array.mvlgamma_ = in_place(Array.mvlgamma)
 

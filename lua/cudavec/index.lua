@@ -77,7 +77,8 @@ Array.put_bounded = on_copy(Array.put_bounded_)
 ---@param accumulate boolean
 ---@return cv.Writer
 local function index_writer(accumulate)
-    return function(x, dim, positions, source)
+    return function(x, dim, positions, source, ...)
+        binding.nothing_more(...)
         local along, subscripts = axis(x, dim), {}
         if binding.array(positions, "positions"):ndim() > 1 or positions:dtype() == "bool" then
             fail "positions must be a vector of integers"
@@ -106,7 +107,8 @@ end
 ---@param accumulate boolean
 ---@return cv.Writer
 local function scatter_writer(accumulate)
-    return function(x, dim, positions, source)
+    return function(x, dim, positions, source, ...)
+        binding.nothing_more(...)
         C.scatter_assign(x, axis(x, dim), positions, source, accumulate)
         return x
     end
@@ -137,7 +139,8 @@ end
 ---@param mask cv.Array
 ---@param value cv.Operand A scalar or a 0-d array.
 ---@return cv.Array
-function Array.masked_fill(x, mask, value)
+function Array.masked_fill(x, mask, value, ...)
+    binding.nothing_more(...)
     return Array.where(mask_for(x, mask), C.full_like(x, value), x)
 end
 Array.masked_fill_ = binding.in_place(Array.masked_fill)

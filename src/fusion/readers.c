@@ -14,13 +14,6 @@ void readers_spend(const cv_array *value, const cv_array *moved, uint64_t write)
         readers_spend(node->operands[i].array, moved, write);
 }
 
-bool readers_remain(const storage *store, uint64_t write) {
-    for (const edge *link = store->readers; link; link = link->next)
-        if (link->reader->spent != write)
-            return true;
-    return false;
-}
-
 static void view_move(cv_array *view, storage *store) {
     store->references++;
     storage_release(view->storage);
@@ -105,7 +98,7 @@ static bool detach_whole(const cv_array *written) {
     return true;
 }
 
-bool readers_detach(const cv_array *written, uint64_t write) {
+int64_t readers_need(const cv_array *written, uint64_t write) {
     const storage *store = written->storage;
     int64_t bytes = 0;
     const cv_array *previous = NULL;
@@ -116,9 +109,14 @@ bool readers_detach(const cv_array *written, uint64_t write) {
         previous = link->array;
         bytes += min64(distinct_bytes(previous), store->bytes);
     }
+    return bytes;
+}
+
+bool readers_detach(const cv_array *written, uint64_t write) {
+    const int64_t bytes = readers_need(written, write);
     if (bytes == 0)
         return true;
-    return bytes < store->bytes ? detach_regions(written, write) : detach_whole(written);
+    return bytes < written->storage->bytes ? detach_regions(written, write) : detach_whole(written);
 }
 
 /* Gives an edge a handle that nothing else holds beyond this call. */

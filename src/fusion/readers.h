@@ -7,9 +7,10 @@
 /* Marks the nodes of `value` that only the write numbered `write` can read. They need no old
  * contents. `moved` is a caller's handle that goes with the write, or NULL. */
 void readers_spend(const cv_array *value, const cv_array *moved, uint64_t write);
-/* Whether an expression that outlives the write reads the storage. */
-bool readers_remain(const storage *store, uint64_t write);
-/* Gives a copy of the old contents to those of them that read what is written, a stored array. */
+/* The bytes that expressions which outlive the write read, where they meet `written`, a stored
+ * array. The count stops once it has reached the size of the storage. */
+int64_t readers_need(const cv_array *written, uint64_t write);
+/* Gives those expressions a copy of the old contents. */
 bool readers_detach(const cv_array *written, uint64_t write);
 /* `store` takes the contents of `fresh`, which takes the old contents and all their readers. */
 bool readers_exchange(storage *store, storage *fresh);

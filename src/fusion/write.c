@@ -65,11 +65,17 @@ static bool can_replace(const cv_array *destination) {
            array_size(destination) * dtype_size(destination->dtype) == store->bytes;
 }
 
-static bool write_replacing(const cv_array *destination, const cv_array *value) {
-    storage *store = destination->storage;
+/* The destination's layout over a new block. */
+static const cv_array *replacement(const cv_array *destination) {
+    const storage *store = destination->storage;
     const cv_array *block = array_new(&store->bytes, 1, CV_UINT8, CV_ROW_MAJOR, store->device);
-    const cv_array *target = block ? array_transplant(destination, block->storage) : NULL;
-    return target && array_fill(target, value) && readers_exchange(store, block->storage);
+    return block ? array_transplant(destination, block->storage) : NULL;
+}
+
+static bool write_replacing(const cv_array *destination, const cv_array *value) {
+    const cv_array *target = replacement(destination);
+    return target && array_fill(target, value) &&
+           readers_exchange(destination->storage, target->storage);
 }
 
 static bool write_in_place(const cv_array *destination, const cv_array *value) {
@@ -79,12 +85,16 @@ static bool write_in_place(const cv_array *destination, const cv_array *value) {
         return false;
     if (!task_has_hazard(&work))
         return task_run(&work, where);
-    const cv_array *staged =
-        array_new(destination->shape, destination->ndim, destination->dtype, CV_ROW_MAJOR, where);
+    const bool replaces = can_replace(destination);
+    const cv_array *staged = replaces ? replacement(destination)
+                                      : array_new(destination->shape, destination->ndim,
+                                                  destination->dtype, CV_ROW_MAJOR, where);
     if (!staged)
         return false;
     operand_describe(&work.outputs[0], staged, work.ndim);
-    return task_run(&work, where) && array_fill(destination, staged);
+    return task_run(&work, where) &&
+           (replaces ? readers_exchange(destination->storage, staged->storage)
+                     : array_fill(destination, staged));
 }
 
 static bool copies_across(const cv_array *destination, const cv_array *value) {
@@ -111,7 +121,8 @@ bool array_assign(const cv_array *destination, const cv_array *value, const cv_a
     storage *store = destination->storage;
     const uint64_t write = serial_next();
     readers_spend(value, moved, write);
-    if (can_replace(destination) && (store->pending || readers_remain(store, write)))
+    if (can_replace(destination) &&
+        (store->pending || readers_need(destination, write) >= store->bytes))
         return write_replacing(destination, value);
     return storage_evaluate(store) && readers_detach(destination, write) &&
            write_in_place(destination, value);

@@ -12,6 +12,9 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 /* ISO C has no cast between the two. */
 typedef union address {
@@ -113,19 +116,31 @@ bool user_cache_folder(char path[PATH_BYTES]) {
             snprintf(path, PATH_BYTES, "%s/.cache", home) < PATH_BYTES);
 }
 
+/* Aligned by hand, with malloc()'s own address just before the block: glibc's aligned allocators
+ * are slow, and do not reuse a block that they gave, so a loop's heap would grow. */
 void *pages_allocate(size_t bytes) {
     /* Huge pages take the first touch of a large array from 512 faults to one. */
     const size_t huge_page = (size_t)2 << 20;
     bool large = bytes >= 2 * huge_page;
-    void *block = NULL;
-    if (posix_memalign(&block, large ? huge_page : 256, bytes) != 0)
+    const size_t alignment = large ? huge_page : 256;
+    char *start = malloc(bytes + alignment);
+    if (!start)
         return NULL;
+    char *block = start + (alignment - (uintptr_t)start % alignment);
+    memcpy(block - sizeof start, (void *)&start, sizeof start);
+#ifdef __SANITIZE_ADDRESS__
+    ASAN_POISON_MEMORY_REGION(start, (size_t)(block - start) - sizeof start);
+    ASAN_POISON_MEMORY_REGION(block + bytes, alignment - (size_t)(block - start));
+#endif
     if (large)
         madvise(block, bytes, MADV_HUGEPAGE);
     return block;
 }
 
-void pages_release(void *block) { free(block); }
+void pages_release(void *block) {
+    if (block)
+        free(((void **)block)[-1]);
+}
 
 int64_t machine_total_memory(void) { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 

@@ -7,7 +7,7 @@ from samples import DTYPES, INTEGERS, SIZES, layouts, numbered, sample
 
 SHAPE = (4, 5, 6)
 INDICES = {
-    "i": np.array([3, 0, -2]),
+    "i": np.array([2, 0, -1]),
     "j": np.array([[1], [3]], "int32"),
     "one": np.array(2),
     "none": np.zeros(0, "int64"),

@@ -1,92 +1,97 @@
-"""Views and rearranging copies, against PyTorch."""
+"""Views and rearranging copies, against NumPy."""
 
 import numpy as np
 import pytest
-import torch
-import torch.nn.functional as functional
 from harness import expect, fails, lua
 from samples import SIZES, layouts, numbered
 
-# A call in Lua and in PyTorch, for x of shape (2, 3, 4).
+
+def diag_embed(x, offset=0, axes=(-2, -1)):
+    side = x.shape[-1] + abs(offset)
+    result, steps = np.zeros((*x.shape[:-1], side, side), x.dtype), np.arange(x.shape[-1])
+    result[..., steps + max(-offset, 0), steps + max(offset, 0)] = x
+    return np.moveaxis(result, (-2, -1), axes)
+
+
+# A call in Lua and in NumPy, for x of shape (2, 3, 4).
 VIEWS = {
-    "x:permute(3, 1, 2)": "x.permute(2, 0, 1)",
-    "x:transpose(1, -1)": "x.transpose(0, -1)",
-    "x:swapaxes(2, 2)": "x.swapaxes(1, 1)",
-    "x:movedim(1, 3)": "x.movedim(0, 2)",
-    "x:movedim(-1, 1)": "x.movedim(-1, 0)",
-    "x:T()": "x.permute(2, 1, 0)",
+    "x:permute(3, 1, 2)": "x.transpose(2, 0, 1)",
+    "x:transpose(1, -1)": "x.swapaxes(0, -1)",
+    "x:swapaxes(2, 2)": "x",
+    "x:movedim(1, 3)": "np.moveaxis(x, 0, 2)",
+    "x:movedim(-1, 1)": "np.moveaxis(x, -1, 0)",
+    "x:T()": "x.T",
     "x:mT()": "x.mT",
-    "x:mH()": "x.mH",
-    "x:adjoint()": "x.adjoint()",
-    "x[1]:t()": "x[0].t()",
-    "x[1]:H()": "x[0].H",
-    "x:unsqueeze(1)": "x.unsqueeze(0)",
-    "x:unsqueeze(4)": "x.unsqueeze(3)",
-    "x:unsqueeze(-2)": "x.unsqueeze(-2)",
-    "x:narrow(2, 2, 1):unsqueeze(1):squeeze()": "x.narrow(1, 1, 1).unsqueeze(0).squeeze()",
-    "x:narrow(2, 2, 1):unsqueeze(1):squeeze{2, 3}": "x.narrow(1, 1, 1).unsqueeze(0).squeeze(1, 2)",
-    "x:narrow(3, -3, 2)": "x.narrow(2, -3, 2)",
-    'x:narrow(3, cv.array(2, "int64"), 3)': "x.narrow(2, 1, 3)",
-    "x:select(2, 3)": "x.select(1, 2)",
-    "x:select(-1, -4)": "x.select(-1, -4)",
+    "x:mH()": "x.mT.conj()",
+    "x:adjoint()": "x.mT.conj()",
+    "x[1]:t()": "x[0].T",
+    "x[1]:H()": "x[0].T.conj()",
+    "x:unsqueeze(1)": "x[None]",
+    "x:unsqueeze(4)": "x[..., None]",
+    "x:unsqueeze(-2)": "x[:, :, None]",
+    "x:narrow(2, 2, 1):unsqueeze(1):squeeze()": "x[:, 1]",
+    "x:narrow(2, 2, 1):unsqueeze(1):squeeze{2, 3}": "x[None, :, 1]",
+    "x:narrow(3, -3, 2)": "x[..., 1:3]",
+    'x:narrow(3, cv.array(2, "int64"), 3)': "x[..., 1:4]",
+    "x:select(2, 3)": "x[:, 2]",
+    "x:select(-1, -4)": "x[..., 0]",
     "x:diagonal()": "x.diagonal()",
     "x:diagonal(1, 2, 3)": "x.diagonal(1, 1, 2)",
     "x:diagonal(-1, 3, 1)": "x.diagonal(-1, 2, 0)",
-    "x:unflatten(3, {2, -1})": "x.unflatten(2, (2, -1))",
+    "x:unflatten(3, {2, -1})": "x.reshape(2, 3, 2, 2)",
     "x:reshape(2, 1, 3, 2, 2)": "x.reshape(2, 1, 3, 2, 2)",
-    "x:split(3, 3)[2]": "x.split(3, 2)[1]",
-    "x:split({1, 0, 2}, 2)[3]": "x.split((1, 0, 2), 1)[2]",
-    "x:chunk(2, 2)[1]": "x.chunk(2, 1)[0]",
-    "x:unbind(3)[4]": "x.unbind(2)[3]",
+    "x:split(3, 3)[2]": "x[..., 3:]",
+    "x:split({1, 0, 2}, 2)[3]": "x[:, 1:]",
+    "x:chunk(2, 2)[1]": "x[:, :2]",
+    "x:unbind(3)[4]": "x[..., 3]",
 }
 OTHERS = {
     "x:reshape(4, -1)": "x.reshape(4, -1)",
     "x:reshape_as(x:T())": "x.reshape(4, 3, 2)",
-    'x:reshape({6, 4}, "column_major")': "x.permute(2, 1, 0).reshape(4, 6).t()",
+    'x:reshape({6, 4}, "column_major")': "x.reshape((6, 4), order='F')",
     "x:ravel()": "x.ravel()",
-    "x:flatten()": "x.flatten()",
-    "x:flatten(2)": "x.flatten(1)",
-    "x:flatten(1, -2)": "x.flatten(0, -2)",
-    "x:unsqueeze(2):expand{3, -1, 2, 3, -1}": "x.unsqueeze(1).expand(3, -1, 2, 3, -1)",
-    "x[1][2]:expand_as(x)": "x[0][1].expand_as(x)",
-    "x[1]:broadcast_to{0, 3, 4}": "x[0].broadcast_to(0, 3, 4)",
+    "x:flatten()": "x.ravel()",
+    "x:flatten(2)": "x.reshape(len(x), x.shape[1] * x.shape[2])",
+    "x:flatten(1, -2)": "x.reshape(6, 4)",
+    "x:unsqueeze(2):expand{3, -1, 2, 3, -1}": "np.broadcast_to(x[:, None], (3, 2, 2, 3, 4))",
+    "x[1][2]:expand_as(x)": "np.broadcast_to(x[0, 1], x.shape)",
+    "x[1]:broadcast_to{0, 3, 4}": "np.broadcast_to(x[0], (0, 3, 4))",
     "x:diagonal(7)": "x.diagonal(7)",
-    "x:narrow(2, 4, 0)": "x.narrow(1, 3, 0)",
+    "x:narrow(2, 4, 0)": "x[:, 3:]",
 }
 COPIES = {
-    "x:clone()": "x.clone()",
-    "x:narrow_copy(2, 2, 2)": "x.narrow_copy(1, 1, 2)",
-    "cv.cat{x}": "torch.cat([x])",
-    "cv.cat({x, x:narrow(2, 1, 0), x:narrow(2, 2, 2)}, 2)": "torch.cat([x, x[:, 1:]], 1)",
-    "cv.concat({x, x + x}, -1)": "torch.cat([x, x + x], -1)",
-    "cv.stack{x, x + x}": "torch.stack([x, x + x])",
-    "cv.stack({x, x + x, x}, 4)": "torch.stack([x, x + x, x], 3)",
-    "x:flip()": "x.flip(list(range(x.ndim)))",
-    "x:flip{1, -1}": "x.flip(0, -1)",
-    "x:roll(5)": "x.roll(5)",
-    "x:roll(0, 1)": "x.roll(0, 0)",
-    "x:roll({-1, 9}, {2, 3})": "x.roll((-1, 9), (1, 2))",
-    "x:pad({1, 2, 0, 1}, {value = 7})": "functional.pad(x, (1, 2, 0, 1), value=7)",
-    "x:pad{-1, 2, 1, -2}": "functional.pad(x, (-1, 2, 1, -2))",
-    "x:rep(2, 1, 3)": "x.repeat(2, 1, 3)",
-    'x["repeat"](x, {2, 1, 0, 1})': "x.repeat(2, 1, 0, 1)",
-    "x:tile{2}": "x.tile(2)",
-    "x:repeat_interleave(2)": "x.repeat_interleave(2)",
-    "x:repeat_interleave(3, 2)": "x.repeat_interleave(3, 1)",
-    "x:tril()": "x.tril()",
-    "x:tril(-1)": "x.tril(-1)",
-    "x:triu(2)": "x.triu(2)",
-    "x:triu(-9)": "x.triu(-9)",
-    "x:diag_embed()": "x.diag_embed()",
-    "x:diag_embed(-1, 3, 1)": "x.diag_embed(-1, 2, 0)",
-    "x[1]:diagflat(2)": "x[0].diagflat(2)",
+    "x:clone()": "x",
+    "x:narrow_copy(2, 2, 2)": "x[:, 1:]",
+    "cv.cat{x}": "x",
+    "cv.cat({x, x:narrow(2, 1, 0), x:narrow(2, 2, 2)}, 2)": "np.concatenate([x, x[:, 1:]], 1)",
+    "cv.concat({x, x + x}, -1)": "np.concatenate([x, x + x], -1)",
+    "cv.stack{x, x + x}": "np.stack([x, x + x])",
+    "cv.stack({x, x + x, x}, 4)": "np.stack([x, x + x, x], 3)",
+    "x:flip()": "np.flip(x)",
+    "x:flip{1, -1}": "np.flip(x, (0, -1))",
+    "x:roll(5)": "np.roll(x, 5)",
+    "x:roll(0, 1)": "x",
+    "x:roll({-1, 9}, {2, 3})": "np.roll(x, (-1, 9), (1, 2))",
+    "x:pad({1, 2, 0, 1}, {value = 7})": "np.pad(x, [(0, 0), (0, 1), (1, 2)], constant_values=7)",
+    "x:pad{-1, 2, 1, -2}": "np.pad(x[:, :-2, 1:], [(0, 0), (1, 0), (0, 2)])",
+    "x:rep(2, 1, 3)": "np.tile(x, (2, 1, 3))",
+    'x["repeat"](x, {2, 1, 0, 1})': "np.tile(x, (2, 1, 0, 1))",
+    "x:tile{2}": "np.tile(x, 2)",
+    "x:repeat_interleave(2)": "x.repeat(2)",
+    "x:repeat_interleave(3, 2)": "x.repeat(3, 1)",
+    "x:tril()": "np.tril(x)",
+    "x:tril(-1)": "np.tril(x, -1)",
+    "x:triu(2)": "np.triu(x, 2)",
+    "x:triu(-9)": "np.triu(x, -9)",
+    "x:diag_embed()": "diag_embed(x)",
+    "x:diag_embed(-1, 3, 1)": "diag_embed(x, -1, (2, 0))",
+    "x[1]:diagflat(2)": "np.diagflat(x[0], 2)",
 }
 CALLS = VIEWS | OTHERS | COPIES
 
 
 def reference(code, x):
-    names = {"x": torch.from_numpy(x), "torch": torch, "functional": functional}
-    return eval(CALLS[code], names).resolve_conj().numpy()
+    return eval(CALLS[code], {"x": x, "np": np, "diag_embed": diag_embed})
 
 
 @pytest.mark.parametrize("code", CALLS)
@@ -108,8 +113,7 @@ def test_copies_of_every_size_of_element(dtype):
 def test_a_write_goes_through_views_and_not_through_copies(code):
     x = numbered((2, 3, 4), "float32")
     result = lua(f"local y = {code}; y:fill_(-1); return x", x=x)
-    reference(code, x)[...] = -1
-    expect(result, x)
+    expect(result, np.where(np.isin(x, reference(code, x)) & (code in VIEWS), np.float32(-1), x))
 
 
 @pytest.mark.parametrize("shape", [(0, 3, 4), (2, 3, 0)])

@@ -27,6 +27,7 @@ UNTOUCHED = b"\xa5" * 64
 
 # Arrays are given as (shape, type) and hold ones; a float is a host scalar.
 MATRIX, VECTOR, SINGLE = ((2, 2), FLOAT64), ((2,), FLOAT64), ((1,), FLOAT64)
+SQUARE_OF_1 = ((1, 1), FLOAT64)
 POSITIONS, INTEGERS = ((2,), INT64), ((2, 2), INT64)
 BY_TYPE = {
     "cv_array*": MATRIX,
@@ -43,6 +44,13 @@ BY_NAME = {
     "axes": [1, 0],
     "count": 2,
     "axis2": 1,
+    "length": 2,
+    "lengths": [2, 2],
+    "length_count": 2,
+    "stride_count": 1,
+    "padding_count": 1,
+    "dilation_count": 1,
+    "k": 1,
     "arrays": [MATRIX, MATRIX],
     "operands": [MATRIX, MATRIX],
     "value": 1.0,
@@ -57,6 +65,14 @@ BY_NAME = {
 OWN = {
     "cv_parse_dtype": {"name": "float32"},
     "cv_add_dependency_folder": {"path": os.path.abspath("absent")},
+    "cv_bincount": {"x": POSITIONS, "weights": VECTOR},
+    "cv_conv2d": {"x": ((2, 2, 2), FLOAT64), "weight": ((2,) * 4, FLOAT64), "bias": VECTOR}
+    | {"stride": [1], "padding": [1], "dilation": [1], "groups": 1},
+    "cv_histogram": {"bins": 2, "range": [0.0, 2.0]},
+    "cv_histogram_between": {"edges": VECTOR},
+    "cv_pinverse cv_matrix_rank cv_lstsq": {"rtol": 0.5},
+    "cv_searchsorted": {"sorter": INTEGERS},
+    "cv_solve cv_inverse cv_cholesky": {"a": SQUARE_OF_1, "b": SINGLE, "x": SQUARE_OF_1},
     "cv_arange cv_linspace": {"start": 0.0, "stop": 2.0, "step": 1.0},
     "cv_dependency_path": {"name": "cudart"},
     "cv_dot cv_vdot cv_outer": {"a": VECTOR, "b": VECTOR},
@@ -88,7 +104,16 @@ OWN = {
     "cv_wrap": {"device": CPU},
 }
 MAY_BE_NULL = {
+    "cv_bincount": "weights",
     "cv_clamp": "low high",
+    "cv_conv2d": "bias",
+    "cv_diff": "prepend append",
+    "cv_histogram": "weights",
+    "cv_histogram_between": "weights",
+    "cv_lstsq": "rtol",
+    "cv_matrix_rank": "rtol",
+    "cv_pinverse": "rtol",
+    "cv_searchsorted": "sorter",
     "cv_nan_to_num": "nan posinf neginf",
     "cv_pad": "value",
     "cv_stream_signal": "stream",
@@ -163,17 +188,18 @@ class Call:
         if kind == "char**":
             return (c_char_p * len(value))(*(name.encode() for name in value))
         if isinstance(value, list):
-            return (c_int64 * len(value))(*value)
+            return ((c_double if kind == "double*" else c_int64) * len(value))(*value)
         return SCALARS.get(kind, c_int32)(value)
 
     def prepare(self, function, arguments):
         x = arguments.get("x")
-        if function == "cv_unborrow" and x:
-            assert library.cv_borrow(byref(c_void_p()), x) == 0
-        if function == "cv_find_axis" and x:
-            arguments["x"] = self.array(None)
-            names = self.convert("char**", ["rows", ""])
-            assert library.cv_rename(byref(arguments["x"]), x, names, c_int64(2)) == 0
+        # These two fail for a bad x, which then goes to the function as it is.
+        if function == "cv_unborrow":
+            library.cv_borrow(byref(c_void_p()), x)
+        if function == "cv_find_axis":
+            named, names = self.array(None), self.convert("char**", ["rows", ""])
+            if library.cv_rename(byref(named), x, names, c_int64(2)) == 0:
+                arguments["x"] = named
         if function == "cv_load":
             assert library.cv_save(BY_NAME["path"].encode(), self.array(MATRIX)) == 0
 
@@ -205,7 +231,7 @@ def refused_values(function, name, kind, value):
             yield from ([99, *value[1:]], [4, *value[1:]], [2, *value[1:]], [3, *value[1:]])
     elif kind.startswith("cv_") and kind != "cv_deleter":
         yield from (99, -7)
-    elif name in ("ndim", "count", "shift_count", "bytes", "row", "rows", "columns", "length"):
+    elif name.endswith("count") or name in ("ndim", "bytes", "row", "rows", "columns", "length"):
         yield from (-7, -(2**63))
     elif name.startswith("axis") or name in ("origin", "position", "first", "last", "from", "to"):
         yield from (9, -9)
@@ -214,7 +240,7 @@ def refused_values(function, name, kind, value):
 def extreme_values(name, kind, value):
     """Values that a call may accept or refuse, but must survive."""
     extremes = [-(2**63), -1, 2**63 - 1]
-    if kind == "int64_t" and name not in ("ndim", "count", "shift_count"):
+    if kind == "int64_t" and name != "ndim" and not name.endswith("count"):
         yield from extremes
     elif kind == "int64_t*" and value is not UNTOUCHED:
         yield from ([extreme] * len(value) for extreme in extremes)
@@ -237,6 +263,8 @@ def test_bad_arguments(function):
     if function not in NEED_A_GPU or library.cv_gpu_count() > 0:
         assert call.status == 0, call.error
     faults = []
+    # A row of the table reports in its own name.
+    prefix = (f"{function}: ", "cv_add: ") if function == "cv_elementwise" else f"{function}: "
     for name, kind in FUNCTIONS[function].items():
         refused = list(refused_values(function, name, kind, values[name]))
         for bad in [*refused, *extreme_values(name, kind, values[name])]:
@@ -244,7 +272,7 @@ def test_bad_arguments(function):
             call = Call(function, values | {name: bad})
             if call.status == 0 and bad in refused:
                 faults.append(f"{name} = {bad} is accepted")
-            if call.status != 0 and not (call.error.startswith(f"{function}: ") and call.untouched):
+            if call.status != 0 and not (call.error.startswith(prefix) and call.untouched):
                 faults.append(f"{name} = {bad}: {call.error!r}, untouched: {call.untouched}")
     assert not faults, "\n".join(faults)
     for device in (DEFAULT_DEVICE, CPU):

@@ -31,6 +31,14 @@ static void a_small_reader_gets_only_its_region(void) {
     CHECK(corner(column) == -5 && corner(grid) == 7);
 }
 
+static void a_whole_array_takes_its_own_transpose_in_one_kernel(void) {
+    cv_array *grid = counting(DIMS(SIDE, SIDE), CV_FLOAT64), *row = block(grid, 0, 0, 1, 1);
+    start_measuring();
+    CHECK_OK(cv_assign(grid, NEW(cv_transpose, grid, 0, 1)));
+    CHECK_INT(measured().steps, 1);
+    CHECK(item(row) == SIDE);
+}
+
 static void many_readers_share_one_copy(void) {
     cv_array *grid = counting(DIMS(SIDE, SIDE), CV_FLOAT64), *readers[20];
     for (int i = 0; i < 20; i++)
@@ -144,6 +152,7 @@ static void two_wraps_of_one_block_overlap(void) {
 int main(void) {
     TEST(a_write_ignores_readers_that_it_does_not_touch);
     TEST(a_small_reader_gets_only_its_region);
+    TEST(a_whole_array_takes_its_own_transpose_in_one_kernel);
     TEST(many_readers_share_one_copy);
     TEST(assign_keeps_its_source_and_assign_move_needs_no_copy);
     TEST(assign_move_spares_a_source_that_is_held_elsewhere);

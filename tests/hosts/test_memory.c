@@ -10,9 +10,11 @@ static cv_array *ones(int64_t percent) {
     return NEW(cv_ones, DIMS(limit / 4 * percent / 100), CV_FLOAT32, CV_ROW_MAJOR, HERE);
 }
 
+/* In one kernel, since a second would store a pending x. */
 static void check_all(const cv_array *x, double value) {
-    CHECK_VALUES(NEW(cv_amin, x, ALL_AXES, false), value);
-    CHECK_VALUES(NEW(cv_amax, x, ALL_AXES, false), value);
+    cv_array *same = NEW(cv_eq, x, number(value));
+    CHECK_VALUES(NEW(cv_all, same, ALL_AXES, false), 1);
+    drop(same);
 }
 
 static void a_pending_expression_does_not_hoard_its_inputs(void) {
@@ -80,7 +82,7 @@ static int64_t free_memory(void) {
 }
 
 /* Other processes allocate too, so a GPU gets several tries to show its gain. The system's figure
- * is too rough for that, and test_unload.c watches the process itself. */
+ * is too rough for that, and test_unload.py watches the process itself. */
 static void trimming_gives_memory_back_to_the_driver(void) {
     bool seen = false;
     for (int attempt = 0; attempt < 10 && !seen; attempt++) {

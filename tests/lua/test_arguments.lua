@@ -114,7 +114,7 @@ for name, f in pairs(cv) do
 end
 
 check.case("close, and the count of functions", function()
-    check.raises("close: x must be an array", cv.close, io.stdout)
+    check.raises("close: x must be an array", function() cv.close(io.stdout) end)
     assert(count > 400, count)
 end)
 

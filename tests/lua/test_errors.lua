@@ -118,7 +118,7 @@ case("sizes past the limits are refused at once", function()
 end)
 
 case("an error passes through pcall, and out of a coroutine", function()
-    raises("sum: axis 5", cv.sum, a, 5)
+    raises("sum: axis 5", function() error(select(2, pcall(cv.sum, a, 5)), 0) end)
     local ok, message = coroutine.resume(coroutine.create(function()
         a:sum(5)
     end))

@@ -68,7 +68,7 @@ case("a closed array is an error wherever it goes", function()
         function() return a < 1 end,
         function() a[1] = 0 end,
         function() open[1] = a end,
-        tostring,
+        function() return (tostring(a)) end,
     } do
         raises("closed array", use, a)
     end

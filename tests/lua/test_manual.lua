@@ -1,4 +1,4 @@
--- The manual's examples run, and the reference has every public name.
+-- The manual's examples run, and its pages, which are the arguments, have every public name.
 local cv = require "cudavec"
 local check = require "check"
 
@@ -10,10 +10,11 @@ end
 
 check.case("the reference is complete", function()
     local words, missing = {}, {}
-    local reference = check.read_file(check.source_folder .. "/docs/lua-reference.md")
-    for code in reference:gmatch "`(.-)`" do
-        for word in code:gmatch "[%w_]+" do
-            words[word] = true
+    for _, page in ipairs(arg) do
+        for code in check.read_file(page):gsub("```.-```", ""):gmatch "`(.-)`" do
+            for word in code:gmatch "[%w_]+" do
+                words[word] = true
+            end
         end
     end
     for name in pairs(cv) do
