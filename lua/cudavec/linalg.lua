@@ -14,7 +14,7 @@ local function of_matrices(name)
     end
 end
 Array.inverse = of_matrices "inverse"
-Array.inv = Array.inverse
+Array.inv = of_matrices "inverse"
 Array.det = of_matrices "det"
 Array.slogdet = of_matrices "slogdet"
 Array.logdet = of_matrices "logdet"

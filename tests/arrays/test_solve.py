@@ -56,7 +56,7 @@ def test_other_types():
 
 
 def test_a_large_inverse():
-    a = conditioned((700, 700))
+    a = (sample((700, 700)) + 200 * np.eye(700))[::-1]
     close(lua("a:inverse()", a=a), np.linalg.inv(a), ulps=2000)
 
 
