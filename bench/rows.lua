@@ -54,6 +54,7 @@ end
 
 local n26, n27, n28 = { 1 << 26 }, { 1 << 27 }, { 1 << 28 }
 local square, cube = { 16384, 16384 }, { 512, 512, 512 }
+local logits, factor = { 32768, 4096 }, { 4096, 4096 }
 
 ---@param dtype cv.Dtype
 ---@param inputs integer[][]
@@ -64,6 +65,16 @@ local function row(dtype, inputs, work, more)
     more = more or {}
     more.dtype, more.inputs, more.work = dtype, inputs, work
     return more
+end
+
+---@param side integer
+---@param mask_side integer
+---@return Row
+local function correlation(side, mask_side)
+    local data, mask = { side, side }, { mask_side, mask_side }
+    return row("float64", { data, mask }, function(a, b) return a:correlate(b, "valid") end, {
+        shrink = function(shape, k) return shape == data and shrink_evenly(shape, k) or shape end,
+    })
 end
 
 ---@type table<integer, Row>
@@ -97,12 +108,17 @@ local rows = {
         shrink = shrink_first,
     }),
     [19] = row("float32", { { 1 << 24 } }, cv.cummax),
-    [20] = row("float32", { { 32768, 4096 } }, cv.log_softmax),
-    [21] = row("float32", { { 32768, 4096 } }, function(a) return a:logsumexp(2) end),
+    [20] = row("float32", { logits }, cv.log_softmax),
+    [21] = row("float32", { logits }, function(a) return a:logsumexp(2) end),
     [22] = row("float32", { n26 }, cv.median),
     [23] = row("float32", { { 16384, 4096 } }, function(a) return a:median(2) end),
     [24] = row("float32", { n26 }, cv.sorted),
     [25] = row("float32", { n27 }, function(a) return a[a:gt(1)] end),
+    [26] = correlation(8192, 3),
+    [27] = correlation(8192, 7),
+    [28] = correlation(4096, 15),
+    [29] = row("float64", { factor, factor }, cv.matmul),
+    [30] = row("float32", { factor, factor }, cv.matmul),
     [31] = row("float32", { { 1024 }, { 1024 } }, add, { shrink = never_shrink }),
     [32] = row("float32", { { 1024 } }, gelu, { shrink = never_shrink }),
 }
