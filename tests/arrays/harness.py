@@ -26,6 +26,7 @@ import pytest
 
 HERE = Path(__file__).parent
 BUILD = Path(os.environ.get("CUDAVEC_BUILD_DIR", HERE.parent.parent / "build"))
+LUA = os.environ.get("CUDAVEC_LUA", "lua5.4")
 
 
 class LuaError(Exception):
@@ -101,6 +102,16 @@ def decode(node, parts):
     return table
 
 
+def lua_environment():
+    environment = os.environ | {
+        "LUA_PATH": f"{BUILD}/share/lua/5.4/?.lua;{HERE}/?.lua",
+        "LUA_CPATH": f"{BUILD}/lib/lua/5.4/?.so",
+    }
+    # Unlike Python, Lua frees all that it has, so the leak checker may watch it.
+    environment.pop("LSAN_OPTIONS", None)
+    return environment
+
+
 class Server:
     """The Lua process, started at first use and again after a crash."""
 
@@ -110,15 +121,9 @@ class Server:
         self.latest = ""
 
     def start(self):
-        environment = os.environ | {
-            "LUA_PATH": f"{BUILD}/share/lua/5.4/?.lua;{HERE}/?.lua",
-            "LUA_CPATH": f"{BUILD}/lib/lua/5.4/?.so",
-        }
-        # Unlike Python, Lua frees all that it has, so the leak checker may watch it.
-        environment.pop("LSAN_OPTIONS", None)
-        command = [os.environ.get("CUDAVEC_LUA", "lua5.4"), HERE / "server.lua"]
+        command = [LUA, HERE / "server.lua"]
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=lua_environment()
         )
 
     def stop(self):
@@ -224,7 +229,7 @@ def expect(actual, expected, dtype=None, *, ulps=0, scale=0.0):
         pytest.fail("\n".join([f"{len(wrong)} of {actual.size} values are wrong {where}", *lines]))
 
 
-def listed_names():
-    """The names in names.txt, by the test file that must call them."""
-    text = re.sub(r"#.*", "", (HERE / "names.txt").read_text())
+def listed_names(list_file="names.txt"):
+    """The names under each heading: in names.txt, the test file that must call them."""
+    text = re.sub(r"#.*", "", (HERE / list_file).read_text())
     return {file: names.split() for file, names in re.findall(r"\[(.*)\]([^[]*)", text)}
