@@ -2,7 +2,8 @@
 #
 # A test is named FOLDER.NAME and has the labels FOLDER and c, lua, luajit or python. Each takes
 #   ARGS ...         more arguments for the program
-#   LABELS ...       threads: also run under ThreadSanitizer; unsanitized: too slow for sanitizers
+#   LABELS ...       threads: also run under ThreadSanitizer; unsanitized: too slow for sanitizers;
+#                    kernels: covers GPU kernels, and is short enough for compute-sanitizer
 #   ENVIRONMENT ...  more NAME=VALUE settings
 #   PRINTS regex     what its output must hold
 #   TIMEOUT seconds
@@ -75,11 +76,13 @@ function(cudavec_test name)
     CUDAVEC_SANITIZE=${CUDAVEC_SANITIZE}
     "LUA_PATH=${lua}/?.lua\;${lua}/?/init.lua\;${CMAKE_CURRENT_SOURCE_DIR}/?.lua\;${PROJECT_SOURCE_DIR}/tests/?.lua"
     LUA_CPATH=${CUDAVEC_PRODUCT}/lib/lua/5.4/?${CMAKE_SHARED_MODULE_SUFFIX}
-    PYTHONPATH=${PROJECT_SOURCE_DIR}/python:${PROJECT_SOURCE_DIR}/tests
     ASAN_OPTIONS=allocator_may_return_null=1
     TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0
     UBSAN_OPTIONS=print_stacktrace=1
     ${test_ENVIRONMENT})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT_MODIFICATION
+    PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests
+    PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/python)
 endfunction()
 
 # cudavec_c_test(NAME [SOURCES ...] [LIBRARIES ...]): the program FOLDER_NAME, by default from

@@ -7,7 +7,7 @@ packaging_packages=(dpkg-dev file)
 windows_packages=(gcc-mingw-w64-x86-64-win32 dpkg-dev)
 lint_packages=(git clang-format clang-tidy lua-check shellcheck)
 
-test_modules=(pytest hypothesis numpy scipy ml_dtypes torch)
+test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-api-strict distributed)
 lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
 bench_modules=(numpy scipy)
 
@@ -35,7 +35,7 @@ has_package() {
     wine64) has_program wineserver ;;
     lua-check) has_program luacheck ;;
     make) has_program make || has_program ninja ;;
-    python3-venv) has_program python3 && has_modules python3 venv ensurepip ;;
+    python3-venv) python3 -c 'import venv, ensurepip' 2>/dev/null ;;
     *) has_program "$1" ;;
     esac
 }
@@ -61,9 +61,8 @@ need_packages() { one_at_a_time "$root/dev" install_packages "$@"; }
 
 # has_modules PYTHON REQUIREMENTS...: imports none of them, which would take seconds.
 has_modules() {
-    "$1" -c 'import importlib.util, sys
-sys.exit(not all(importlib.util.find_spec(name.split("=")[0]) for name in sys.argv[1:]))' \
-        "${@:2}" 2>/dev/null
+    "$1" -c 'import importlib.metadata, sys
+for name in sys.argv[1:]: importlib.metadata.version(name.split("=")[0])' "${@:2}" 2>/dev/null
 }
 
 install_modules() {
@@ -79,8 +78,7 @@ need_python() {
     if has_modules "$python" "$@"; then return 0; fi
     python=$root/.venv/bin/python3
     need_packages python3-venv
-    # One test uses cffi where it finds it, so a Python that lacks it is good enough.
-    one_at_a_time "$root/tools" install_modules "$@" cffi
+    one_at_a_time "$root/tools" install_modules "$@"
 }
 
 # Sets $windows_python to conda-forge's Python for Windows, or without micromamba to nothing.

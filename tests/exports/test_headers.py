@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import cffi
 import pytest
 
 EXPORT = Path(os.environ["CUDAVEC_SOURCE_DIR"], "export")
@@ -76,7 +77,7 @@ def test_the_drop_in_interfaces_are_whole():
 
 
 def test_cffi_takes_the_declarations():
-    ffi = pytest.importorskip("cffi").FFI()
+    ffi = cffi.FFI()
     ffi.cdef(declarations())
     library = ffi.dlopen(os.environ["CUDAVEC_LIBRARY"])
     assert all(callable(getattr(library, name)) for name in declared_names())
