@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static expectation exact(double value) { return (expectation){value, 0}; }
+static expectation exact(double value) { return (expectation){.value = value}; }
 
 /* Within 2 ulp of the correctly rounded result, in a type with this precision and least step. */
 static expectation near(long double real, double rounded, int digits, double least) {
     if (real == 0 || !isfinite(rounded))
         return exact(rounded);
     double ulp = rounded == 0 ? 0 : ldexp(1, ilogb(rounded) + 1 - digits);
-    return (expectation){rounded, 2 * fmax(ulp, least)};
+    return (expectation){rounded, 2 * fmax(ulp, least), false};
 }
 
 static expectation near_double(long double real) {
@@ -26,7 +26,7 @@ static expectation near_float(long double real) {
 }
 
 static expectation fast_logarithm(double real) {
-    return (expectation){real, isfinite(real) ? 0x1p-21 * fmax(1, fabs(real)) : 0};
+    return (expectation){real, isfinite(real) ? 0x1p-21 * fmax(1, fabs(real)) : 0, false};
 }
 
 static expectation fast_power(double x, double exponent) {
@@ -34,7 +34,9 @@ static expectation fast_power(double x, double exponent) {
     if (!isfinite((float)real))
         return exact((float)real);
     double relative = 0x1p-21 * (1 + fabs(exponent) * fmax(1, fabs(log2(x))));
-    return (expectation){real, (real == 0 ? 0 : relative * real) + 0x1p-148};
+    double tolerance = (real == 0 ? 0 : relative * real) + 0x1p-148;
+    /* log2 of the largest float rounds to 128, so the intrinsic's formula overflows there. */
+    return (expectation){real, tolerance, real + tolerance > FLT_MAX};
 }
 
 /* p * q + r, rounded once, since some C libraries' fmaf() rounds twice. The product is exact in
@@ -209,5 +211,6 @@ bool expectation_met(expectation expected, double actual) {
         return isnan(actual);
     if (expected.tolerance == 0)
         return actual == expected.value && !signbit(actual) == !signbit(expected.value);
-    return fabs(actual - expected.value) <= expected.tolerance;
+    return fabs(actual - expected.value) <= expected.tolerance ||
+           (expected.may_overflow && actual == INFINITY);
 }

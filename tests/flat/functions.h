@@ -23,6 +23,7 @@ typedef struct call {
 typedef struct expectation {
     double value;
     double tolerance;
+    bool may_overflow; /* the tolerance reaches past the largest float */
 } expectation;
 
 typedef struct function {

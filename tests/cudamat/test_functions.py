@@ -1,0 +1,84 @@
+"""The values and the refusals of every CudaMat function. families/ describes the calls.
+
+With CUDAMAT_FAMILY set, only that family's functions are tested."""
+
+import importlib
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from calls import FAMILIES, LIBRARY, PROTOTYPES, make_calls
+from direct import run
+from loaded import run_as_command, run_in_lua
+
+HERE = Path(__file__).parent
+for path in sorted(HERE.glob("families/*.py")):
+    importlib.import_module(f"families.{path.stem}")
+CHOSEN = os.environ.get("CUDAMAT_FAMILY", " ".join(FAMILIES)).split()
+FUNCTIONS = [(family, name) for family in CHOSEN for name in FAMILIES[family]]
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def first_calls(family):
+    return [next(make_calls(family, name)) for name in FAMILIES[family]]
+
+
+def test_every_function_has_calls():
+    """test_properties.c has the seven that take no arguments."""
+    header = (HERE.parent.parent / "export/cudavec/cudamat.h").read_text()
+    declared = set(re.findall(r"(\w+)\((?:float|void)\b", header))
+    described = {name for family in FAMILIES.values() for name in family}
+    properties = (HERE / "test_properties.c").read_text()
+    assert len(declared) == 246
+    assert described == PROTOTYPES.keys()
+    assert all(f"{name}()" in properties for name in declared - described)
+
+
+@pytest.mark.parametrize(("family", "name"), FUNCTIONS)
+def test_calls(family, name):
+    for number, call in enumerate(make_calls(family, name)):
+        print("call", number, call.changes)
+        run(call)
+
+
+@pytest.mark.parametrize(("family", "name"), FUNCTIONS)
+def test_bad_pointers(family, name):
+    good = next(make_calls(family, name))
+    for kind, key in zip(good.prototype.types, good.prototype.names, strict=True):
+        if "*" in kind and key not in good.optional:
+            run(good.refused(f"{key} is NULL", **{key: None}).named(name))
+        if kind == "float *":
+            run(good.refused("not aligned").named(name), misaligned=key)
+        if kind == "float *" and key != good.unbounded:
+            run(good.refused(f"{key} needs").named(name), short=key)
+    run(good)
+
+
+@pytest.mark.parametrize(("family", "name"), FUNCTIONS)
+def test_sizes_that_overflow(family, name):
+    good = next(make_calls(family, name))
+    for key, value in good.values.items():
+        if key in ("n", "x_length"):
+            for size in 2**62, 2**64 - 1, 2**62 + value:
+                run(good.refused("", **{key: size}).named(name))
+        if key.endswith(("shape", "count")) and key not in good.optional:
+            for sizes in (2**32, 2**32), (2**64 - 1, 1), (2**62 + value[0], value[1]):
+                run(good.refused("too large", **{key: (*sizes, *value[2:])}).named(name))
+
+
+@pytest.mark.parametrize("family", CHOSEN)
+def test_through_lua(family):
+    run_in_lua(first_calls(family))
+
+
+@pytest.mark.parametrize("family", CHOSEN)
+def test_through_the_command(family):
+    """A process takes long to open a GPU, so there one function stands for all of its type."""
+    calls = first_calls(family)
+    if LIBRARY.GetMaxThreads() > 0:
+        calls = {call.prototype.types: call for call in calls}.values()
+    with ThreadPoolExecutor(2, initializer=np.seterr, initargs=["ignore"]) as pool:
+        list(pool.map(run_as_command, calls))
