@@ -24,7 +24,7 @@ if(NOT MSVC)
 endif()
 
 # The CPU's inner loops. Nothing reads the floating-point flags, and saying so lets loops that select
-# vectorise. Sanitized builds leave out the AVX2 loops, and so test the portable ones.
+# vectorise. Sanitized builds leave out the AVX loops, and so test the portable ones.
 if(NOT MSVC)
   set(loop_options -fno-trapping-math)
   set_source_files_properties(cpu/loops_portable.c PROPERTIES COMPILE_OPTIONS
@@ -33,8 +33,10 @@ if(NOT MSVC)
     # MinGW does not align the stack for 32-byte vectors.
     list(APPEND loop_options -mavx2 -mfma $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
     set_source_files_properties(cpu/loops_avx2.c PROPERTIES COMPILE_OPTIONS "${loop_options}")
-    set_property(SOURCE cpu/loops_portable.c cpu/loops_avx2.c PROPERTY COMPILE_DEFINITIONS
-                 CUDAVEC_WITH_AVX2)
+    list(APPEND loop_options -mavx512dq -mavx512vl -mprefer-vector-width=512)
+    set_source_files_properties(cpu/loops_avx512.c PROPERTIES COMPILE_OPTIONS "${loop_options}")
+    set_property(SOURCE cpu/loops_portable.c cpu/loops_avx2.c cpu/loops_avx512.c
+                 PROPERTY COMPILE_DEFINITIONS CUDAVEC_WITH_AVX)
   endif()
 endif()
 

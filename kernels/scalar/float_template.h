@@ -95,24 +95,24 @@ SCALAR T OWN(exp2)(T x) { return SCALAR_ELEMENTARY(exp2)(x); }
 SCALAR T OWN(expm1)(T x) { return SCALAR_ELEMENTARY(expm1)(x); }
 SCALAR T OWN(log)(T x) { return SCALAR_ELEMENTARY(log)(x); }
 SCALAR T OWN(log2)(T x) { return SCALAR_ELEMENTARY(log2)(x); }
-SCALAR T OWN(log10)(T x) { return MATH(log10)(x); }
+SCALAR T OWN(log10)(T x) { return SCALAR_ELEMENTARY(log10)(x); }
 SCALAR T OWN(log1p)(T x) { return SCALAR_ELEMENTARY(log1p)(x); }
 SCALAR T OWN(sin)(T x) { return SCALAR_ELEMENTARY(sin)(x); }
 SCALAR T OWN(cos)(T x) { return SCALAR_ELEMENTARY(cos)(x); }
-SCALAR T OWN(tan)(T x) { return MATH(tan)(x); }
-SCALAR T OWN(asin)(T x) { return MATH(asin)(x); }
-SCALAR T OWN(acos)(T x) { return MATH(acos)(x); }
-SCALAR T OWN(atan)(T x) { return MATH(atan)(x); }
-SCALAR T OWN(sinh)(T x) { return MATH(sinh)(x); }
-SCALAR T OWN(cosh)(T x) { return MATH(cosh)(x); }
+SCALAR T OWN(tan)(T x) { return SCALAR_ELEMENTARY(tan)(x); }
+SCALAR T OWN(asin)(T x) { return SCALAR_ELEMENTARY(asin)(x); }
+SCALAR T OWN(acos)(T x) { return SCALAR_ELEMENTARY(acos)(x); }
+SCALAR T OWN(atan)(T x) { return SCALAR_ELEMENTARY(atan)(x); }
+SCALAR T OWN(sinh)(T x) { return SCALAR_ELEMENTARY(sinh)(x); }
+SCALAR T OWN(cosh)(T x) { return SCALAR_ELEMENTARY(cosh)(x); }
 SCALAR T OWN(tanh)(T x) { return SCALAR_ELEMENTARY(tanh)(x); }
-SCALAR T OWN(asinh)(T x) { return MATH(asinh)(x); }
-SCALAR T OWN(acosh)(T x) { return MATH(acosh)(x); }
-SCALAR T OWN(atanh)(T x) { return MATH(atanh)(x); }
+SCALAR T OWN(asinh)(T x) { return SCALAR_ELEMENTARY(asinh)(x); }
+SCALAR T OWN(acosh)(T x) { return SCALAR_ELEMENTARY(acosh)(x); }
+SCALAR T OWN(atanh)(T x) { return SCALAR_ELEMENTARY(atanh)(x); }
 SCALAR T OWN(erf)(T x) { return SCALAR_ELEMENTARY(erf)(x); }
 SCALAR T OWN(erfc)(T x) { return MATH(erfc)(x); }
-SCALAR T OWN(atan2)(T a, T b) { return MATH(atan2)(a, b); }
-SCALAR T OWN(hypot)(T a, T b) { return MATH(hypot)(a, b); }
+SCALAR T OWN(atan2)(T a, T b) { return SCALAR_ELEMENTARY(atan2)(a, b); }
+SCALAR T OWN(hypot)(T a, T b) { return SCALAR_ELEMENTARY(hypot)(a, b); }
 SCALAR T OWN(lgamma)(T x) { return MATH(log_gamma)(x); }
 SCALAR T OWN(bessel_j)(T order, T x) { return (T)bessel_first_kind(order, x); }
 SCALAR T OWN(rad2deg)(T x) { return x * (T)(180 / SCALAR_PI); }
@@ -179,8 +179,8 @@ SCALAR T OWN(gelu_tanh)(T x) {
 SCALAR T OWN(fast_pow)(T a, T b) { return __powf((f32)a, (f32)b); }
 SCALAR T OWN(fast_divide)(T a, T b) { return __fdividef((f32)a, (f32)b); }
 #else
-#define FAST(name) name##f
-SCALAR T OWN(fast_pow)(T a, T b) { return exp2f((f32)b * log2f((f32)a)); }
+#define FAST(name) (f32) OWN(name)
+SCALAR T OWN(fast_pow)(T a, T b) { return FAST(exp2)((f32)b * FAST(log2)((f32)a)); }
 SCALAR T OWN(fast_divide)(T a, T b) { return (f32)a / (f32)b; }
 #endif
 SCALAR T OWN(fast_exp)(T x) { return FAST(exp)((f32)x); }
@@ -192,13 +192,10 @@ SCALAR T OWN(fast_cos)(T x) { return FAST(cos)((f32)x); }
 
 /* ---- Random numbers ---- */
 
-SCALAR T OWN(random_uniform)(u64 counter, u64 key) {
-    return OWN(fraction_of)(philox(counter, key).low);
-}
+SCALAR T OWN(uniform_of)(philox_block block) { return OWN(fraction_of)(block.low); }
 
 /* Box-Muller: one half of the block gives the radius, and the other the angle. */
-SCALAR T OWN(random_normal)(u64 counter, u64 key) {
-    const philox_block block = philox(counter, key);
+SCALAR T OWN(normal_of)(philox_block block) {
     const T radius = OWN(sqrt)(-2 * OWN(log)(1 - OWN(fraction_of)(block.low)));
     const T half_turns = 2 * OWN(fraction_of)(block.high);
 #ifdef __CUDA_ARCH__
@@ -207,6 +204,9 @@ SCALAR T OWN(random_normal)(u64 counter, u64 key) {
     return radius * SCALAR_MODEST_COS((T)SCALAR_PI * half_turns);
 #endif
 }
+
+SCALAR T OWN(random_uniform)(u64 counter, u64 key) { return OWN(uniform_of)(philox(counter, key)); }
+SCALAR T OWN(random_normal)(u64 counter, u64 key) { return OWN(normal_of)(philox(counter, key)); }
 
 #undef T
 #undef COMPLEX

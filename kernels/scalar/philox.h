@@ -4,6 +4,11 @@
 
 #include "scalar/types.h"
 
+#define PHILOX_FACTOR_0 0xD2511F53
+#define PHILOX_FACTOR_1 0xCD9E8D57
+#define PHILOX_KEY_STEP_0 0x9E3779B9
+#define PHILOX_KEY_STEP_1 0xBB67AE85
+
 /* Words 0 and 1, and words 2 and 3. */
 typedef struct philox_block {
     u64 low, high;
@@ -14,13 +19,13 @@ SCALAR philox_block philox(u64 counter, u64 key) {
     u32 key_low = (u32)key, key_high = (u32)(key >> 32);
     SCALAR_UNROLL
     for (int step = 0; step < 10; step++) {
-        const u64 first = (u64)0xD2511F53 * a, second = (u64)0xCD9E8D57 * c;
+        const u64 first = (u64)PHILOX_FACTOR_0 * a, second = (u64)PHILOX_FACTOR_1 * c;
         a = (u32)(second >> 32) ^ b ^ key_low;
         b = (u32)second;
         c = (u32)(first >> 32) ^ d ^ key_high;
         d = (u32)first;
-        key_low += 0x9E3779B9;
-        key_high += 0xBB67AE85;
+        key_low += PHILOX_KEY_STEP_0;
+        key_high += PHILOX_KEY_STEP_1;
     }
     const philox_block block = {(u64)b << 32 | a, (u64)d << 32 | c};
     return block;

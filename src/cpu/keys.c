@@ -2,12 +2,12 @@
 #include "cpu/keys.h"
 
 /* Arithmetic in the element's own width lets the loop vectorise. */
-#define READ_KEYS(Bits)                                                                  \
-    for (int64_t i = 0; i < count; i++) {                                                \
-        const Bits bits = ((const Bits *)data)[first + i], ones = (Bits)UINT64_MAX;      \
-        const Bits sign = ones ^ ones >> 1, number = bits & sign ? -bits : bits | sign;  \
+#define READ_KEYS(Bits)                                                                   \
+    for (int64_t i = 0; i < count; i++) {                                                 \
+        const Bits bits = ((const Bits *)data)[first + i], ones = (Bits)UINT64_MAX;       \
+        const Bits sign = ones ^ ones >> 1, number = bits & sign ? -bits : bits | sign;   \
         const Bits floating = (Bits)(bits & ~sign) > (Bits)rule.infinity ? ones : number; \
-        keys[i] = (Bits)((rule.infinity ? floating : bits) ^ (Bits)rule.flip);           \
+        keys[i] = (Bits)((rule.infinity ? floating : bits) ^ (Bits)rule.flip);            \
     }
 
 void keys_read(uint64_t *keys, const key_reader *reader, const void *data, int64_t first,

@@ -1,5 +1,5 @@
 /* The inner loops. Those in loops/ are compiled once for any processor, and once more for x86-64
- * with AVX2 and FMA. */
+ * with AVX2 and FMA. Arithmetic on floats is also compiled for AVX-512, which gives AVX2's bits. */
 #ifndef CPU_LOOPS_H
 #define CPU_LOOPS_H
 
@@ -38,7 +38,6 @@ typedef struct type_loops {
 } type_loops;
 
 typedef struct loop_table {
-    cpu_loop *operations[OP_COUNT][CLASS_COUNT];
     move_loops moves[SIZE_COUNT];
     type_loops types[DTYPE_COUNT];
     counter_loop *counters[CLASS_COUNT];
@@ -48,6 +47,9 @@ typedef struct loop_table {
     int64_t (*count_flags)(const int32_t *flags, int64_t count);
 } loop_table;
 
+typedef cpu_loop *operation_table[OP_COUNT][CLASS_COUNT];
+
+extern const operation_table portable_operations, avx2_operations, avx512_operations;
 extern const loop_table portable_loops, avx2_loops;
 
 /* The table for this processor. */

@@ -18,15 +18,15 @@ typedef struct running {
 /* Folds `count` values, `step` apart, in place. `positions` may be NULL. */
 typedef void fold(running *state, void *values, int64_t *positions, int64_t count, int64_t step);
 
-#define PLAIN_FOLD(op, T)                                                                   \
-    static void fold_##op##_##T(running *state, void *values, int64_t *positions,           \
-                                int64_t count, int64_t step) {                              \
-        (void)positions;                                                                    \
-        T so_far;                                                                           \
-        memcpy(&so_far, &state->value, sizeof so_far);                                      \
-        for (int64_t i = 0; i < count * step; i += step)                                    \
-            ((T *)values)[i] = so_far = op##_##T(so_far, ((T *)values)[i]);                 \
-        memcpy(&state->value, &so_far, sizeof so_far);                                      \
+#define PLAIN_FOLD(op, T)                                                                        \
+    static void fold_##op##_##T(running *state, void *values, int64_t *positions, int64_t count, \
+                                int64_t step) {                                                  \
+        (void)positions;                                                                         \
+        T so_far;                                                                                \
+        memcpy(&so_far, &state->value, sizeof so_far);                                           \
+        for (int64_t i = 0; i < count * step; i += step)                                         \
+            ((T *)values)[i] = so_far = op##_##T(so_far, ((T *)values)[i]);                      \
+        memcpy(&state->value, &so_far, sizeof so_far);                                           \
     }
 PLAIN_FOLD(add, i64)
 PLAIN_FOLD(add, u64)
@@ -37,21 +37,21 @@ PLAIN_FOLD(mul, f64)
 PLAIN_FOLD(mul, c128)
 PLAIN_FOLD(logaddexp, f64)
 
-#define EXTREME_FOLD(op, T, reaches)                                                        \
-    static void fold_##op##_##T(running *state, void *values, int64_t *positions,           \
-                                int64_t count, int64_t step) {                              \
-        running best = *state;                                                              \
-        for (int64_t i = 0; i < count * step; i += step) {                                  \
-            const T value = ((T *)values)[i];                                               \
-            if (reaches##_##T(value, best.value.T) || isnan_##T(value)) {                   \
-                best.value.T = value;                                                       \
-                best.position = positions ? positions[i] : 0;                               \
-            }                                                                               \
-            ((T *)values)[i] = best.value.T;                                                \
-            if (positions)                                                                  \
-                positions[i] = best.position;                                               \
-        }                                                                                   \
-        *state = best;                                                                      \
+#define EXTREME_FOLD(op, T, reaches)                                                             \
+    static void fold_##op##_##T(running *state, void *values, int64_t *positions, int64_t count, \
+                                int64_t step) {                                                  \
+        running best = *state;                                                                   \
+        for (int64_t i = 0; i < count * step; i += step) {                                       \
+            const T value = ((T *)values)[i];                                                    \
+            if (reaches##_##T(value, best.value.T) || isnan_##T(value)) {                        \
+                best.value.T = value;                                                            \
+                best.position = positions ? positions[i] : 0;                                    \
+            }                                                                                    \
+            ((T *)values)[i] = best.value.T;                                                     \
+            if (positions)                                                                       \
+                positions[i] = best.position;                                                    \
+        }                                                                                        \
+        *state = best;                                                                           \
     }
 EXTREME_FOLD(maximum, i64, ge)
 EXTREME_FOLD(maximum, u64, ge)
@@ -111,8 +111,8 @@ static cv_dtype widest_of_kind(cv_dtype dtype) {
 }
 
 static void store_narrowed(void *out, const void *values, int64_t count, cv_dtype dtype) {
-#define NARROW(name, Class, Wide, numbers)                                          \
-    for (int64_t i = 0; i < (numbers); i++)                                         \
+#define NARROW(name, Class, Wide, numbers)                                           \
+    for (int64_t i = 0; i < (numbers); i++)                                          \
         ((element_##name *)out)[i] = store_##name((Class)((const Wide *)values)[i]); \
     break
     switch (dtype) {
@@ -169,7 +169,8 @@ static void scan_item(void *context, int64_t item, int worker) {
     scalar values[BLOCK];
     for (int64_t row = slab * job->length; row < end; row += batch) {
         const int64_t rows = min64(batch, end - row), first = row * job->width + column;
-        int64_t *positions = job->work->output_count > 1 ? (int64_t *)outputs[1].data + first : NULL;
+        int64_t *positions =
+            job->work->output_count > 1 ? (int64_t *)outputs[1].data + first : NULL;
         evaluator_read(job->source, worker, first, rows * columns, (void *[]){values, positions});
         fold_rows(job, states, (char *)values, positions, row, rows, columns);
         store_narrowed(outputs[0].data + first * dtype_size(outputs[0].dtype), values,

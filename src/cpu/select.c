@@ -138,6 +138,7 @@ bool cpu_select(device *self, const selection *work) {
                       .rank = work->rank,
                       .count = work->rows.length,
                       .shift = 8 * (int)dtype_size(work->rows.dtype)};
-    cpu_parallel(select_row, &all, work->rows.count, cpu_workers(16 * work->rows.count * all.count));
+    cpu_parallel(select_row, &all, work->rows.count,
+                 cpu_workers(16 * work->rows.count * all.count));
     return true;
 }

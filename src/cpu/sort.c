@@ -72,7 +72,8 @@ static void move_positions(const sort_job *job, const uint64_t *targets, int64_t
                            int64_t count) {
     const sort_pass pass = job->pass;
     const bool narrow = job->position_size == 4;
-    const int64_t start = first % job->work->rows.length, origin = pass.last ? job->work->origin : 0;
+    const int64_t start = first % job->work->rows.length,
+                  origin = pass.last ? job->work->origin : 0;
     for (int64_t i = 0; i < count; i++) {
         const int64_t position = !pass.from_positions ? start + i
                                  : narrow ? ((const uint32_t *)pass.from_positions)[first + i]

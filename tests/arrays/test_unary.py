@@ -91,6 +91,24 @@ def test_functions_of_floats(name):
         expect(lua(f"x:{name}()", x=x), reference, dtype, ulps=ulps)
 
 
+@pytest.mark.parametrize("name", ANALYTIC)
+def test_functions_over_the_whole_range(name):
+    for dtype, top in [("float32", 127), ("float64", 1023)]:
+        sizes = np.exp2([*sample(999, low=-top, high=top), *sample(999, low=-9, high=9.5)])
+        x = np.concatenate([sizes, -sizes, 1 + sizes, 1 - sizes, [89.2, 710.3]]).astype(dtype)
+        expect(lua(f"x:{name}()", x=x), ANALYTIC[name](wide(x)), dtype, ulps=4)
+        # A value does not depend on its neighbours, which decide whether a loop vectorises.
+        modest = abs(x) < 1000
+        expect(lua(f"x:{name}()", x=x[modest]), lua(f"x:{name}()", x=x)[modest])
+
+
+def test_logarithms_of_powers_of_their_base_are_whole():
+    for dtype, count in [("float32", 11), ("float64", 23)]:
+        n = np.arange(count, dtype=dtype)
+        expect(lua("x:log2()", x=2**n), n)
+        expect(lua('x:to("cpu"):log10()', x=(10 ** wide(n)).astype(dtype)), n)
+
+
 @pytest.mark.parametrize("name", CANCELLING)
 def test_functions_that_cancel(name):
     for dtype in FLOATS:

@@ -4,6 +4,8 @@
 #ifndef CPU_LOOPS_ELEMENTARY_H
 #define CPU_LOOPS_ELEMENTARY_H
 
+/* A loop vectorises only if everything that it calls is inlined. */
+#define SCALAR static inline __attribute__((always_inline))
 #include "scalar/power.h"
 
 #define SCALAR_ELEMENTARY(name) OWN(fused_##name)
@@ -31,8 +33,10 @@ static const f32 erf_terms_f32[] = {0.128379166F,  -0.376126289F,    0.112836182
 static const f32 log_erfc_terms_f32[] = {-1.84960556F,   -2.63896513F,   -0.84313482F,
                                          -0.0414382741F, 0.00978558045F, -0.00174710143F,
                                          0.00016422855F};
-/* What is left of ln 2 after the nearest float, and pi / 2 in three parts. */
-static const f32 ln2_low_f32 = -0x1.05c61p-29F;
+static const f32 atan_terms_f32[] = {-0.333333146F, 0.199984411F, -0.142430444F, 0.105906198F,
+                                     -0.0607089756F};
+/* What is left of ln 2 and of log10(2) after the nearest float, and pi / 2 in three parts. */
+static const f32 ln2_low_f32 = -0x1.05c61p-29F, log10_2_low_f32 = -0x1.ec10cp-27F;
 static const f32 quarter_turn_f32[] = {0x1.921fb6p+0F, -0x1.777a5cp-25F, -0x1.ee59dap-50F};
 
 #define T f32
@@ -64,8 +68,11 @@ static const f64 log_erfc_terms_f64[] = {
     9.68293105158522e-06,    -2.1440667682202274e-06, 2.1408082727443696e-07,
     5.28655116125858e-08,    -3.134328148551217e-08,  7.950899144548644e-09,
     -1.2151542016502487e-09, 1.0805840495833514e-10,  -4.318295302863524e-12};
-/* What is left of ln 2 after the nearest float, and pi / 2 in three parts. */
-static const f64 ln2_low_f64 = 0x1.abc9e3b39803fp-56;
+static const f64 atan_terms_f64[] = {
+    -0.33333333333333187, 0.19999999999951737, -0.14285714280035897, 0.11111110776338258,
+    -0.09090897572918241, 0.0769205721141975,  -0.0666307256542894,  0.05847676491019158,
+    -0.05038408647127385, 0.03804318545258724, -0.01788514487359902};
+static const f64 ln2_low_f64 = 0x1.abc9e3b39803fp-56, log10_2_low_f64 = -0x1.9dc1da994fd21p-59;
 static const f64 quarter_turn_f64[] = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54,
                                        -0x1.f1976b7ed8fbcp-110};
 

@@ -57,6 +57,17 @@ SCALAR T OWN(fused_tanh)(T x) {
     return MATH(copysign)(half / (half + 1), x);
 }
 
+/* Past 20 both are e^x / 2, which is taken as a square: it can be finite where e^x is not. */
+SCALAR T OWN(hyperbolic)(T size, i32 is_sine) {
+    const T half = OWN(half_expm1)(size > 20 ? OWN(within)(size / 2, BIAS * (T)0.5) : size);
+    const T power = FMA(2, half, 1), ratio = half / power;
+    const T modest = is_sine ? half + ratio : FMA(2 * half, ratio, 1);
+    return size > 20 ? power * (power / 2) : modest;
+}
+
+SCALAR T OWN(fused_sinh)(T x) { return MATH(copysign)(OWN(hyperbolic)(MATH(fabs)(x), 1), x); }
+SCALAR T OWN(fused_cosh)(T x) { return OWN(hyperbolic)(MATH(fabs)(x), 0); }
+
 /* ln m, where x = 2^k m and m is within a factor of the root of 2 from 1. */
 SCALAR T OWN(log_fraction)(T x, T *k) {
     const BITS unit = (BITS)1 << FRACTION, root_half = OWN(bits_of)((T)0.70710678118654752);
@@ -86,12 +97,38 @@ SCALAR T OWN(fused_log2)(T x) {
     return OWN(log_or_limit)(x, FMA(fraction, (T)(1 / SCALAR_LN2), k));
 }
 
+SCALAR T OWN(fused_log10)(T x) {
+    T k;
+    const T fraction = OWN(log_fraction)(x, &k);
+    const T rest = FMA(fraction, (T)0.43429448190325182765, k * OWN(log10_2_low));
+    return OWN(log_or_limit)(x, FMA(k, (T)0.30102999566398119521, rest));
+}
+
 /* The quotient makes up for what the sum lost. */
 SCALAR T OWN(fused_log1p)(T x) {
     T k;
     const T sum = 1 + x, fraction = OWN(log_fraction)(sum, &k) + (x - (sum - 1)) / sum;
     const T result = OWN(log_or_limit)(sum, FMA(k, (T)SCALAR_LN2, FMA(k, OWN(ln2_low), fraction)));
     return OWN(is_tiny)(x) ? x : result;
+}
+
+/* ln(1 + excess), or for a large size, whose square may overflow, ln(2 size). */
+SCALAR T OWN(hyperbolic_angle)(T size, T excess) {
+    return OWN(fused_log1p)(size > SHIFT ? size : excess) + (size > SHIFT ? (T)SCALAR_LN2 : 0);
+}
+
+SCALAR T OWN(fused_asinh)(T x) {
+    const T size = MATH(fabs)(x), excess = FMA(size, size / (1 + MATH(sqrt)(FMA(x, x, 1))), size);
+    return MATH(copysign)(OWN(hyperbolic_angle)(size, excess), x);
+}
+
+SCALAR T OWN(fused_acosh)(T x) {
+    return OWN(hyperbolic_angle)(x, (x - 1) + MATH(sqrt)(x < 1 ? -1 : FMA(x, x, -1)));
+}
+
+SCALAR T OWN(fused_atanh)(T x) {
+    const T size = MATH(fabs)(x);
+    return MATH(copysign)(OWN(fused_log1p)(2 * size / (1 - size)) / 2, x);
 }
 
 SCALAR T OWN(fused_erf)(T x) {
@@ -120,8 +157,42 @@ SCALAR T OWN(turned_sine)(T x, BITS quarters) {
 
 SCALAR T OWN(modest_sin)(T x) { return x == 0 ? x : OWN(turned_sine)(x, 0); }
 SCALAR T OWN(modest_cos)(T x) { return OWN(turned_sine)(x, 1); }
+SCALAR T OWN(modest_tan)(T x) { return OWN(modest_sin)(x) / OWN(modest_cos)(x); }
 SCALAR T OWN(fused_sin)(T x) { return OWN(is_modest_angle)(x) ? OWN(modest_sin)(x) : MATH(sin)(x); }
 SCALAR T OWN(fused_cos)(T x) { return OWN(is_modest_angle)(x) ? OWN(modest_cos)(x) : MATH(cos)(x); }
+SCALAR T OWN(fused_tan)(T x) { return OWN(is_modest_angle)(x) ? OWN(modest_tan)(x) : MATH(tan)(x); }
+
+/* A whole number of eighths of a turn, plus an angle whose tangent is within tan(pi / 8) of 0. */
+SCALAR T OWN(fused_atan2)(T y, T x) {
+    const T run = MATH(fabs)(x), rise = MATH(fabs)(y);
+    const T smaller = rise > run ? run : rise, larger = rise > run ? rise : run;
+    const T scale = larger > SHIFT ? (T)0.25 : 1, a = smaller * scale, b = larger * scale;
+    const T past = a > (T)0.4142 * b ? 1 : 0, level = rise == run ? (run > 0 ? 1 : 0) : past;
+    const T quotient = (past > 0 ? a - b : a) / (past > 0 ? a + b : b);
+    const T t = rise == run ? 0 : quotient, square = t * t;
+    const T rest = FMA(t * square, OWN(polynomial)(square, TERMS(OWN(atan_terms))), t);
+    const T side = MATH(copysign)(1, x), first = rise > run ? 2 - level : level;
+    const T eighths = FMA(side, first - 2, 2), turned = side * (rise > run ? -rest : rest);
+    const T *turn = OWN(quarter_turn);
+    return MATH(copysign)(FMA(eighths, turn[0] / 2, FMA(eighths, turn[1] / 2, turned)), y);
+}
+
+SCALAR T OWN(fused_atan)(T x) { return OWN(fused_atan2)(x, 1); }
+SCALAR T OWN(fused_asin)(T x) { return OWN(fused_atan2)(x, MATH(sqrt)(FMA(-x, x, 1))); }
+SCALAR T OWN(fused_acos)(T x) { return OWN(fused_atan2)(MATH(sqrt)(FMA(-x, x, 1)), x); }
+
+SCALAR T OWN(power_of_two)(i32 n) { return OWN(from_bits)((BITS)(BIAS + n) << FRACTION); }
+
+/* Very large and very small sides are scaled, so that their squares are normal. */
+SCALAR T OWN(fused_hypot)(T x, T y) {
+    const T a = MATH(fabs)(x), b = MATH(fabs)(y), infinity = SCALAR_INFINITY;
+    const T smaller = a > b ? b : a, larger = a > b ? a : b;
+    const T limit = OWN(power_of_two)(BIAS * 3 / 8), up = OWN(power_of_two)(BIAS * 3 / 4);
+    const T scale = larger > limit ? 1 / up : larger < 1 / limit ? up : 1;
+    const T back = larger > limit ? up : larger < 1 / limit ? 1 / up : 1;
+    const T p = larger * scale, q = smaller * scale, usual = MATH(sqrt)(FMA(p, p, q * q)) * back;
+    return (a == infinity) | (b == infinity) ? infinity : usual;
+}
 
 #undef SHIFT
 #undef FMA

@@ -1,4 +1,5 @@
-/* A loop for each row of operations.def, in each of its classes. */
+/* A loop for each row of operations.def, in each of its classes, and their table, under the name
+ * OPERATION_TABLE. The includer may leave some out with IS_WANTED(op, rule, class). */
 #include "cpu/loops/common.h"
 
 /* The C type in a slot, for an operation that runs in a class. */
@@ -30,41 +31,18 @@ typedef c128 complex_f64_t;
 #define OPERANDS_3(class, A, B, C) ELEMENT(a, A, class), ELEMENT(b, B, class), ELEMENT(c, C, class)
 
 #ifdef CPU_LOOPS_ELEMENTARY_H
-#define MODEST_ANGLES(class, unused)                                                               \
-    SPECIALISED bool modest_angles_##class(bool sine, class *out, const class *x, int64_t count) { \
-        i32 modest = 1;                                                                            \
-        for (int64_t i = 0; i < count; i++)                                                        \
-            modest &= is_modest_angle_##class(x[i]);                                               \
-        if (modest)                                                                                \
-            FOR_EACH (i, count)                                                                    \
-                out[i] = sine ? modest_sin_##class(x[i]) : modest_cos_##class(x[i]);               \
-        return modest;                                                                             \
-    }
-EACH_FLOAT(MODEST_ANGLES, 0)
-
-/* Sines and cosines vectorise if no angle needs the C library. Each value is the same either way.
- */
-SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, const void *x,
-                               int64_t count) {
-    return (op == OP_sin || op == OP_cos) &&
-           (runs_in == CLASS_f32 ? modest_angles_f32(op == OP_sin, out, x, count)
-                                 : modest_angles_f64(op == OP_sin, out, x, count));
-}
-#else
-#define took_shortcut(...) false
-#endif
-
+#include "cpu/loops/shortcuts.h"
 /* The complex functions are long and do not vectorise, so only the portable table has them. */
-#ifdef CPU_LOOPS_ELEMENTARY_H
 #define EACH_INEXACT EACH_FLOAT
 #else
+#define took_shortcut(...) false
 #define EACH_INEXACT(X, ...) EACH_FLOAT(X, __VA_ARGS__) EACH_COMPLEX(X, __VA_ARGS__)
 #endif
 
 #define OPERATION_LOOP(class, name, arity, result, A, B, C)                                      \
     LOOP(loop_##name##_##class) {                                                                \
         (void)b, (void)c;                                                                        \
-        if (took_shortcut(OP_##name, CLASS_##class, out, a, count))                              \
+        if (took_shortcut(OP_##name, CLASS_##class, out, a, b, count))                           \
             return;                                                                              \
         FOR_EACH (i, count)                                                                      \
             ((TYPE_##result(class) *)out)[i] = name##_##class(OPERANDS_##arity(class, A, B, C)); \
@@ -76,3 +54,16 @@ SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, con
 #include "core/operations.def"
 #undef EXPORTED
 #undef INTERNAL
+
+#ifndef IS_WANTED
+#define IS_WANTED(op, rule, class) true
+#endif
+#define ENTRY(class, name, rule) \
+    [CLASS_##class] =            \
+        IS_WANTED(OP_##name, RULE_##rule, CLASS_##class) ? loop_##name##_##class : NULL,
+#define EXPORTED(name, arity, result, A, B, C, classes, rule) \
+    [OP_##name] = {EACH_##classes(ENTRY, name, rule)},
+#define INTERNAL EXPORTED
+const operation_table OPERATION_TABLE = {
+#include "core/operations.def"
+};

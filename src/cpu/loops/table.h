@@ -1,4 +1,4 @@
-/* Defines every loop, and the table of them under the name LOOP_TABLE. */
+/* Defines every loop, and their tables under the names OPERATION_TABLE and LOOP_TABLE. */
 #include "cpu/loops/moves.h"
 #include "cpu/loops/operations.h"
 #include "cpu/loops/values.h"
@@ -20,9 +20,6 @@ enum { CORRELATION_BYTES = 256 };
 #include "cpu/loops/correlation.h"
 
 #define BY_CLASS(class, prefix) [CLASS_##class] = prefix##_##class,
-#define EXPORTED(name, arity, result, A, B, C, classes, rule) \
-    [OP_##name] = {EACH_##classes(BY_CLASS, loop_##name)},
-#define INTERNAL EXPORTED
 #define MOVES(size) \
     { read_##size, write_##size, gather_##size, scatter_##size, keep_##size }
 #define NARROW_TYPE(TYPE, type, ...) \
@@ -33,10 +30,6 @@ enum { CORRELATION_BYTES = 256 };
                        {prefix##_gt_##class##_i32, prefix##_gt_##class##_i64}},
 
 const loop_table LOOP_TABLE = {
-    .operations =
-        {
-#include "core/operations.def"
-        },
     .moves = {MOVES(1), MOVES(2), MOVES(4), MOVES(8), MOVES(16)},
     .types = {EACH_NARROW_TYPE(NARROW_TYPE) EACH_FULL_TYPE(FULL_TYPE)},
     .counters = {[CLASS_i32] = count_32_bits, [CLASS_i64] = count_64_bits},

@@ -1,0 +1,105 @@
+/* The operations that vectorise only with help. Each value is what the scalar function gives. */
+#include "cpu/loops/common.h"
+
+#include <immintrin.h>
+
+/* ---- Random numbers. Compilers do not find the instruction for a 32 by 32-bit product. ---- */
+
+#ifdef __AVX512F__
+typedef u64 words __attribute__((vector_size(64)));
+#define WORD_PRODUCTS(a, factor) (words) _mm512_mul_epu32((__m512i)(a), _mm512_set1_epi64(factor))
+#else
+typedef u64 words __attribute__((vector_size(32)));
+#define WORD_PRODUCTS(a, factor) (words) _mm256_mul_epu32((__m256i)(a), _mm256_set1_epi64x(factor))
+#endif
+
+enum { WORD_LANES = sizeof(words) / sizeof(u64), BLOCK_BATCH = 128 };
+
+typedef struct block_batch {
+    u64 low[BLOCK_BATCH], high[BLOCK_BATCH];
+} block_batch;
+
+/* A word is the lower half of its lane. The upper half holds leftovers, which products ignore. */
+static void philox_batch(block_batch *blocks, const u64 *counters, const u64 *keys, int64_t count) {
+    int64_t i = 0;
+    for (; i + WORD_LANES <= count; i += WORD_LANES) {
+        words a, key_low, c = {0}, d = {0};
+        memcpy(&a, counters + i, sizeof a);
+        memcpy(&key_low, keys + i, sizeof key_low);
+        words b = a >> 32, key_high = key_low >> 32;
+        SCALAR_UNROLL
+        for (int step = 0; step < 10; step++) {
+            const words first = WORD_PRODUCTS(a, PHILOX_FACTOR_0);
+            const words second = WORD_PRODUCTS(c, PHILOX_FACTOR_1);
+            a = second >> 32 ^ b ^ key_low;
+            c = first >> 32 ^ d ^ key_high;
+            b = second;
+            d = first;
+            key_low += PHILOX_KEY_STEP_0;
+            key_high += PHILOX_KEY_STEP_1;
+        }
+        const words low = b << 32 | (a & UINT32_MAX), high = d << 32 | (c & UINT32_MAX);
+        memcpy(blocks->low + i, &low, sizeof low);
+        memcpy(blocks->high + i, &high, sizeof high);
+    }
+    for (; i < count; i++) {
+        const philox_block block = philox(counters[i], keys[i]);
+        blocks->low[i] = block.low;
+        blocks->high[i] = block.high;
+    }
+}
+
+SPECIALISED void store_random(operation op, value_class runs_in, void *out, int64_t i,
+                              philox_block block) {
+    if (op == OP_random_bits)
+        ((u64 *)out)[i] = block.low;
+    else if (runs_in == CLASS_f32)
+        ((f32 *)out)[i] = op == OP_random_normal ? normal_of_f32(block) : uniform_of_f32(block);
+    else
+        ((f64 *)out)[i] = op == OP_random_normal ? normal_of_f64(block) : uniform_of_f64(block);
+}
+
+SPECIALISED void draw(operation op, value_class runs_in, void *out, const u64 *counters,
+                      const u64 *keys, int64_t count) {
+    block_batch blocks;
+    for (int64_t done = 0; done < count; done += BLOCK_BATCH) {
+        const int64_t length = min64(BLOCK_BATCH, count - done);
+        philox_batch(&blocks, counters + done, keys + done, length);
+        FOR_EACH (i, length)
+            store_random(op, runs_in, out, done + i, (philox_block){blocks.low[i], blocks.high[i]});
+    }
+}
+
+/* ---- Circular functions, which vectorise if no angle needs the C library ---- */
+
+#define MODEST_ANGLES(class, unused)                                                  \
+    SPECIALISED bool modest_angles_##class(operation op, class * out, const class *x, \
+                                           int64_t count) {                           \
+        i32 modest = 1;                                                               \
+        for (int64_t i = 0; i < count; i++)                                           \
+            modest &= is_modest_angle_##class(x[i]);                                  \
+        if (modest)                                                                   \
+            FOR_EACH (i, count)                                                       \
+                out[i] = op == OP_sin   ? modest_sin_##class(x[i])                    \
+                         : op == OP_cos ? modest_cos_##class(x[i])                    \
+                                        : modest_tan_##class(x[i]);                   \
+        return modest;                                                                \
+    }
+EACH_FLOAT(MODEST_ANGLES, 0)
+
+SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, const void *a,
+                               const void *b, int64_t count) {
+    switch (op) {
+    case OP_random_bits:
+    case OP_random_uniform:
+    case OP_random_normal: draw(op, runs_in, out, a, b, count); return true;
+    case OP_fast_sin: return runs_in == CLASS_f32 && modest_angles_f32(OP_sin, out, a, count);
+    case OP_fast_cos: return runs_in == CLASS_f32 && modest_angles_f32(OP_cos, out, a, count);
+    case OP_sin:
+    case OP_cos:
+    case OP_tan:
+        return runs_in == CLASS_f32 ? modest_angles_f32(op, out, a, count)
+                                    : modest_angles_f64(op, out, a, count);
+    default: return false;
+    }
+}
