@@ -23,10 +23,16 @@ cv_status cv_rfft(cv_array **result, const cv_array *x, int64_t length, int64_t 
 /* `length` real values from those frequencies; -1 means 2 * (extent - 1). */
 cv_status cv_irfft(cv_array **result, const cv_array *x, int64_t length, int64_t axis,
                    cv_fft_norm norm);
+/* The real spectrum of a Hermitian signal that is given by its first half, with `length` as in
+ * cv_irfft(), and the way back. */
+cv_status cv_hfft(cv_array **result, const cv_array *x, int64_t length, int64_t axis,
+                  cv_fft_norm norm);
+cv_status cv_ihfft(cv_array **result, const cv_array *x, int64_t length, int64_t axis,
+                   cv_fft_norm norm);
 
-/* The same over `count` axes, of which the real forms halve the last listed. There is a length for
- * each axis, or none at all. CV_ALL_AXES means the last `length_count` axes, or with no lengths
- * all. */
+/* The first four over `count` axes, of which the real forms halve the last listed. There is a
+ * length for each axis, or none at all. CV_ALL_AXES means the last `length_count` axes, or with no
+ * lengths all. */
 cv_status cv_fftn(cv_array **result, const cv_array *x, const int64_t *lengths,
                   int64_t length_count, const int64_t *axes, int64_t count, cv_fft_norm norm);
 cv_status cv_ifftn(cv_array **result, const cv_array *x, const int64_t *lengths,

@@ -23,6 +23,8 @@ Array.fft = along_axis "fft"
 Array.ifft = along_axis "ifft"
 Array.rfft = along_axis "rfft"
 Array.irfft = along_axis "irfft"
+Array.hfft = along_axis "hfft"
+Array.ihfft = along_axis "ihfft"
 
 ---@param name string
 ---@return cv.Transform any_axes

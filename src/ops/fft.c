@@ -50,8 +50,8 @@ static cv_array *fft_over_axes(const cv_array *x, fourier_kind kind, const int64
     return call_failed() ? NULL : array_fourier(x, kind, list, chosen, (int)count, norm);
 }
 
-cv_array *array_fft(const cv_array *x, fourier_kind kind, int64_t length, int64_t axis,
-                    cv_fft_norm norm) {
+static cv_array *array_fft(const cv_array *x, fourier_kind kind, int64_t length, int64_t axis,
+                           cv_fft_norm norm) {
     return fft_over_axes(x, kind, &length, 1, &axis, 1, norm);
 }
 
@@ -72,6 +72,28 @@ TRANSFORM_EXPORTS(cv_fft, cv_fftn, FOURIER_FORWARD)
 TRANSFORM_EXPORTS(cv_ifft, cv_ifftn, FOURIER_BACKWARD)
 TRANSFORM_EXPORTS(cv_rfft, cv_rfftn, FOURIER_FROM_REAL)
 TRANSFORM_EXPORTS(cv_irfft, cv_irfftn, FOURIER_TO_REAL)
+
+/* Conjugating a transform's complex side reverses its direction. */
+static cv_fft_norm norm_reversed(cv_fft_norm norm) {
+    return norm == CV_FFT_BACKWARD  ? CV_FFT_FORWARD
+           : norm == CV_FFT_FORWARD ? CV_FFT_BACKWARD
+                                    : norm;
+}
+
+cv_status cv_hfft(cv_array **result, const cv_array *x, int64_t length, int64_t axis,
+                  cv_fft_norm norm) {
+    call_begin(__func__);
+    if ((x = array_argument(x, "x")) && dtype_is_complex(x->dtype))
+        x = apply1(OP_conj, x);
+    return call_return(result, array_fft(x, FOURIER_TO_REAL, length, axis, norm_reversed(norm)));
+}
+
+cv_status cv_ihfft(cv_array **result, const cv_array *x, int64_t length, int64_t axis,
+                   cv_fft_norm norm) {
+    call_begin(__func__);
+    cv_array *spectrum = array_fft(x, FOURIER_FROM_REAL, length, axis, norm_reversed(norm));
+    return call_return(result, apply1(OP_conj, spectrum));
+}
 
 /* ---- Shifts and frequencies ---- */
 

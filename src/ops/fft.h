@@ -9,8 +9,4 @@
 cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
                         const int64_t *lengths, int count, cv_fft_norm norm);
 
-/* As cv_fft() and its three relatives, with their checks. */
-cv_array *array_fft(const cv_array *x, fourier_kind kind, int64_t length, int64_t axis,
-                    cv_fft_norm norm);
-
 #endif

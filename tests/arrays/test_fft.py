@@ -15,7 +15,7 @@ def check(name, x, arguments="", **options):
     expected = getattr(np.fft, name)(wide(x), **options)
     single = x.dtype.name in ("float16", "bfloat16", "float32", "complex64")
     dtype = "complex64" if single else "complex128"
-    dtype = real_type(dtype) if name.startswith("irfft") else dtype
+    dtype = real_type(dtype) if name.startswith(("irfft", "hfft")) else dtype
     close(lua(f"x:{name}({arguments})", x=x), expected, dtype, ulps=16)
 
 
@@ -35,9 +35,9 @@ def test_long_transforms_stay_accurate(length):
     check("rfft", sample(length))
 
 
-@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft"])
+@pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"])
 def test_axes_lengths_and_norms(name):
-    x = sample((6, 5, 12), "float64" if name == "rfft" else "complex128")
+    x = sample((6, 5, 12), "float64" if name in ("rfft", "ihfft") else "complex128")
     for axis in range(3):
         check(name, x, f"{{dim = {axis + 1}}}", axis=axis)
     check(name, x, "7", n=7)

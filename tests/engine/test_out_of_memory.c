@@ -102,6 +102,14 @@ static bool answer;
     CALL(cv_approx_equal(&answer, reader, x, 1e-6)) \
     CALL(cv_matmul(out, reader, mask)) \
     CALL(cv_dot(out, row_reader, row_reader)) \
+    CALL(cv_det(out, reader)) \
+    CALL(cv_qr(out, out + 1, reader, true)) \
+    CALL(cv_eigh(out, out + 1, reader, false, 0)) \
+    CALL(cv_pinverse(out, reader, NULL, 0)) \
+    CALL(cv_matrix_power(out, reader, 5, 0)) \
+    CALL(cv_irfft(out, reader, 37, 0, CV_FFT_ORTHO)) \
+    CALL(cv_convolve(out, reader, row_reader, CV_CONVOLVE_SAME, CV_BOUNDARY_WRAP, CV_METHOD_FFT)) \
+    CALL(cv_correlate(out, reader, rows, CV_CONVOLVE_FULL, CV_BOUNDARY_ZERO, CV_METHOD_DIRECT)) \
     CALL(cv_kron(out, rows, reader)) \
     CALL(cv_reshape(out, turned, DIMS(-1), CV_ROW_MAJOR)) \
     CALL(cv_split(out, reader, DIMS(1, SIDE - 1), 0)) \
