@@ -95,7 +95,7 @@ cv_status cv_fast_cos(cv_array **result, const cv_array *x);
 cv_status cv_fast_pow(cv_array **result, const cv_array *a, const cv_array *b);
 cv_status cv_fast_divide(cv_array **result, const cv_array *a, const cv_array *b);
 
-/* ---- Rounding. Integers keep their type and value. ---- */
+/* ---- Rounding. Integers keep their type and value, and complex numbers round each part. ---- */
 
 cv_status cv_floor(cv_array **result, const cv_array *x);
 cv_status cv_ceil(cv_array **result, const cv_array *x);

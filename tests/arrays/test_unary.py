@@ -206,7 +206,8 @@ def test_complex_parts(dtype):
     expect(lua("z:angle()", z=z), np.angle(w), real, ulps=4)
     expect(lua("z:sign()", z=z), np.sign(w), dtype, ulps=8)
     expect(lua("z:square()", z=z[:-1]), w[:-1] ** 2, dtype, ulps=4)
-    expect(lua("z:round()", z=z[:-1]), np.round(z[:-1]))
+    for name, whole in ROUNDING.items():
+        expect(lua(f"z:{name}()", z=z), whole(w.real) + 1j * whole(w.imag), dtype)
     expect(lua("cv.complex(a, b)", a=z.real, b=z.imag), z)
 
 
@@ -326,7 +327,7 @@ def test_empty_and_0d_arrays(dtype):
 
 
 def test_types_that_a_function_lacks_are_named():
-    for name in ("erf", "floor", "relu", "lgamma", "signbit"):
+    for name in ("erf", "frac", "relu", "lgamma", "signbit"):
         fails(f"z:{name}()", name, "complex64", z=np.ones(2, "complex64"))
     fails("x:bitwise_not()", "bitwise_not", "float32", x=np.ones(2, "float32"))
     fails("x:neg()", "neg", "bool", x=np.ones(2, "bool"))
