@@ -133,7 +133,7 @@ endfunction()
 # cudavec_pytest(NAME FILE): one pytest file.
 function(cudavec_pytest name file)
   get_filename_component(file ${file} ABSOLUTE)
-  cudavec_python_test(${name} ARGS -m pytest -q -p no:cacheprovider ${file} ${ARGN})
+  cudavec_python_test(${name} ARGS -m pytest -q --tb=short -p no:cacheprovider ${file} ${ARGN})
 endfunction()
 
 # cudavec_discover_tests(): each test_NAME.c, .lua and .py of the folder that has no test yet.

@@ -62,7 +62,7 @@ def test_cpp_sees_every_function_with_c_linkage():
 
 
 def test_declarations_agree_with_the_headers():
-    prototypes = [line for line in declarations().splitlines() if line.endswith(");")]
+    prototypes = re.findall(r"(?m)^(?!typedef).*\);$", declarations())
     assert len(prototypes) == len(declared_names())
     compile_text("c", includes(*HEADERS) + "\n".join(prototypes), "-fsyntax-only")
     compile_text(

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -53,7 +54,9 @@ def test_pkg_config_builds_a_program(prefix, tmp_path):
     # pkg-config escapes each byte of a letter, which a shell would join again.
     (tmp_path / "with space").symlink_to(prefix)
     folder = f"{tmp_path}/with space/lib/pkgconfig"
-    options = shlex.split(run("pkg-config", "--cflags", "--libs", "cudavec", PKG_CONFIG_PATH=folder))
+    options = shlex.split(
+        run("pkg-config", "--cflags", "--libs", "cudavec", PKG_CONFIG_PATH=folder)
+    )
     run(os.environ["CC"], prefix / EXAMPLES / "c/flat.c", *options, "-o", tmp_path / "flat")
     search = f"{prefix}/lib:{os.environ.get('LD_LIBRARY_PATH', '/lib')}"
     assert run(tmp_path / "flat", LD_LIBRARY_PATH=search) == "5 13 17 25\n"
@@ -76,7 +79,11 @@ def test_the_deb_installs_and_is_removed(tmp_path):
     package, root = pack("DEB", "*.deb", tmp_path), tmp_path / "root"
     assert "libffi" in run("dpkg-deb", "--field", package, "Depends")
     (root / "var/lib/dpkg").mkdir(parents=True)
-    dpkg = ["dpkg", f"--root={root}", f"--log={tmp_path}/log", "--force-not-root,depends,bad-path"]
+    forced = "--force-not-root,depends,bad-path,script-chrootless"
+    # The package's scripts call ldconfig, which must leave this machine's cache alone.
+    (tmp_path / "ldconfig").symlink_to(shutil.which("true"))
+    path = f"PATH={tmp_path}:{os.environ['PATH']}"
+    dpkg = ["env", path, "dpkg", f"--root={root}", f"--log={tmp_path}/log", forced]
     run(*dpkg, "--install", package)
     check_demo(root / "usr", root / "usr" / EXAMPLES, tmp_path)
     run(*dpkg, "--purge", "cudavec")
