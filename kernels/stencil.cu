@@ -4,6 +4,8 @@
  *   TEAM                   for stencil_direct: how many threads share one sum; or else
  *   RUN                    the outputs that a thread keeps in registers
  *   COLUMNS, BANDS         for stencil_tiles: a block's threads across and down
+ *   LAYERED                for stencil_tiles: whether the mask has several planes. Looping over
+ *                          them costs registers, in which the tile's addresses are kept
  *   THREADS                for stencil_rows: a block's threads
  *   MASK_ROWS, MASK_COLUMNS  the mask's extents, or 0 for one above CHUNK, which goes in chunks
  *
@@ -178,17 +180,38 @@ enum {
     WIDTH = COLUMNS + TAPS_ACROSS - 1
 };
 
+enum { PIECES = (WIDTH + WARP - 1) / WARP, WARPS = TILE_THREADS / WARP };
+
+/* Most tiles lie wholly inside the input, and need no test of a position. */
+__device__ __forceinline__ void load_inner_tile(value *tile, const value *corner, i64 stride) {
+    const int lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+    const value *from = corner + warp * stride + lane;
+    value *to = tile + warp * WIDTH + lane;
+#pragma unroll
+    for (int r = 0; r < HEIGHT; r += WARPS, from += WARPS * stride) {
+#pragma unroll
+        for (int k = 0; k < WIDTH; k += WARP)
+            if ((r + WARPS <= HEIGHT || r + warp < HEIGHT) &&
+                (k + WARP <= WIDTH || k + lane < WIDTH))
+                fetch(to + r * WIDTH + k, from + k);
+    }
+}
+
 /* Loads the inputs that the outputs from (y, x) on meet with the mask's first element. */
 __device__ __forceinline__ void load_tile(const stencil_arguments &s, value *tile, i64 plane, i64 y,
                                           i64 x) {
-    constexpr int PIECES = (WIDTH + WARP - 1) / WARP;
+    const i64 top = y - s.y.origin, left = x - s.x.origin;
+    if ((plane | top | left) >= 0 && top + HEIGHT <= s.y.input && left + WIDTH <= s.x.input) {
+        load_inner_tile(tile, s.input + (plane * s.y.input + top) * s.x.input + left, s.x.input);
+        return;
+    }
     const int lane = threadIdx.x % WARP;
     i64 columns[PIECES];
 #pragma unroll
     for (int k = 0; k < PIECES; k++)
         columns[k] = descend(0, s.x, x + k * WARP + lane, s.wrap);
 #pragma unroll 2
-    for (int r = threadIdx.x / WARP; r < HEIGHT; r += TILE_THREADS / WARP) {
+    for (int r = threadIdx.x / WARP; r < HEIGHT; r += WARPS) {
         const i64 row = descend(plane, s.y, y + r, s.wrap);
 #pragma unroll
         for (int k = 0; k < PIECES; k++)
@@ -213,7 +236,7 @@ extern "C" __global__ void __launch_bounds__(TILE_THREADS)
     const i64 mask_columns = MASK_COLUMNS ? MASK_COLUMNS : s.x.mask;
 
     value sums[RUN] = {};
-    for (i64 layer = 0; layer < s.z.mask; layer++) {
+    for (i64 layer = 0; layer < (LAYERED ? s.z.mask : 1); layer++) {
         const i64 plane = descend(volume, s.z, z + layer, s.wrap);
         for (i64 p = 0; p < mask_rows; p += TAPS_DOWN) {
             for (i64 q = 0; q < mask_columns; q += TAPS_ACROSS) {

@@ -26,19 +26,29 @@ typedef struct stencil_arguments {
     int32_t wrap;
 } stencil_arguments;
 
-/* Leaves out the axes that hold nothing, so that a batch of short signals fills a tile's rows. */
+static stencil_axis plain_axis(int64_t extent) { return (stencil_axis){extent, 1, extent, 0}; }
+
+static bool axis_is_plain(stencil_axis axis) {
+    return axis.mask == 1 && axis.origin == 0 && axis.input == axis.output;
+}
+
+/* Merges neighbouring axes that the mask does not move along, and leaves out those that hold
+ * nothing. So a batch of short signals fills a tile's rows, and a filter through a volume's planes
+ * reads each plane once. */
 static stencil_arguments stencil_describe(const stencil *work) {
     stencil_arguments s = {work->input, work->mask, work->output, .wrap = work->wrap};
     int next = X;
-    for (int d = 2; d >= 0; d--) {
-        stencil_axis axis = {work->input_shape[d], work->mask_shape[d], work->output_shape[d],
-                             work->origin[d]};
-        if (axis.input != 1 || axis.mask != 1 || axis.output != 1 || axis.origin != 0)
+    for (int d = 2; d >= -1; d--) {
+        stencil_axis axis = d < 0 ? plain_axis(work->batch)
+                                  : (stencil_axis){work->input_shape[d], work->mask_shape[d],
+                                                   work->output_shape[d], work->origin[d]};
+        if (axis_is_plain(axis) && next < X && axis_is_plain(s.axes[next + 1]))
+            s.axes[next + 1] = plain_axis(s.axes[next + 1].input * axis.input);
+        else if (!axis_is_plain(axis) || axis.input > 1)
             s.axes[next--] = axis;
     }
-    s.axes[next--] = (stencil_axis){work->batch, 1, work->batch, 0};
     while (next >= 0)
-        s.axes[next--] = (stencil_axis){1, 1, 1, 0};
+        s.axes[next--] = plain_axis(1);
     return s;
 }
 
@@ -61,6 +71,7 @@ static bool launch_tiles(device *gpu, cv_dtype dtype, const stencil_arguments *s
                                 {"RUN", NULL, run},
                                 {"COLUMNS", NULL, TILE_COLUMNS},
                                 {"BANDS", NULL, TILE_BANDS},
+                                {"LAYERED", NULL, s->axes[Z].mask > 1},
                                 {"MASK_ROWS", NULL, mask_setting(s->axes[Y])},
                                 {"MASK_COLUMNS", NULL, mask_setting(s->axes[X])}};
     kernel_request kernel = {"stencil.cu", "stencil_tiles", settings, COUNT_OF(settings), NULL};
