@@ -86,5 +86,10 @@ static int axes_push(lua_State *L, const int64_t *query(const cv_array *)) {
     return 1;
 }
 
+int core_ndim(lua_State *L) {
+    lua_pushinteger(L, cv_ndim(handle_check(L, 1, "x")->array));
+    return 1;
+}
+
 int core_shape(lua_State *L) { return axes_push(L, cv_shape); }
 int core_strides(lua_State *L) { return axes_push(L, cv_strides); }

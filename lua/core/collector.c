@@ -12,8 +12,9 @@ typedef struct allowance {
 static const allowance gpu_allowance = {256 << 20, 256};
 static const allowance cpu_allowance = {8 << 20, 16};
 
-/* Views and pending arrays hold host memory alone, which neither Lua nor the gauges count. */
-enum { SPARE_HANDLES = 8192, HEAP_BYTES_PER_SPARE_HANDLE = 128 };
+/* Views and pending arrays hold host memory alone, which neither Lua nor the gauges count. Few
+ * enough of them stay in the processor's cache, which saves more than the collections cost. */
+enum { SPARE_HANDLES = 128, HEAP_BYTES_PER_SPARE_HANDLE = 512 };
 
 static int64_t heap_bytes(lua_State *L) { return (int64_t)lua_gc(L, LUA_GCCOUNT) * 1024; }
 
@@ -42,6 +43,9 @@ void collector_check(lua_State *L, const cv_array *x) {
     if (device == CV_DEVICE_DEFAULT || cv_memory_in_use(&used, device) != CV_OK)
         return;
     int64_t *settled = &state->settled[(device - CV_DEVICE_CPU) % GAUGES];
+    if (used == state->latest_use && used >= *settled)
+        return;
+    state->latest_use = used;
     if (used <= *settled) {
         *settled = used;
     } else if (growth_is_large(L, device, *settled, used - *settled)) {

@@ -25,6 +25,7 @@ typedef struct module_state {
     bool closed;          /* finalizers may still call the module after that */
     int64_t handles;      /* that the collector has yet to finalize */
     int64_t handle_limit; /* past which it is run */
+    int64_t latest_use;   /* the memory in use at the last check */
     /* For each device, the least memory in use since its last collection. */
     int64_t settled[GAUGES];
 } module_state;
@@ -70,6 +71,7 @@ void collector_check(lua_State *L, const cv_array *x);
 /* The userdata of an array. `array` is NULL once it is closed. */
 typedef struct handle {
     cv_array *array;
+    const void *mark; /* tells it from other userdata, faster than a look at its metatable */
 } handle;
 
 /* Pushes an empty handle. A temporary one is closed when the C function ends, however it ends. */
@@ -120,6 +122,7 @@ int array_equal(lua_State *L);
 int array_to_text(lua_State *L);
 int array_eval(lua_State *L);
 int core_is_array(lua_State *L);
+int core_ndim(lua_State *L);
 int core_shape(lua_State *L);
 int core_strides(lua_State *L);
 

@@ -19,7 +19,7 @@ static handle *row_apply(lua_State *L) {
     static const char *const names[MAX_OPERANDS] = {"operand 1", "operand 2", "operand 3",
                                                     "operand 4"};
     int64_t row = lua_tointeger(L, OWN_UPVALUE(1));
-    int count = (int)lua_tointeger(L, OWN_UPVALUE(2));
+    int count = (int)cv_elementwise_arity(row);
     operand operands[MAX_OPERANDS];
     for (int i = 0; i < count; i++)
         operand_check(L, i + 1, names[i], &operands[i]);
@@ -102,8 +102,7 @@ static const struct {
 
 static void row_set(lua_State *L, int table, const char *key, lua_CFunction function, int64_t row) {
     lua_pushinteger(L, row);
-    lua_pushinteger(L, cv_elementwise_arity(row));
-    closure_push(L, function, 2);
+    closure_push(L, function, 1);
     lua_setfield(L, table, key);
 }
 

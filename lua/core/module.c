@@ -41,6 +41,7 @@ static const luaL_Reg core_functions[] = {
     {"index", core_index},
     {"index_assign", array_set},
     {"is_array", core_is_array},
+    {"ndim", core_ndim},
     {"pack_table", core_pack_table},
     {"register", core_register},
     {"shape", core_shape},

@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+static const char handle_mark;
+
 handle *handle_push(lua_State *L) {
     handle *x = lua_newuserdatauv(L, sizeof *x, 0);
-    x->array = NULL;
+    *x = (handle){NULL, &handle_mark};
     lua_pushvalue(L, METATABLE_INDEX);
     lua_setmetatable(L, -2);
     ((module_state *)lua_touserdata(L, STATE_INDEX))->handles++;
@@ -20,11 +22,7 @@ handle *handle_push_temporary(lua_State *L) {
 
 handle *handle_test(lua_State *L, int index) {
     handle *x = lua_touserdata(L, index);
-    if (!x || !lua_getmetatable(L, index))
-        return NULL;
-    bool ours = lua_rawequal(L, -1, METATABLE_INDEX);
-    lua_pop(L, 1);
-    return ours ? x : NULL;
+    return x && lua_rawlen(L, index) == sizeof *x && x->mark == &handle_mark ? x : NULL;
 }
 
 handle *handle_check(lua_State *L, int index, const char *name) {

@@ -58,8 +58,9 @@ local Array = core.methods
 local cv = {}
 core.register(cv)
 
+-- Every axis is checked against `ndim`, so it has a faster form of its own.
 ---@type table<string, function>
-local C = setmetatable({}, {
+local C = setmetatable({ ndim = core.ndim }, {
     __index = function(bound, name)
         bound[name] = core.bind("cv_" .. name)
         return bound[name]

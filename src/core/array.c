@@ -1,13 +1,15 @@
 /* Making and releasing handles and storage. */
 #include "core/array.h"
 
+#include "core/records.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 static cv_array *temporaries;
 
 static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
-    cv_array *x = host_allocate(sizeof *x);
+    cv_array *x = record_allocate(RECORD_HANDLE);
     if (!x)
         return NULL;
     /* The long lists of extents and strides are set only as far as they are used. */
@@ -41,7 +43,7 @@ static void strides_set(cv_array *x, const int64_t *strides) {
 }
 
 static cv_array *with_storage(cv_array *x, int64_t bytes) {
-    x->storage = host_allocate(sizeof *x->storage);
+    x->storage = record_allocate(RECORD_STORAGE);
     if (!x->storage)
         return NULL;
     *x->storage = (storage){.references = 1, .device = x->device, .bytes = bytes};
@@ -176,10 +178,12 @@ void edge_detach(edge *link) {
 /* The limits on an expression bound this recursion. */
 void storage_drop_expression(storage *store) {
     expression *recipe = store->pending;
+    if (!recipe)
+        return;
     store->pending = NULL;
-    for (int i = 0; recipe && i < recipe->operand_count; i++)
+    for (int i = 0; i < recipe->operand_count; i++)
         edge_detach(&recipe->operands[i]);
-    free(recipe);
+    record_release(RECORD_EXPRESSION, recipe);
 }
 
 static void call_deleter(deferred *self) {
@@ -201,7 +205,7 @@ void storage_release(storage *store) {
         pinned_release(store->data);
     else if (store->data && !store->foreign)
         device_release(store->device, store->data, store->bytes);
-    free(store);
+    record_release(RECORD_STORAGE, store);
 }
 
 cv_array *array_retain(const cv_array *x) {
@@ -216,7 +220,7 @@ void array_release(cv_array *x) {
         return;
     if (x->storage)
         storage_release(x->storage);
-    free(x);
+    record_release(RECORD_HANDLE, x);
 }
 
 temporaries_mark temporaries_now(void) { return temporaries; }

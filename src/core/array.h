@@ -59,6 +59,7 @@ typedef struct expression {
     edge operands[MAX_ARITY];
     struct storage *storage;
     expression_size size; /* an estimate, which counts shared nodes twice */
+    int64_t own_terms;    /* its share of them */
     bool reads_borrowed;
     uint64_t kernel; /* the last kernel that computed it on the way to something else, or 0 */
     uint64_t visit;  /* the last walk that met it */
@@ -66,7 +67,7 @@ typedef struct expression {
     uint64_t spent;  /* the write after which nothing can read it, or 0 */
     cv_order order;
     int ndim;
-    int64_t shape[];
+    int64_t shape[CV_MAX_DIMS]; /* set only as far as it is used */
 } expression;
 
 typedef struct storage {
@@ -153,7 +154,12 @@ void array_extent(const cv_array *x, int64_t *lowest, int64_t *highest);
 /* Checks a caller's shape: the list, its length, its signs, and that its bytes fit in 63 bits. */
 bool shape_check(const int64_t *shape, int64_t ndim, cv_dtype dtype);
 bool order_check(cv_order order);
-int64_t shape_size(const int64_t *shape, int ndim);
+static inline int64_t shape_size(const int64_t *shape, int ndim) {
+    int64_t size = 1;
+    for (int d = 0; d < ndim; d++)
+        size *= shape[d];
+    return size;
+}
 void shape_strides(int64_t *strides, const int64_t *shape, int ndim, cv_order order);
 /* Widens `shape` and `names` (which may be NULL) so that x broadcasts to them too. */
 bool shape_broadcast(int64_t *shape, axis_name *names, int *ndim, const cv_array *x);

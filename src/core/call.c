@@ -94,10 +94,6 @@ const char *call_failure(void) { return call.message + strlen(call.name) + 2; }
 
 void call_recover(void) { call.status = CV_OK; }
 
-bool require(const void *pointer, const char *name) {
-    return pointer || fail(CV_INVALID_ARGUMENT, "%s is NULL", name);
-}
-
 const char *cv_last_error(void) { return last_error; }
 
 void cv_clear_error(void) { last_error[0] = '\0'; }

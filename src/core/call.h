@@ -32,7 +32,9 @@ const char *call_failure(void);
 /* Forgets the failure. */
 void call_recover(void);
 /* Fails with "NAME is NULL" unless the pointer is set. */
-bool require(const void *pointer, const char *name);
+static inline bool require(const void *pointer, const char *name) {
+    return pointer || fail(CV_INVALID_ARGUMENT, "%s is NULL", name);
+}
 
 /* malloc() that fails with CV_OUT_OF_MEMORY. */
 void *host_allocate(size_t bytes);

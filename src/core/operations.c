@@ -9,17 +9,6 @@ const operation_row operation_rows[OP_COUNT] = {
 #undef INTERNAL
 };
 
-cv_dtype slot_dtype(slot place, cv_dtype dtype) {
-    switch (place) {
-    case SLOT_T:
-    case SLOT_X: return dtype;
-    case SLOT_B: return CV_BOOL;
-    case SLOT_R: return dtype_real(dtype);
-    case SLOT_C: return dtype_complex(dtype);
-    default: return class_rows[place].dtype;
-    }
-}
-
 /* Whether the values of one type are values of another in the same class. */
 static bool fits_unchanged(cv_dtype from, cv_dtype to) {
     if (dtype_class(from) != dtype_class(to))

@@ -66,7 +66,16 @@ typedef struct operation_row {
 extern const operation_row operation_rows[OP_COUNT];
 
 /* The type that fills a slot, for an operation that runs in `dtype`. */
-cv_dtype slot_dtype(slot place, cv_dtype dtype);
+static inline cv_dtype slot_dtype(slot place, cv_dtype dtype) {
+    if (place == SLOT_T || place == SLOT_X)
+        return dtype;
+    switch (place) {
+    case SLOT_B: return CV_BOOL;
+    case SLOT_R: return dtype_real(dtype);
+    case SLOT_C: return dtype_complex(dtype);
+    default: return class_rows[place].dtype;
+    }
+}
 
 typedef struct cast_step {
     operation op;

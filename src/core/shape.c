@@ -39,13 +39,6 @@ bool order_check(cv_order order) {
            fail(CV_INVALID_ARGUMENT, "%d is not an order", (int)order);
 }
 
-int64_t shape_size(const int64_t *shape, int ndim) {
-    int64_t size = 1;
-    for (int d = 0; d < ndim; d++)
-        size *= shape[d];
-    return size;
-}
-
 void shape_strides(int64_t *strides, const int64_t *shape, int ndim, cv_order order) {
     int64_t stride = 1;
     for (int i = 0; i < ndim; i++) {

@@ -21,7 +21,8 @@ static int term_add(task *work, term added) {
 /* Pure terms that are already there are shared. */
 static int term_share(task *work, term wanted) {
     for (int i = 0; i < work->term_count; i++)
-        if (memcmp(&work->terms[i], &wanted, sizeof wanted) == 0)
+        if (work->terms[i].source == wanted.source &&
+            memcmp(&work->terms[i], &wanted, sizeof wanted) == 0)
             return i;
     return term_add(work, wanted);
 }
@@ -78,6 +79,8 @@ int task_apply(task *work, operation op, value_class runs_in, const int *operand
 }
 
 int task_cast(task *work, int value, cv_dtype from, cv_dtype to) {
+    if (from == to)
+        return value;
     cast_step steps[2];
     const int count = cast_steps(steps, from, to);
     for (int i = 0; i < count; i++)

@@ -18,7 +18,9 @@ static bool promote(cv_dtype *dtype, const cv_array *const *operands, int64_t co
         const cv_dtype next = operands[i]->dtype;
         if (array_is_weak(operands[i]))
             weak = next > weak ? next : weak;
-        else if (!dtype_promote(&strong, strong == CV_DTYPE_AUTO ? next : strong, next))
+        else if (strong == CV_DTYPE_AUTO || strong == next)
+            strong = next;
+        else if (!dtype_promote(&strong, strong, next))
             return false;
     }
     *dtype = strong == CV_DTYPE_AUTO ? weak : dtype_promote_weak(strong, weak);

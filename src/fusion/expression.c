@@ -1,6 +1,8 @@
 /* Making the nodes of expressions, and cutting them where one kernel would not do. */
 #include "fusion/expression.h"
 
+#include "core/records.h"
+
 #include <string.h>
 
 enum {
@@ -114,7 +116,7 @@ static void walk_value(walk *state, const cv_array *x, uint64_t parent_kernel) {
         state->obstacle = x->storage;
     } else if (node->visit != state->serial) {
         node->visit = state->serial;
-        state->size.terms += own_terms(node);
+        state->size.terms += node->own_terms;
         walk_operands(state, node);
     }
 }
@@ -198,7 +200,8 @@ static bool expression_fit(expression *node) {
     if (!(inlines && within(size, size.inputs, limit)) && !operands_settle(&size, node, limit))
         return false;
     node->size = size;
-    node->size.terms += own_terms(node);
+    node->own_terms = own_terms(node);
+    node->size.terms += node->own_terms;
     return true;
 }
 
@@ -222,18 +225,21 @@ cv_array *expression_new(const recipe *wanted) {
     if (result->storage->bytes == 0)
         return result;
 
-    expression *node = host_allocate(sizeof *node + (size_t)ndim * sizeof *shape);
+    expression *node = record_allocate(RECORD_EXPRESSION);
     if (!node)
         return NULL;
-    *node = (expression){.kind = wanted->kind,
-                         .op = wanted->op,
-                         .runs_in = wanted->runs_in,
-                         .dtype = wanted->dtype,
-                         .operand_count = wanted->operand_count,
-                         .storage = result->storage,
-                         .order = wanted->order,
-                         .ndim = ndim};
-    memcpy(node->shape, shape, (size_t)ndim * sizeof *shape);
+    node->kind = wanted->kind;
+    node->op = wanted->op;
+    node->runs_in = wanted->runs_in;
+    node->dtype = wanted->dtype;
+    node->operand_count = wanted->operand_count;
+    node->storage = result->storage;
+    node->reads_borrowed = false;
+    node->kernel = node->visit = node->spent = 0;
+    node->order = wanted->order;
+    node->ndim = ndim;
+    for (int d = 0; d < ndim; d++)
+        node->shape[d] = shape[d];
     result->storage->pending = node;
     for (int i = 0; i < node->operand_count; i++) {
         node->operands[i].reader = node;

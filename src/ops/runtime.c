@@ -1,6 +1,7 @@
 /* The exports for devices, dependencies, memory and counters. */
 #include "core/cache.h"
 #include "core/dependency.h"
+#include "core/records.h"
 #include "fusion/fusion.h"
 
 #include <string.h>
@@ -177,6 +178,7 @@ cv_status cv_trim_memory(cv_device id) {
     device *where = device_get(id);
     if (where)
         where->backend->trim(where);
+    records_trim();
     return call_end();
 }
 
@@ -205,5 +207,6 @@ int64_t cv_read_counter(cv_counter counter) {
 cv_status cv_shutdown(void) {
     call_begin(__func__);
     devices_shutdown();
+    records_trim();
     return call_end();
 }

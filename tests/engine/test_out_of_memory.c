@@ -157,6 +157,8 @@ static bool call_in_shortage(size_t number, shortage where, int step, cv_status 
         CHECK_OK(cv_set_memory_limit(HERE, 0));
         return *status == CV_OUT_OF_MEMORY;
     }
+    /* Without spare records, each one that the call needs comes from malloc(). */
+    CHECK_OK(cv_trim_memory(CV_DEVICE_CPU));
     malloc_fail_after(step);
     *status = make_call(number);
     return malloc_stop_failing();
