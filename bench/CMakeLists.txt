@@ -7,3 +7,6 @@ if(CUDAVEC_HOSTS)
     ARGS ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --build ${PROJECT_BINARY_DIR} --lua ${CUDAVEC_LUA}
          --peers numpy --shrink 12)
 endif()
+
+cudavec_python_test(cudamat_runs LABELS unsanitized PRINTS "svd3D_last"
+  ARGS ${CMAKE_CURRENT_SOURCE_DIR}/cudamat.py $<TARGET_FILE:cudavec> --side 16)

@@ -6,17 +6,15 @@ output once. The original's times were taken on an H100, so the ratios hold only
 
 import argparse
 import ctypes
-import functools
 import statistics
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from timing import time_calls
 
-BATCHES, BATCH_MS, MOST_CALLS = 5, 8, 200
 SEED_FLOATS = 1_000_003
 TO_DEVICE = 1
 size, pointer = ctypes.c_size_t, ctypes.c_void_p
@@ -42,7 +40,7 @@ def sizes(*values: int, filler: int = 1) -> Sizes:
     return Sizes((*values, *[filler] * (5 - len(values))))
 
 
-def random_block(library: ctypes.CDLL, floats: int, as_mask: bool = False) -> pointer:
+def random_block(library: ctypes.CDLL, floats: int, as_mask: bool = False) -> ctypes.c_void_p:
     """Uniform in [0.5, 1.5), or zeros and ones at equal odds."""
     values = np.random.default_rng(floats).random(SEED_FLOATS, np.float32) + np.float32(0.5)
     values = np.resize(np.floor(values) if as_mask else values, floats)
@@ -100,21 +98,6 @@ def make_rows(library: ctypes.CDLL, side: int) -> Iterator[Row]:
     yield Row("svd3D_last, a quarter as deep", "svd3D_last", (x, out, y, size(n // 4)), 0, 7.00)
 
 
-def time_calls(call: Callable[[], object], wait: Callable[[], object]) -> float:
-    """The median over batches of the milliseconds a call, with one wait a batch."""
-
-    def time_batch(calls: int) -> float:
-        start = time.perf_counter()
-        for _ in range(calls):
-            call()
-        wait()
-        return (time.perf_counter() - start) * 1e3 / calls
-
-    time_batch(2)
-    calls = min(int(BATCH_MS / time_batch(1)) + 1, MOST_CALLS)
-    return statistics.median(time_batch(calls) for _ in range(BATCHES))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", type=Path, help="the path of libcudavec.so")
@@ -129,8 +112,8 @@ def main() -> None:
     ratios = []
     print("| Work | ms | TB/s | Original, ms | Ratio |\n|---|---|---|---|---|")
     for row in make_rows(library, options.side):
-        call = functools.partial(library["CUDA" + row.function], *row.arguments)
-        ms = time_calls(call, library.CudaDeviceSynchronize)
+        function = library["CUDA" + row.function]
+        ms = time_calls(lambda _: library.CudaDeviceSynchronize(), function, list(row.arguments))
         if error := library.cv_last_error():
             sys.exit(error.decode())
         cells = [

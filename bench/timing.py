@@ -22,14 +22,16 @@ def make_inputs(library: NumPy, row: Row) -> list[Array]:
     return [library.make_input(number, shape, row.dtype) for number, shape in enumerate(row.shapes)]
 
 
-def time_calls(library: NumPy, work: Callable[..., Array], inputs: list[Array]) -> float:
+def time_calls(
+    wait: Callable[[Array], object], work: Callable[..., Array], inputs: list[Array]
+) -> float:
     """The median over batches of the wall-clock milliseconds a call, with one wait a batch."""
 
     def time_batch(calls: int) -> float:
         start = time.perf_counter()
         for _ in range(calls - 1):
             work(*inputs)
-        library.wait(work(*inputs))
+        wait(work(*inputs))
         return (time.perf_counter() - start) * 1e3 / calls
 
     time_batch(2)  # fills the memory pool
@@ -66,7 +68,7 @@ def main(peer: str, device: str, shrink: str, *numbers: str) -> None:
                 answer = failures[number]
             else:
                 work, checksum = prepared[number]
-                ms = time_calls(library, work, make_inputs(library, rows[number]))
+                ms = time_calls(library.wait, work, make_inputs(library, rows[number]))
                 answer = f"{ms}\t{checksum}"
         except Exception as error:
             answer = describe(error)

@@ -7,11 +7,12 @@ if(CUDAVEC_CUDA AND CUDAVEC_CUDA_INCLUDE)
 endif()
 cudavec_c_test(client LIBRARIES Threads::Threads LABELS threads)
 
-# A test for each family, so that a GPU's compiles run side by side.
+# Tests for each family, so that a GPU's compiles run side by side.
+file(GLOB families CONFIGURE_DEPENDS families/*.py)
+foreach(family IN LISTS families)
+  get_filename_component(family ${family} NAME_WE)
+  cudavec_pytest(${family} test_functions.py ENVIRONMENT CUDAMAT_FAMILY=${family} LABELS kernels)
+endforeach()
 if(CUDAVEC_HOSTS)
-  file(GLOB families CONFIGURE_DEPENDS families/*.py)
-  foreach(family IN LISTS families)
-    get_filename_component(family ${family} NAME_WE)
-    cudavec_pytest(${family} test_functions.py ENVIRONMENT CUDAMAT_FAMILY=${family})
-  endforeach()
+  cudavec_pytest(loader test_loader.py)
 endif()

@@ -1,4 +1,4 @@
--- Runs the calls that loaded.py writes to its input. For each it prints the return value and the
+-- Runs the calls that test_loader.py writes to its input. For each it prints the return value and the
 -- bytes of each array, in hexadecimal.
 local ffi = require "cudavec.ffi"
 local library = ffi.open(os.getenv("CUDAVEC_LIBRARY"))

@@ -2,28 +2,17 @@
 
 With CUDAMAT_FAMILY set, only that family's functions are tested."""
 
-import importlib
 import os
 import re
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
 import pytest
-from calls import FAMILIES, LIBRARY, PROTOTYPES, make_calls
+from calls import FAMILIES, PROTOTYPES, make_calls
 from direct import run
-from loaded import run_as_command, run_in_lua
 
 HERE = Path(__file__).parent
-for path in sorted(HERE.glob("families/*.py")):
-    importlib.import_module(f"families.{path.stem}")
 CHOSEN = os.environ.get("CUDAMAT_FAMILY", " ".join(FAMILIES)).split()
 FUNCTIONS = [(family, name) for family in CHOSEN for name in FAMILIES[family]]
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
-
-
-def first_calls(family):
-    return [next(make_calls(family, name)) for name in FAMILIES[family]]
 
 
 def test_every_function_has_calls():
@@ -67,18 +56,3 @@ def test_sizes_that_overflow(family, name):
         if key.endswith(("shape", "count")) and key not in good.optional:
             for sizes in (2**32, 2**32), (2**64 - 1, 1), (2**62 + value[0], value[1]):
                 run(good.refused("too large", **{key: (*sizes, *value[2:])}).named(name))
-
-
-@pytest.mark.parametrize("family", CHOSEN)
-def test_through_lua(family):
-    run_in_lua(first_calls(family))
-
-
-@pytest.mark.parametrize("family", CHOSEN)
-def test_through_the_command(family):
-    """A process takes long to open a GPU, so there one function stands for all of its type."""
-    calls = first_calls(family)
-    if LIBRARY.GetMaxThreads() > 0:
-        calls = {call.prototype.types: call for call in calls}.values()
-    with ThreadPoolExecutor(2, initializer=np.seterr, initargs=["ignore"]) as pool:
-        list(pool.map(run_as_command, calls))

@@ -5,7 +5,7 @@ target_link_libraries(flat_references PUBLIC cudavec_check)
 target_compile_options(flat_references PRIVATE -ffp-contract=off)
 
 foreach(name conv2d elementwise errors known_answers matmul memory slices)
-  cudavec_c_test(${name} LIBRARIES flat_references)
+  cudavec_c_test(${name} LIBRARIES flat_references LABELS kernels)
 endforeach()
 cudavec_c_test(threads LIBRARIES Threads::Threads LABELS threads)
 

@@ -92,7 +92,7 @@ static void example_check(const example *e) {
     CudaMemcpy(&values, c.arrays[OUT], (uint32_t)bytes, DEVICE_TO_HOST);
     for (size_t i = 0; i < e->n; i++) {
         double actual = element_get(f->type, &values, i);
-        CHECK_THAT(expectation_met((expectation){e->results[i], 0}, actual),
+        CHECK_THAT(expectation_met((expectation){.value = e->results[i]}, actual),
                    "%s of %g gives %.17g, not %.17g", e->name, e->arrays[X][i], actual,
                    e->results[i]);
         double in[ARRAY_COUNT] = {e->arrays[X][i], e->arrays[V][i], e->arrays[OUT][i]};

@@ -1,12 +1,15 @@
-"""Makes calls through the loader: `cudavec.ffi` in Lua, and `cudavec call`."""
+"""Each function's first call through the loader: `cudavec.ffi` in Lua, and `cudavec call`."""
 
 import os
 import re
+import shlex
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from calls import HostOutput
+import pytest
+from calls import FAMILIES, LIBRARY, HostOutput, make_calls
 
 COMMAND = Path(os.environ["CUDAVEC_BUILD_DIR"], "bin", "cudavec")
 
@@ -15,6 +18,10 @@ def output_of(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.splitlines()
+
+
+def first_calls(family):
+    return [next(make_calls(family, name)) for name in FAMILIES[family]]
 
 
 def numbers(values):
@@ -30,8 +37,9 @@ def lua_argument(value, array):
     return "{" + numbers(value) + "}" if isinstance(value, tuple) else str(value)
 
 
-def run_in_lua(calls):
-    lines = []
+@pytest.mark.parametrize("family", FAMILIES)
+def test_through_lua(family):
+    calls, lines = first_calls(family), []
     for call in calls:
         memory = call.memory()
         arguments = (lua_argument(value, memory.get(key)) for key, value in call.values.items())
@@ -68,3 +76,27 @@ def run_as_command(call):
         else:
             returned = int(line)
     call.check(returned, contents)
+
+
+def test_through_the_command():
+    """A process takes long to open a GPU, so there one function stands for all of its type."""
+    calls = [call for family in FAMILIES for call in first_calls(family)]
+    if LIBRARY.GetMaxThreads() > 0:
+        calls = {call.prototype.types: call for call in calls}.values()
+    with ThreadPoolExecutor(4, initializer=np.seterr, initargs=["ignore"]) as pool:
+        list(pool.map(run_as_command, calls))
+
+
+def test_the_properties_through_the_command():
+    assert output_of(COMMAND, "call", "SetDeviceProperties") == []
+    assert output_of(COMMAND, "call", "GetCurrentRedSize") == ["0"]
+    for name in "GetMaxThreads", "GetMaxBlocksX", "ReduceThreadsDef":
+        assert output_of(COMMAND, "call", name) == [str(LIBRARY[name]())]
+
+
+def test_the_manuals_examples():
+    manual = (Path(__file__).parents[2] / "docs/drop-in.md").read_text()
+    examples = re.findall(r"^\$ cudavec (.*)\n([^$`]*)", manual, re.MULTILINE)
+    assert examples
+    for line, printed in examples:
+        assert output_of(COMMAND, *shlex.split(line)) == printed.splitlines()
