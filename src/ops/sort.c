@@ -38,6 +38,7 @@ bool array_sort(cv_array **values, cv_array **positions, const cv_array *x, int 
         counter_add(CV_COUNTER_LAUNCHES, 1);
         if (!x->device->backend->sort(x->device, &work))
             return false;
+        device_scratch_release(); /* it is large, and the caller may have more to do */
     }
     if (values)
         *values = array_rows_back(sorted, axis);
