@@ -1,5 +1,5 @@
 -- Young's double slit: solves the wave equation, writes pictures of the wave, and checks that the
--- first bright fringe lies where the paths from the two slits differ by one wavelength.
+-- first dark fringe lies where the paths from the two slits differ by half a wavelength.
 --   lua5.4 wave.lua [rows [prefix]]      writes PREFIX-1.ppm to PREFIX-4.ppm
 
 package.path = (arg[0]:match "^.*[/\\]" or "") .. "?.lua;" .. package.path
@@ -61,8 +61,8 @@ end
 
 local distance = x[screen] - 7
 local difference = (cv.hypot(distance, y + 2) - cv.hypot(distance, y - 2)):ravel()
-local fringe = cv.where((difference - 1):abs():lt(0.5), brightness, 0):argmax():item()
+local fringe = cv.where((difference - 0.5):abs():lt(0.5), brightness, math.huge):argmin():item()
 print(("%d steps of %d x %d cells on %s: %.2f s"):format(steps, columns, rows, cv.device_name(),
     cv.clock() - start))
-print(("At the first fringe the paths differ by %.3f wavelengths"):format(difference[fringe]))
-assert(math.abs(difference[fringe] - 1) < 0.1, "theory says 1")
+print(("At the dark fringe the paths differ by %.3f wavelengths"):format(difference[fringe]))
+assert(math.abs(difference[fringe] - 0.5) < 0.05, "theory says 0.5")
