@@ -23,6 +23,7 @@
 #include "cudavec/linalg.h"
 #include "cudavec/order.h"
 #include "cudavec/product.h"
+#include "cudavec/python.h"
 #include "cudavec/reduce.h"
 #include "cudavec/runtime.h"
 #include "cudavec/scan.h"

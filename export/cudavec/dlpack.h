@@ -38,18 +38,6 @@ cv_status cv_make_read_only(cv_array *x);
 /* False for NULL. */
 bool cv_is_read_only(const cv_array *x);
 
-/* ---- Python's capsules ----
- * A capsule's destructor may run while an exception is pending or the interpreter exits, so a
- * binding cannot write one in Python. It passes PyCapsule_IsValid and PyCapsule_GetPointer once,
- * and then gives cv_dlpack_destroy_capsule to PyCapsule_New. That deletes a tensor that nobody
- * took. */
-
-typedef int32_t (*cv_capsule_test)(void *capsule, const char *name);
-typedef void *(*cv_capsule_reader)(void *capsule, const char *name);
-
-void cv_dlpack_use_capsules(cv_capsule_test is_valid, cv_capsule_reader get_pointer);
-void cv_dlpack_destroy_capsule(void *capsule);
-
 #ifdef __cplusplus
 }
 #endif

@@ -35,6 +35,8 @@ cv_status cv_positive(cv_array **result, const cv_array *x);
 cv_status cv_abs(cv_array **result, const cv_array *x);
 /* -1, 0 or 1, and 0 for NaN; z / abs(z) for a complex z. */
 cv_status cv_sign(cv_array **result, const cv_array *x);
+/* The same, but NaN stays NaN, as in the Python Array API standard. */
+cv_status cv_signum(cv_array **result, const cv_array *x);
 cv_status cv_square(cv_array **result, const cv_array *x);
 /* a * b + c, rounded once. */
 cv_status cv_fma(cv_array **result, const cv_array *a, const cv_array *b, const cv_array *c);

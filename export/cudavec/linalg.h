@@ -66,6 +66,17 @@ cv_status cv_matrix_power(cv_array **result, const cv_array *x, int64_t exponent
 /* Computed in double precision. A matrix that is not finite gives NaN. It waits for the device. */
 cv_status cv_matrix_exp(cv_array **result, const cv_array *x);
 
+/* ---- A number for each matrix ---- */
+
+/* The sum, typed as in cv_sum(), of the diagonal that lies `offset` above the main one. */
+cv_status cv_trace(cv_array **result, const cv_array *x, int64_t offset, cv_dtype dtype);
+/* For p = 1 the largest sum of magnitudes in a column, for infinity in a row, and for 2 the largest
+ * singular value, for which alone the call waits. Their negatives give the smallest. */
+cv_status cv_matrix_norm(cv_array **result, const cv_array *x, bool keepdim, double p,
+                         int32_t origin);
+/* The sum of the singular values. */
+cv_status cv_nuclear_norm(cv_array **result, const cv_array *x, bool keepdim, int32_t origin);
+
 #ifdef __cplusplus
 }
 #endif

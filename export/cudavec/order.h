@@ -57,6 +57,10 @@ cv_status cv_unique_all(cv_array **values, cv_array **positions, cv_array **inve
 cv_status cv_searchsorted(cv_array **result, const cv_array *sorted, const cv_array *values,
                           bool right, const cv_array *sorter, int32_t origin);
 
+/* Whether each element of x equals one of `members`, or with `invert` none. Complex numbers are
+ * taken too, and each is then compared with every member. */
+cv_status cv_isin(cv_array **result, const cv_array *x, const cv_array *members, bool invert);
+
 /* ---- Counting. `weights` is NULL, or real and of x's shape: each bin then holds the sum of its
  * weights, added in float64 and on a GPU in any order, in their float type or float64. ---- */
 

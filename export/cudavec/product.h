@@ -20,6 +20,15 @@ cv_status cv_vdot(cv_array **result, const cv_array *a, const cv_array *b);
 cv_status cv_outer(cv_array **result, const cv_array *a, const cv_array *b);
 cv_status cv_kron(cv_array **result, const cv_array *a, const cv_array *b);
 
+/* Sums the products over pairs of axes of one extent. The other axes of a come first, then b's. */
+cv_status cv_tensordot(cv_array **result, const cv_array *a, const cv_array *b,
+                       const int64_t *a_axes, int64_t a_count, const int64_t *b_axes,
+                       int64_t b_count);
+/* Of the vectors along an axis of the broadcast shape: their dot products with a conjugated, and,
+ * for a length of 3, their cross products. */
+cv_status cv_vecdot(cv_array **result, const cv_array *a, const cv_array *b, int64_t axis);
+cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b, int64_t axis);
+
 #ifdef __cplusplus
 }
 #endif

@@ -78,6 +78,8 @@ SCALAR T OWN(sign)(T z) {
     return size == 0 ? OWN(make)(0, 0) : OWN(make)(safe.re / size, safe.im / size);
 }
 
+SCALAR T OWN(signum)(T z) { return OWN(sign)(z); }
+
 SCALAR T OWN(sqrt)(T z) {
     if (PART(isinf)(z.im) || !OWN(to_bool)(z))
         return OWN(make)(PART(abs)(z.im), z.im);

@@ -14,6 +14,7 @@ SCALAR i32 OWN(gt)(T a, T b) { return a > b; }
 SCALAR i32 OWN(ge)(T a, T b) { return a >= b; }
 SCALAR T OWN(where)(i32 first, T a, T b) { return first ? a : b; }
 SCALAR T OWN(sign)(T x) { return (T)(OWN(gt)(x, 0) - OWN(lt)(x, 0)); }
+SCALAR T OWN(signum)(T x) { return OWN(ne)(x, x) ? x : OWN(sign)(x); }
 SCALAR T OWN(relu)(T x) { return OWN(lt)(x, 0) ? 0 : x; }
 
 SCALAR i32 OWN(to_bool)(T x) { return x != 0; }

@@ -104,6 +104,15 @@ function Array.gather(x, dim, positions)
     return C.gather(x, axis(x, dim), positions)
 end
 
+---As `gather`, where x and `positions` broadcast on the other axes.
+---@param x cv.Array
+---@param positions cv.Array
+---@param dim cv.Axis
+---@return cv.Array
+function Array.take_along_dim(x, positions, dim)
+    return C.take_along_axis(x, positions, axis(x, dim))
+end
+
 ---@param accumulate boolean
 ---@return cv.Writer
 local function scatter_writer(accumulate)

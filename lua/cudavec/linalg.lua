@@ -96,3 +96,19 @@ Array.matrix_rank = with_tolerance "matrix_rank"
 function Array.lstsq(a, b, ...)
     return C.lstsq(a, b, optional("rcond", ...))
 end
+
+---@type fun(x: cv.Array, offset?: integer|table, dtype?: cv.Dtype): cv.Array
+function Array.trace(x, ...)
+    local offset, dtype = optional("offset dtype", ...)
+    return C.trace(x, binding.default(offset, 0), dtype)
+end
+
+---`ord` is "fro" (the default), "nuc", 1, 2, math.huge, or the negative of one of those numbers.
+---@type fun(x: cv.Array, ord?: number|"fro"|"nuc"|table, keepdim?: boolean): cv.Array
+function Array.matrix_norm(x, ...)
+    local ord, keepdim = optional("ord keepdim", ...)
+    if ord == nil or ord == "fro" then
+        return C.norm(x, binding.axes(x, { -2, -1 }), keepdim, 2)
+    end
+    return ord == "nuc" and C.nuclear_norm(x, keepdim) or C.matrix_norm(x, keepdim, ord)
+end

@@ -95,6 +95,12 @@ function Array.searchsorted(sorted, values, ...)
     return C.searchsorted(sorted, values, right, sorter)
 end
 
+---Whether each element equals one of `members`, or with `invert` none.
+---@type fun(x: cv.Operand, members: cv.Operand, invert?: boolean|table): cv.Array
+function Array.isin(x, members, ...)
+    return C.isin(x, members, (optional("invert", ...)))
+end
+
 ---Entry i is how often i occurs.
 ---@type fun(x: cv.Array, weights?: cv.Array|table, minlength?: integer): cv.Array
 function Array.bincount(x, ...)

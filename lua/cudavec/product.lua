@@ -20,3 +20,34 @@ Array.dot = product "dot"
 Array.vdot = product "vdot"
 Array.outer = product "outer"
 Array.kron = product "kron"
+
+---Sums products over the last `dims` axes of a and the first of b (by default 2), or over two lists.
+---@type fun(a: cv.Array, b: cv.Array, dims?: integer|cv.Axes[]|table): cv.Array
+function Array.tensordot(a, b, ...)
+    local dims = binding.default(binding.optional("dims", ...), 2)
+    if type(dims) == "table" then
+        if #binding.list(dims, "dims") ~= 2 then
+            binding.fail "dims must be a count, or two lists of axes"
+        end
+        return C.tensordot(a, b, binding.axes(a, dims[1]), binding.axes(b, dims[2]))
+    end
+    local count, last, first = binding.integer(dims, "dims"), {}, {}
+    if count < 0 or count > C.ndim(a) then
+        binding.fail("cannot sum over %d of %d axes", count, C.ndim(a))
+    end
+    for i = 1, count do
+        last[i], first[i] = i - 1 - count, i - 1
+    end
+    return C.tensordot(a, b, last, first)
+end
+
+---@param name string
+---@return fun(a: cv.Array, b: cv.Array, dim?: cv.Axis|table): cv.Array
+local function product_along(name)
+    return function(a, b, ...)
+        local dim = binding.default(binding.optional("dim", ...), -1)
+        return C[name](a, b, binding.axis(C.ndim(a) >= C.ndim(b) and a or b, dim))
+    end
+end
+Array.vecdot = product_along "vecdot"
+Array.cross = product_along "cross"

@@ -1,45 +1,9 @@
 /* DLPack, both ways. */
+#include "ops/dlpack.h"
+
 #include "fusion/fusion.h"
 
 #include <stdlib.h>
-
-/* ---- DLPack's binary interface ---- */
-
-enum { DLPACK_MAJOR = 1, DLPACK_MINOR = 0 };
-enum { DLPACK_CPU = 1, DLPACK_CUDA = 2, DLPACK_CUDA_HOST = 3, DLPACK_CUDA_MANAGED = 13 };
-enum { DLPACK_READ_ONLY = 1, DLPACK_IS_COPIED = 2 };
-enum {
-    DLPACK_INT = 0,
-    DLPACK_UINT = 1,
-    DLPACK_FLOAT = 2,
-    DLPACK_BFLOAT = 4,
-    DLPACK_COMPLEX = 5,
-    DLPACK_BOOL = 6
-};
-
-typedef struct dlpack_layout {
-    void *data;
-    int32_t device_type, device_id;
-    int32_t ndim;
-    uint8_t code, bits;
-    uint16_t lanes;
-    int64_t *shape, *strides;
-    uint64_t byte_offset;
-} dlpack_layout;
-
-typedef struct DLManagedTensor {
-    dlpack_layout layout;
-    void *context;
-    void (*deleter)(struct DLManagedTensor *self);
-} unversioned_tensor;
-
-typedef struct DLManagedTensorVersioned {
-    uint32_t major, minor;
-    void *context;
-    void (*deleter)(struct DLManagedTensorVersioned *self);
-    uint64_t flags;
-    dlpack_layout layout;
-} versioned_tensor;
 
 static uint8_t dlpack_code(cv_dtype dtype) {
     static const uint8_t codes[] = {[CV_KIND_BOOL] = DLPACK_BOOL,
@@ -254,29 +218,4 @@ bool cv_is_read_only(const cv_array *x) {
     bool read_only = is_read_only(x);
     call_end();
     return read_only;
-}
-
-/* ---- Python's capsules, which the interpreter's own lock guards ---- */
-
-static cv_capsule_test capsule_is_valid;
-static cv_capsule_reader capsule_pointer;
-
-void cv_dlpack_use_capsules(cv_capsule_test is_valid, cv_capsule_reader get_pointer) {
-    capsule_is_valid = is_valid;
-    capsule_pointer = get_pointer;
-}
-
-/* A consumer renames the capsule whose tensor it takes. */
-static void *capsule_unused(void *capsule, const char *name) {
-    bool unused = capsule_is_valid && capsule_pointer && capsule_is_valid(capsule, name);
-    return unused ? capsule_pointer(capsule, name) : NULL;
-}
-
-void cv_dlpack_destroy_capsule(void *capsule) {
-    versioned_tensor *versioned = capsule_unused(capsule, "dltensor_versioned");
-    unversioned_tensor *unversioned = capsule_unused(capsule, "dltensor");
-    if (versioned)
-        versioned->deleter(versioned);
-    else if (unversioned)
-        unversioned->deleter(unversioned);
 }

@@ -207,6 +207,27 @@ cv_status cv_gather(cv_array **result, const cv_array *x, int64_t axis, const cv
                        array_take_along(x, along, positions_along(x, along, positions, origin)));
 }
 
+cv_status cv_take_along_axis(cv_array **result, const cv_array *x, const cv_array *positions,
+                             int64_t axis, int32_t origin) {
+    call_begin(__func__);
+    int along;
+    if (!(x = array_argument(x, "x")) || !axis_check(&along, axis, x->ndim) ||
+        !require(positions, "positions") ||
+        (positions->ndim != x->ndim && !positions_fit(positions, x, "x", along)))
+        return call_end();
+    int64_t shape[CV_MAX_DIMS];
+    for (int d = 0; d < x->ndim; d++)
+        shape[d] = d != along && x->shape[d] == 1 ? positions->shape[d] : x->shape[d];
+    const cv_array *source =
+        shape_check(shape, x->ndim, x->dtype) ? array_expand(x, shape, x->ndim) : NULL;
+    shape[along] = positions->shape[along];
+    if (!source || !shape_check(shape, x->ndim, x->dtype) ||
+        !array_broadcasts_to(positions, shape, x->ndim))
+        return call_end();
+    positions = array_expand(positions_along(source, along, positions, origin), shape, x->ndim);
+    return call_return(result, array_take_along(source, along, positions));
+}
+
 cv_status cv_scatter_assign(cv_array *x, int64_t axis, const cv_array *positions,
                             const cv_array *source, bool accumulate, int32_t origin) {
     call_begin(__func__);

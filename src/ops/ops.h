@@ -139,6 +139,8 @@ cv_array *array_logsumexp(const cv_array *x, uint32_t axes);
 cv_array *array_norm(const cv_array *x, uint32_t axes, double p);
 /* Whether any element is not 0. It waits for the device. */
 bool array_any(bool *answer, const cv_array *x);
+/* The sum along `axis`, which goes, of a broadcast product that is never stored. */
+cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype);
 /* As cv_matmul(), with its checks. */
 cv_array *array_matmul(const cv_array *a, const cv_array *b);
 

@@ -1,8 +1,7 @@
 /* Products of vectors and matrices. */
 #include "ops/ops.h"
 
-/* The sum along `axis` of a broadcast product, which is never stored. */
-static cv_array *sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
+cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
     cv_dtype wide = dtype == CV_BOOL ? dtype : dtype_widened(dtype);
     cv_array *terms = apply2(OP_mul, array_cast(a, wide), array_cast(b, wide));
     return array_cast(array_drop_axes(array_sum(terms, axis_bit(axis), wide), axis_bit(axis)),
@@ -48,7 +47,7 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
     if (for_blas && (!matrix_prepare(&work.a, a) || !matrix_prepare(&work.b, b)))
         return NULL;
     if (!for_blas || !where->backend->multiplies(where, &work))
-        return sum_of_products(array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2, a->dtype);
+        return array_sum_of_products(array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2, a->dtype);
     cv_array *result = array_new(shape, 3, a->dtype, CV_ROW_MAJOR, where);
     if (!result)
         return NULL;
@@ -116,7 +115,7 @@ cv_array *array_matmul(const cv_array *a, const cv_array *b) {
         return NULL;
     }
     if (a->ndim == 1 && b->ndim == 1)
-        return sum_of_products(array_named(a, NULL), array_named(b, NULL), 0, a->dtype);
+        return array_sum_of_products(array_named(a, NULL), array_named(b, NULL), 0, a->dtype);
     cv_array *result = matrix_product(a->ndim == 1 ? array_insert_axis(a, 0, 1) : a,
                                       b->ndim == 1 ? array_insert_axis(b, 1, 1) : b);
     if (result && (a->ndim == 1 || b->ndim == 1))

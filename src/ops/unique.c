@@ -1,4 +1,4 @@
-/* The runs of equal values that a sort leaves: unique and mode. */
+/* The runs of equal values that a sort leaves: unique, isin and mode. */
 #include "ops/ops.h"
 #include "ops/order.h"
 
@@ -82,6 +82,38 @@ cv_status cv_unique_all(cv_array **values, cv_array **positions, cv_array **inve
         array_stored(apply2(OP_add, array_take(order, 0, starts), weak_int(origin))),
         run_numbers(x, sorted, order, origin), run_lengths(starts, sorted)};
     return call_return_all((cv_array **[]){values, positions, inverse, counts}, results, 4);
+}
+
+/* ---- isin ---- */
+
+/* Up to here, comparing with every member is faster than a sort and a search. */
+enum { FEW_MEMBERS = 8 };
+
+static cv_array *membership(const cv_array *x, const cv_array *members) {
+    if (!x || !members)
+        return NULL;
+    const int64_t count = members->shape[0];
+    if (count <= FEW_MEMBERS || dtype_is_complex(x->dtype)) {
+        const cv_array *pairs = apply2(OP_eq, array_insert_axis(array_ravel(x), 1, 1), members);
+        const cv_array *found = array_reduce(OP_logical_or, pairs, axis_bit(1));
+        return array_named(array_reshape(found, x->shape, x->ndim), x->names);
+    }
+    const cv_array *sorted = array_sorted(members, 0, false);
+    const cv_array *places =
+        apply2(OP_minimum, array_searchsorted(sorted, x, false), weak_int(count - 1));
+    return apply2(OP_eq, x, array_gather(array_packed(sorted, CV_ROW_MAJOR), places));
+}
+
+cv_status cv_isin(cv_array **result, const cv_array *x, const cv_array *members, bool invert) {
+    call_begin(__func__);
+    cv_dtype dtype;
+    device *where;
+    if (!require(x, "x") || !require(members, "members") ||
+        !operands_agree(&dtype, &where, (const cv_array *[]){x, members}, 2))
+        return call_end();
+    members = array_named(array_ravel(array_operand(members, dtype, where)), NULL);
+    const cv_array *found = membership(array_operand(x, dtype, where), members);
+    return call_return(result, invert ? apply1(OP_logical_not, found) : found);
 }
 
 /* ---- mode ---- */

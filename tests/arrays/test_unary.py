@@ -59,6 +59,7 @@ EXACT = {
     "abs": np.abs,
     "square": np.square,
     "sign": lambda x: (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype),
+    "signum": lambda x: x if x.dtype == bool else np.sign(x),
     "relu": lambda x: np.where(x < 0, np.zeros_like(x), x),
 }
 TESTS = {

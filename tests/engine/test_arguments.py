@@ -100,6 +100,8 @@ OWN = {
     "cv_set_memory_limit": {"bytes": 0},
     "cv_split": {"sizes": [1, 1]},
     "cv_take_bounded": {"bounds": 3, "fill": 1.0},
+    "cv_tensordot": {"a_axes": [0], "a_count": 1, "b_axes": [1], "b_count": 1},
+    "cv_cross": {"a": ((3,), FLOAT64), "b": ((3,), FLOAT64)},
     "cv_unflatten": {"sizes": [1, 2]},
     "cv_wrap": {"device": CPU},
 }

@@ -1,0 +1,159 @@
+"""Element-wise functions. Their results are pending, and fuse with what reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from . import _dtypes
+from ._array import Array, Operand, Scalar, binary, checked, operand, unary
+from ._binding import C
+from ._types import iinfo
+
+abs = unary("abs")
+acos = unary("acos")
+acosh = unary("acosh")
+asin = unary("asin")
+asinh = unary("asinh")
+atan = unary("atan")
+atanh = unary("atanh")
+bitwise_invert = unary("bitwise_not")
+ceil = unary("ceil")
+conj = unary("conj")
+cos = unary("cos")
+cosh = unary("cosh")
+exp = unary("exp")
+expm1 = unary("expm1")
+floor = unary("floor")
+imag = unary("imag")
+isfinite = unary("isfinite")
+isinf = unary("isinf")
+isnan = unary("isnan")
+log = unary("log")
+log1p = unary("log1p")
+log2 = unary("log2")
+log10 = unary("log10")
+logical_not = unary("logical_not")
+negative = unary("neg")
+positive = unary("positive")
+real = unary("real")
+reciprocal = unary("reciprocal")
+sign = unary("signum")
+signbit = unary("signbit")
+sin = unary("sin")
+sinh = unary("sinh")
+sqrt = unary("sqrt")
+square = unary("square")
+tan = unary("tan")
+tanh = unary("tanh")
+trunc = unary("trunc")
+
+add = binary("add")
+atan2 = binary("atan2")
+bitwise_and = binary("bitwise_and")
+bitwise_left_shift = binary("bitwise_left_shift")
+bitwise_or = binary("bitwise_or")
+bitwise_right_shift = binary("bitwise_right_shift")
+bitwise_xor = binary("bitwise_xor")
+copysign = binary("copysign")
+divide = binary("div")
+equal = binary("eq")
+floor_divide = binary("floor_divide")
+greater = binary("gt")
+greater_equal = binary("ge")
+hypot = binary("hypot")
+less = binary("lt")
+less_equal = binary("le")
+logaddexp = binary("logaddexp")
+logical_and = binary("logical_and")
+logical_or = binary("logical_or")
+logical_xor = binary("logical_xor")
+maximum = binary("maximum")
+minimum = binary("minimum")
+multiply = binary("mul")
+nextafter = binary("nextafter")
+not_equal = binary("ne")
+pow = binary("pow")
+remainder = binary("remainder")
+subtract = binary("sub")
+
+
+def round(x: Array, /, *, decimals: int = 0) -> Array:
+    """Halves go to the even neighbour."""
+    return C.round_decimals(x, decimals) if decimals else C.round(x)
+
+
+def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
+    """The result has the type of x."""
+    if _dtypes.isdtype(checked(x).dtype, "integral"):
+        limits = iinfo(x)
+        min = None if isinstance(min, int) and min <= limits.min else min
+        max = None if isinstance(max, int) and max >= limits.max else max
+    if min is None and max is None:
+        return C.clone(x, None)
+    bounds = [None if bound is None else operand(bound, x) for bound in (min, max)]
+    clipped = C.clamp(x, *bounds)
+    return clipped if clipped.dtype is x.dtype else C.cast(clipped, x.dtype)
+
+
+def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
+    return C.where(condition, operand(x1, x2), operand(x2, x1))
+
+
+def nan_to_num(
+    x: Array,
+    /,
+    *,
+    nan: Scalar | None = None,
+    posinf: Scalar | None = None,
+    neginf: Scalar | None = None,
+) -> Array:
+    """By default 0, and the type's largest and smallest finite values."""
+    return C.nan_to_num(x, nan, posinf, neginf)
+
+
+def isclose(
+    x1: Operand, x2: Operand, /, *, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
+) -> Array:
+    return C.isclose(x1, x2, rtol, atol, equal_nan)
+
+
+def mvlgamma(x: Array, p: int, /) -> Array:
+    return C.mvlgamma(x, p)
+
+
+def prelu(x: Array, weight: Operand, /) -> Array:
+    """`weight` has one element, or one for each entry of axis 1."""
+    return C.prelu(x, weight)
+
+
+def prelu_backward(gradient: Array, x: Array, weight: Operand, /) -> tuple[Array, Array]:
+    """The gradients for x and for the weight."""
+    return C.prelu_backward(gradient, x, weight)
+
+
+def hardshrink(x: Array, /, *, lambd: float = 0.5) -> Array:
+    return C.hardshrink(x, lambd)
+
+
+def hardshrink_backward(gradient: Array, x: Array, /, *, lambd: float = 0.5) -> Array:
+    return C.hardshrink_backward(gradient, x, lambd)
+
+
+def _other_rows() -> dict[str, Callable[..., Array]]:
+    """The rest of the library's table, so that a new operation needs no code here."""
+    renamed = "bitwise_not neg signum div eq gt ge lt le mul ne sub".split()
+    rows: dict[str, Callable[..., Array]] = {}
+    for row in range(2**31):
+        name, arity = C.elementwise_name(row), C.elementwise_arity(row)
+        if name is None:
+            break
+        if name not in renamed and name not in globals():
+            rows[name] = unary(name) if arity == 1 else binary(name) if arity == 2 else _any(name)
+    return rows
+
+
+def _any(name: str) -> Callable[..., Array]:
+    return lambda *operands: getattr(C, name)(*operands)
+
+
+other_rows = _other_rows()

@@ -1,0 +1,249 @@
+"""Memory shared with other libraries: DLPack, the CUDA array interface and Python's buffers."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from ctypes import POINTER, byref, c_char_p, c_int, c_ssize_t, c_void_p, py_object
+from typing import Any
+
+from . import _devices, _dtypes, _host
+from ._array import Array, Place, wrap
+from ._binding import C, integer, integers
+from ._devices import Device
+from ._dtypes import DType
+from ._library import call, library
+
+_DL_CPU, _DL_CUDA, _DL_CUDA_MANAGED = 1, 2, 13
+_DEFAULT_STREAM = 1
+# A capsule keeps the address of its name, so these are never freed.
+_FRESH = {True: b"dltensor_versioned", False: b"dltensor"}
+_USED = {versioned: b"used_" + name for versioned, name in _FRESH.items()}
+
+
+class _Buffer(ctypes.Structure):
+    """Py_buffer, of which only the address is read."""
+
+    _fields_ = (("address", c_void_p), ("rest", c_ssize_t * 12))
+
+
+def _python(name: str, result: Any, *arguments: Any) -> Any:
+    return ctypes.PYFUNCTYPE(result, *arguments)((name, ctypes.pythonapi))
+
+
+_new_capsule = _python("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
+_capsule_is = _python("PyCapsule_IsValid", c_int, py_object, c_char_p)
+_capsule_pointer = _python("PyCapsule_GetPointer", c_void_p, py_object, c_char_p)
+_rename_capsule = _python("PyCapsule_SetName", c_int, py_object, c_char_p)
+_get_buffer = _python("PyObject_GetBuffer", c_int, py_object, POINTER(_Buffer), c_int)
+_release_buffer = _python("PyBuffer_Release", None, POINTER(_Buffer))
+_keep = _python("Py_IncRef", None, py_object)
+
+_keep((*_FRESH.values(), *_USED.values()))
+library.cv_python_use_capsules(_capsule_is, _capsule_pointer)
+library.cv_python_use_objects(
+    ctypes.pythonapi.Py_IsInitialized,
+    ctypes.pythonapi.PyGILState_Ensure,
+    ctypes.pythonapi.PyGILState_Release,
+    ctypes.pythonapi.Py_DecRef,
+)
+
+# ---- DLPack ----
+
+
+def dlpack_device(device: Device) -> tuple[int, int]:
+    return (_DL_CPU, 0) if device == _devices.cpu else (_DL_CUDA, device._number)
+
+
+def to_capsule(
+    x: Array,
+    stream: int | None,
+    max_version: tuple[int, int] | None,
+    dl_device: tuple[int, int] | None,
+    copy: bool | None,
+) -> Any:
+    if dl_device is not None and tuple(dl_device) != dlpack_device(x.device):
+        kind, number = dl_device
+        if copy is False or kind not in (_DL_CPU, _DL_CUDA):
+            raise BufferError(f"an array on {x.device} cannot be lent to device {dl_device}")
+        x, copy = x.to_device("cpu" if kind == _DL_CPU else f"cuda:{number}"), True
+    versioned = max_version is not None and max_version[0] >= 1
+    if not (versioned or copy) and C.is_read_only(x):
+        raise BufferError("the array is read-only, which only DLPack 1.0 and later can say")
+    unordered = stream is None or integer(stream, -1, 2**64) <= _DEFAULT_STREAM
+    tensor = c_void_p()
+    export = library.cv_to_dlpack if versioned else library.cv_to_dlpack_unversioned
+    call(export, byref(tensor), x, 1 if copy else 0, None if unordered else c_void_p(stream))
+    return _new_capsule(tensor, _FRESH[versioned], library.cv_python_destroy_capsule)
+
+
+def _from_capsule(capsule: Any) -> Array:
+    versioned = bool(_capsule_is(capsule, _FRESH[True]))
+    if not _capsule_is(capsule, _FRESH[versioned]):
+        raise BufferError("__dlpack__ gave no DLPack capsule, or one that has been used")
+    handle, tensor = c_void_p(), c_void_p(_capsule_pointer(capsule, _FRESH[versioned]))
+    take = library.cv_from_dlpack if versioned else library.cv_from_dlpack_unversioned
+    try:
+        call(take, byref(handle), tensor)
+    except (ValueError, TypeError, NotImplementedError) as error:
+        raise BufferError(*error.args) from None
+    _rename_capsule(capsule, _USED[versioned])
+    return wrap(handle)
+
+
+def from_dlpack(x: Any, /, *, device: Place = None, copy: bool | None = None) -> Array:
+    """An array over the memory of any object that has `__dlpack__`."""
+    if type(x) is not Array:
+        on_gpu = x.__dlpack_device__()[0] in (_DL_CUDA, _DL_CUDA_MANAGED)
+        stream = _DEFAULT_STREAM if on_gpu else None
+        try:
+            capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
+        except TypeError:  # a producer from before DLPack 1.0
+            capsule = x.__dlpack__(stream=stream)
+        x = _from_capsule(capsule)
+    return _host.converted(x, None, device, copy)
+
+
+def to_numpy(x: Array, dtype: Any, copy: bool | None) -> Any:
+    """A view on the CPU, and a copy from a GPU. bfloat16, which NumPy lacks, becomes float32."""
+    import numpy
+
+    widened = _dtypes.float32 if x.dtype is _dtypes.bfloat16 else None
+    values = numpy.from_dlpack(_host.converted(x, widened, _devices.cpu, copy))
+    if dtype is None or values.dtype == dtype:
+        return values
+    if copy is False:
+        raise ValueError("copy=False, but another type needs a copy")
+    return values.astype(dtype)
+
+
+# ---- The CUDA array interface ----
+
+_TYPE_STRINGS = {
+    dtype: f"{'<' if dtype.itemsize > 1 else '|'}{'buifc'[dtype._kind]}{dtype.itemsize}"
+    for dtype in _dtypes.DTYPES
+    if dtype is not _dtypes.bfloat16
+}
+
+
+def cuda_interface(x: Array) -> dict[str, Any]:
+    if x.device == _devices.cpu or x.dtype not in _TYPE_STRINGS:
+        raise AttributeError(f"{x.dtype.name} on {x.device} has no __cuda_array_interface__")
+    # A consumer never says when it is done, but it keeps x alive. So the loan lasts as long as x.
+    x._loan = capsule = x.__dlpack__(max_version=(1, 0))
+    tensor = _Tensor.from_address(_capsule_pointer(capsule, _FRESH[True]))
+    return {
+        "version": 3,
+        "shape": x.shape,
+        "typestr": _TYPE_STRINGS[x.dtype],
+        "data": (tensor.data or 0, bool(tensor.flags & 1)),
+        "strides": None if C.is_contiguous(x, None) else x.strides,
+        "stream": _DEFAULT_STREAM,
+    }
+
+
+class _Tensor(ctypes.Structure):
+    """The start of DLManagedTensorVersioned."""
+
+    _fields_ = (
+        ("version", ctypes.c_uint32 * 2),
+        ("context", c_void_p),
+        ("deleter", c_void_p),
+        ("flags", ctypes.c_uint64),
+        ("data", c_void_p),
+    )
+
+
+def _wrap(owner: Any, address: int, shape: Any, strides: Any, dtype: DType, on: Device) -> Array:
+    """Over memory that `owner` keeps alive. The strides count bytes."""
+    steps = None if strides is None else integers([step // dtype.itemsize for step in strides])
+    handle = c_void_p()
+    layout = integers(shape), ctypes.c_int64(len(shape)), steps, dtype._number, on._number
+    release = library.cv_python_release_object
+    call(library.cv_wrap, byref(handle), c_void_p(address), *layout, release, py_object(owner))
+    _keep(owner)
+    return wrap(handle)
+
+
+def _is_aligned(address: int, strides: Any, dtype: DType) -> bool:
+    return not any(number % dtype.itemsize for number in (address, *(strides or ())))
+
+
+class _GpuOwner:
+    """Its memory may be reused on any stream once it is let go, so it waits for the device."""
+
+    def __init__(self, owner: Any, device: Device) -> None:
+        self.owner, self.device, self.sync = owner, device._number, library.cv_sync
+
+    def __del__(self) -> None:
+        self.sync(self.device)
+
+
+def _from_cuda_interface(obj: Any, device: Place) -> Array:
+    interface = obj.__cuda_array_interface__
+    dtype = next((it for it, text in _TYPE_STRINGS.items() if text == interface["typestr"]), None)
+    if dtype is None or interface.get("mask") is not None:
+        raise TypeError(f"cannot take a masked array, or the type {interface['typestr']}")
+    (address, read_only), strides = interface["data"], interface.get("strides")
+    if not _is_aligned(address, strides, dtype):
+        raise ValueError(f"the address and the strides must be multiples of {dtype.itemsize}")
+    # The interface does not name the GPU.
+    numbers = _devices.number_of(device), C.default_device()._number, 0
+    gpu = _devices.numbered(next(number for number in numbers if number >= 0))
+    if (stream := interface.get("stream") or 0) > _DEFAULT_STREAM:
+        C.stream_wait(gpu, c_void_p(stream))
+    x = _wrap(_GpuOwner(obj, gpu), address, tuple(interface["shape"]), strides, dtype, gpu)
+    if read_only:
+        C.make_read_only(x)
+    return x
+
+
+# ---- Buffers ----
+
+_FULL_READ_ONLY = 0x11C
+_KINDS = {
+    **dict.fromkeys("bhilqn", _dtypes.SIGNED),
+    **dict.fromkeys("BHILQNc", _dtypes.UNSIGNED),
+    **dict.fromkeys("efd", _dtypes.FLOAT),
+    **dict.fromkeys(("Zf", "Zd"), _dtypes.COMPLEX),
+    "?": _dtypes.BOOL,
+}
+
+
+def _from_buffer(view: memoryview, copy: bool | None) -> Array:
+    kind = _KINDS.get(view.format.lstrip("@=" + ("<" if sys.byteorder == "little" else ">")))
+    dtype = next((it for it in _TYPE_STRINGS if (it._kind, it.itemsize) == (kind, view.itemsize)), None)
+    if dtype is None or view.suboffsets:
+        raise TypeError(f"no type matches a buffer of the format {view.format!r}")
+    buffer = _Buffer()
+    _get_buffer(view, buffer, _FULL_READ_ONLY)
+    address = buffer.address or 0
+    _release_buffer(buffer)
+    if not _is_aligned(address, view.strides, dtype):
+        if copy is False:
+            raise ValueError("copy=False, but a buffer that is not aligned needs a copy")
+        return C.from_host(view.tobytes(), view.nbytes, view.shape, dtype, None, _devices.cpu)
+    x = _wrap(view, address, view.shape, view.strides, dtype, _devices.cpu)
+    if view.readonly:
+        C.make_read_only(x)
+    return x
+
+
+def from_foreign(obj: Any, dtype: DType | None, device: Place, copy: bool | None) -> Array | None:
+    """As asarray(), for an object that shows its memory. Otherwise None."""
+    try:
+        view = memoryview(obj)
+    except (TypeError, BufferError):
+        if hasattr(obj, "__dlpack__"):
+            return _host.converted(from_dlpack(obj), dtype, device, copy)
+        if hasattr(obj, "__cuda_array_interface__"):
+            return _host.converted(_from_cuda_interface(obj, device), dtype, device, copy)
+        if not hasattr(obj, "__array__"):
+            return None
+        view = memoryview(obj.__array__())
+    if device is None and copy is not False:
+        device = C.default_device()
+    # A NumPy scalar's buffer is read-only, which nobody expects of the array made from it.
+    if copy is None and view.readonly and not view.ndim:
+        copy = True
+    return _host.converted(_from_buffer(view, copy), dtype, device, copy)

@@ -1,0 +1,83 @@
+"""Loads the C library, and turns its failures into exceptions."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+WINDOWS = sys.platform == "win32"
+OUT_OF_MEMORY = 5
+
+
+class LinAlgError(ValueError):
+    """A matrix is singular or indefinite, or an iteration does not converge."""
+
+    __module__ = "cudavec.linalg"
+
+
+_EXCEPTIONS: dict[int, type[Exception]] = {
+    1: ValueError,
+    2: ValueError,
+    3: TypeError,
+    4: IndexError,
+    OUT_OF_MEMORY: MemoryError,
+    9: OSError,
+    10: LinAlgError,
+    11: NotImplementedError,
+}
+
+
+def _load() -> ctypes.CDLL:
+    packaged = os.path.join(os.path.dirname(__file__), "cudavec.dll" if WINDOWS else "libcudavec.so")
+    path = os.environ.get("CUDAVEC_LIBRARY") or packaged
+    try:
+        return ctypes.CDLL(path)
+    except OSError as error:
+        raise ImportError(
+            f"cudavec cannot load its library, {path}: {error}. Install the package with pip, or "
+            "set CUDAVEC_LIBRARY to a library that you built."
+        ) from None
+
+
+# Its functions have no argtypes, which would double the cost of a call. So pass ctypes values: a
+# plain int is taken for 32 bits.
+library = _load()
+
+
+def text_of(name: str, *arguments: Any) -> str | None:
+    """The result of a function that returns a string or NULL."""
+    function = library[name]
+    function.restype = ctypes.c_char_p
+    text: bytes | None = function(*arguments)
+    return None if text is None else text.decode(errors="replace")
+
+
+def retry(status: int, function: Callable[..., int], *arguments: Any) -> None:
+    """Follows a call that failed. Memory may be held by cycles that the collector has not met."""
+    if status == OUT_OF_MEMORY:
+        gc.collect()
+        status = function(*arguments)
+    if status:
+        raise _EXCEPTIONS.get(status, RuntimeError)(text_of("cv_last_error"))
+
+
+def call(function: Callable[..., int], *arguments: Any) -> None:
+    if status := function(*arguments):
+        retry(status, function, *arguments)
+
+
+def _add_nvidia_wheels() -> None:
+    inside = ("bin", "x86_64") if WINDOWS else ("lib",)
+    for entry in sys.path:
+        folder = os.path.join(entry, "nvidia", "cu13", *inside)
+        if os.path.isabs(folder) and os.path.isdir(folder):
+            return call(library.cv_add_dependency_folder, os.fsencode(folder))
+
+
+_add_nvidia_wheels()
+declarations = text_of("cv_declarations") or ""
+version = text_of("cv_version") or ""

@@ -1,0 +1,70 @@
+"""Products, convolutions and differences."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+
+from ._array import Array, Axes, Shape, checked
+from ._binding import C
+
+
+def matmul(x1: Array, x2: Array, /) -> Array:
+    return C.matmul(x1, x2)
+
+
+def matrix_transpose(x: Array, /) -> Array:
+    return checked(x).mT
+
+
+def tensordot(
+    x1: Array, x2: Array, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2
+) -> Array:
+    if not isinstance(axes, (tuple, list)):
+        if not 0 <= operator.index(axes) <= checked(x1).ndim:
+            raise ValueError(f"cannot contract {axes} axes of the shape {x1.shape}")
+        axes = range(-axes, 0), range(axes)
+    first, second = (list(side) if isinstance(side, Sequence) else side for side in axes)
+    return C.tensordot(x1, x2, first, second)
+
+
+def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
+    return C.vecdot(x1, x2, axis)
+
+
+def kron(x1: Array, x2: Array, /) -> Array:
+    return C.kron(x1, x2)
+
+
+def correlate(
+    x: Array, mask: Array, /, mode: str = "full", *, boundary: str = "zero", method: str = "auto"
+) -> Array:
+    """As in scipy.signal, for a mask of 1 to 3 axes. `boundary` may be "wrap"."""
+    return C.correlate(x, mask, mode, boundary, method)
+
+
+def convolve(
+    x: Array, mask: Array, /, mode: str = "full", *, boundary: str = "zero", method: str = "auto"
+) -> Array:
+    """As `correlate`, with the mask reversed and not conjugated."""
+    return C.convolve(x, mask, mode, boundary, method)
+
+
+def conv2d(
+    x: Array,
+    weight: Array,
+    /,
+    bias: Array | None = None,
+    *,
+    stride: Shape = 1,
+    padding: Shape = 0,
+    dilation: Shape = 1,
+    groups: int = 1,
+) -> Array:
+    """As in PyTorch: x is (batch, channels, height, width)."""
+    return C.conv2d(x, weight, bias, stride, padding, dilation, groups)
+
+
+def cyclic_hessian(x: Array, /, *, axis: Axes = None) -> Array:
+    """Central second differences that wrap around, for each pair of axes, along a new first one."""
+    return C.cyclic_hessian(x, axis)

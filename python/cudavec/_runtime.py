@@ -1,0 +1,113 @@
+"""Evaluation, devices, memory and counters."""
+
+from __future__ import annotations
+
+import ctypes
+
+from ._array import Array, Place, checked
+from ._binding import C
+from ._devices import Device
+from ._library import library, retry
+
+_eval, _ONE = library.cv_eval, ctypes.c_int64(1)
+
+
+def eval(*arrays: Array) -> None:
+    """Queues the kernels of those arrays that are pending. It does not wait for them."""
+    if len(arrays) == 1 and type(arrays[0]) is Array:
+        handles = ctypes.byref(arrays[0]._as_parameter_)
+        if status := _eval(handles, _ONE):
+            retry(status, _eval, handles, _ONE)
+    else:
+        C.eval([checked(x) for x in arrays])
+
+
+def sync(device: Place = None) -> None:
+    """Waits for the device's queued work. It does not evaluate pending arrays."""
+    C.sync(device)
+
+
+def is_pending(x: Array, /) -> bool:
+    return C.is_pending(checked(x))
+
+
+def shares_storage(x1: Array, x2: Array, /) -> bool:
+    """Whether the two are views of one storage."""
+    return C.shares_storage(checked(x1), checked(x2))
+
+
+def pin_memory(x: Array, /) -> Array:
+    """A CPU copy in page-locked memory, which a GPU reads and writes faster."""
+    return C.pin_memory(x)
+
+
+def set_fusion(enabled: bool, /) -> None:
+    """With fusion off, each operation runs at once."""
+    C.set_fusion(enabled)
+
+
+def fusion_enabled() -> bool:
+    return C.fusion_enabled()
+
+
+def default_device() -> Device:
+    return C.default_device()
+
+
+def set_default_device(device: Device | str, /) -> None:
+    """For all threads."""
+    C.set_default_device(device)
+
+
+def gpu_count() -> int:
+    return C.gpu_count()
+
+
+def cpu_reason() -> str:
+    """Why the first default device is the CPU, or "" when it is a GPU."""
+    return C.cpu_reason()
+
+
+def device_name(device: Place = None) -> str:
+    return C.device_name(device)
+
+
+def device_property(name: str, /, device: Place = None) -> int:
+    """One of "total_memory", "free_memory", "processors" and "compute_capability"."""
+    return C.device_property(device, name)
+
+
+def dependency_path(name: str, /) -> str:
+    """Opens a library such as "cudart", "nvrtc" or "cublas", and gives its file."""
+    return C.dependency_path(name)
+
+
+def memory_in_use(device: Place = None) -> int:
+    return C.memory_in_use(device)
+
+
+def memory_peak(device: Place = None) -> int:
+    return C.memory_peak(device)
+
+
+def reset_memory_peak(device: Place = None) -> None:
+    C.reset_memory_peak(device)
+
+
+def memory_limit(device: Place = None) -> int:
+    return C.memory_limit(device)
+
+
+def set_memory_limit(size: int, /, device: Place = None) -> None:
+    """In bytes. 0 restores the default, the device's total memory."""
+    C.set_memory_limit(device, size)
+
+
+def trim_memory(device: Place = None) -> None:
+    """Gives spare memory back to the driver or the system."""
+    C.trim_memory(device)
+
+
+def read_counter(name: str, /) -> int:
+    """One of "launches", "copies", "compiles", "kernels", "allocations" and "bytes_written"."""
+    return C.read_counter(name)
