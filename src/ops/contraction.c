@@ -110,9 +110,9 @@ cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b, int6
         return call_end();
     }
     const int ndim = (int)max64(a->ndim, b->ndim);
-    const cv_array *product = apply2(OP_sub, apply2(OP_mul, rotated(a, 1), rotated(b, 2)),
+    const cv_array *crossed = apply2(OP_sub, apply2(OP_mul, rotated(a, 1), rotated(b, 2)),
                                      apply2(OP_mul, rotated(a, 2), rotated(b, 1)));
-    return call_return(result, array_movedim(product, ndim - 1, ndim - from_end));
+    return call_return(result, array_movedim(crossed, ndim - 1, ndim - from_end));
 }
 
 /* ---- A number for each matrix ---- */
