@@ -110,6 +110,18 @@ static bool answer;
     CALL(cv_irfft(out, reader, 37, 0, CV_FFT_ORTHO)) \
     CALL(cv_convolve(out, reader, row_reader, CV_CONVOLVE_SAME, CV_BOUNDARY_WRAP, CV_METHOD_FFT)) \
     CALL(cv_correlate(out, reader, rows, CV_CONVOLVE_FULL, CV_BOUNDARY_ZERO, CV_METHOD_DIRECT)) \
+    CALL(cv_cumsum(out, reader, 0, AUTO)) \
+    CALL(cv_cummax(out, out + 1, reader, 1, 0)) \
+    CALL(cv_softmax(out, reader, 0, AUTO)) \
+    CALL(cv_sort(out, out + 1, reader, 0, true, 0)) \
+    CALL(cv_median(out, out + 1, reader, ALL_AXES, false, 0)) \
+    CALL(cv_topk(out, out + 1, reader, 3, 1, true, 0)) \
+    CALL(cv_unique_counts(out, out + 1, reader)) \
+    CALL(cv_histogram(out, out + 1, reader, 9, NULL, 0, NULL, false)) \
+    CALL(cv_repeat_interleave(out, rows, rows, 0)) \
+    CALL(cv_take_bounded(out, reader, 0, places, CV_BOUNDS_WRAP, NULL, 0)) \
+    CALL(cv_masked_max(out, out + 1, reader, mask, DIMS(0), false, 0)) \
+    CALL(cv_cyclic_hessian(out, reader, ALL_AXES)) \
     CALL(cv_kron(out, rows, reader)) \
     CALL(cv_reshape(out, turned, DIMS(-1), CV_ROW_MAJOR)) \
     CALL(cv_split(out, reader, DIMS(1, SIDE - 1), 0)) \

@@ -27,6 +27,7 @@ local memory = matrix()
 
 -- Calls that trial would not find, or should not be left to it.
 local known_calls = {
+    conv2d = function() return matrix():reshape(1, 2, 2), matrix():reshape(1, 1, 2, 2) end,
     frombytes = function() return "\1", 1, "uint8" end,
     load = function() return "arguments.npy" end,
     save = function() return "arguments.npy", matrix() end,
