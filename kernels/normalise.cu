@@ -1,5 +1,6 @@
 /* softmax, log_softmax and logsumexp along the innermost axis. A row that fits its group's
- * registers is read once. A longer one keeps a running peak and sum, and is read again to be stored.
+ * registers is read once. A longer one keeps a running peak and sum, and is read again to be
+ * stored.
  *
  * Settings: FORM, and LONG_ROWS. */
 #include "rows.cuh"
@@ -49,7 +50,8 @@ __device__ __forceinline__ void tile_mask(lane_results (&items)[ITEMS], const ta
     }
 }
 
-/* The sum of exp(x - shift), where the shift is the peak if that is finite. A NaN shows in the sum. */
+/* The sum of exp(x - shift), where the shift is the peak if that is finite. A NaN shows in the sum.
+ */
 struct exponentials {
     real peak, shift, sum;
 };
@@ -102,7 +104,8 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 #pragma unroll
             for (int k = 0; k < LANES; k++) {
                 const real shifted = items[n].first[k] - row.shift;
-                items[n].first[k] = FORM == SOFTMAX ? RESULT0(exp)(shifted) * scale : shifted - scale;
+                items[n].first[k] =
+                    FORM == SOFTMAX ? RESULT0(exp)(shifted) * scale : shifted - scale;
             }
             item_store(items[n], t, place, tile, n);
         }

@@ -1,5 +1,6 @@
-/* Sharing out the rows along a task's last axis. A group of threads, a power of two, holds a tile of
- * one row in registers, ITEMS lanes each. A warp's lanes are neighbours, so that it can scan them.
+/* Sharing out the rows along a task's last axis. A group of threads, a power of two, holds a tile
+ * of one row in registers, ITEMS lanes each. A warp's lanes are neighbours, so that it can scan
+ * them.
  *
  * Settings: THREADS and ITEMS. */
 #pragma once
@@ -15,7 +16,7 @@ struct row_layout {
 
 struct row_place {
     position start;
-    bool exists; /* a thread past the last row shadows it, and stores nothing */
+    bool exists;      /* a thread past the last row shadows it, and stores nothing */
     int group, width; /* threads in the group, and those of them in this warp */
     int member;
 };

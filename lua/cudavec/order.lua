@@ -89,7 +89,7 @@ function Array.unique(x, ...)
 end
 
 ---Where each of `values` would go into `sorted`.
----@type fun(sorted: cv.Array, values: cv.Operand, right?: boolean|table, sorter?: cv.Array): cv.Array
+---@type fun(sorted: cv.Array, values: cv.Operand, right?: boolean|table, ...: cv.Array): cv.Array
 function Array.searchsorted(sorted, values, ...)
     local right, sorter = optional("right sorter", ...)
     return C.searchsorted(sorted, values, right, sorter)

@@ -74,7 +74,8 @@ typedef struct backend {
     bool (*compact)(device *self, task *work, void **block, int64_t *count);
     /* After task_group() of one axis: stores the running fold of result 0 along it, with add, mul,
      * maximum, minimum or logaddexp. With two outputs, result 1 is an i64 position that goes with
-     * the maximum or minimum so far: a NaN wins, and of equals the latest. Outputs are packed alike. */
+     * the maximum or minimum so far: a NaN wins, and of equals the latest. Outputs are packed
+     * alike. */
     bool (*scan)(device *self, task *work, const reducer *how);
     /* Along the last axis of result 0, an f32 or f64. A logsumexp's output has stride 0 there. NULL
      * where reductions do as well. */

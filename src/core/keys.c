@@ -30,9 +30,9 @@ bool sort_plan(sort_pass passes[8], const sorting *work, int64_t position_size, 
     for (int pass = 0; pass < size; pass++) {
         const int to = (int)(size - 1 - pass) % 2;
         const bool last = pass == size - 1;
-        passes[pass] = (sort_pass){pass ? values[1 - to] : work->rows.data,
-                                   pass ? positions[1 - to] : NULL,
-                                   last ? work->values : values[to], positions[to], last};
+        passes[pass] =
+            (sort_pass){pass ? values[1 - to] : work->rows.data, pass ? positions[1 - to] : NULL,
+                        last ? work->values : values[to], positions[to], last};
     }
     return !call_failed();
 }

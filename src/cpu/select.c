@@ -97,6 +97,7 @@ static void narrow_list(candidate_list *list, candidates *left) {
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it cannot see that the list holds the wanted element. */
 static int64_t rank_in_list(const candidate_list *list, int64_t count, int64_t entry) {
     int64_t rank = 0;
     for (int64_t i = 0; i < count; i++)
@@ -118,6 +119,7 @@ static int64_t find_position(candidates *left) {
         entry++;
     return list.positions[entry];
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
 static void select_row(void *context, int64_t row, int worker) {
     (void)worker;

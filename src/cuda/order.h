@@ -5,7 +5,11 @@
 #include "cuda/cuda.h"
 
 #include <stdlib.h>
-#define TUNE(name, value) (getenv("T_" name) ? atoi(getenv("T_" name)) : (value))
+static inline int tuned(const char *name, int value) {
+    const char *text = getenv(name);
+    return text ? (int)strtol(text, NULL, 10) : value;
+}
+#define TUNE(name, value) tuned("T_" name, value)
 
 bool cuda_scan(device *gpu, task *work, const reducer *how);
 bool cuda_normalise(device *gpu, task *work, normal_form form);

@@ -56,7 +56,8 @@ bool cuda_normalise(device *gpu, task *work, normal_form form) {
                                 {"ITEMS", NULL, items},
                                 {"FORM", NULL, form},
                                 {"LONG_ROWS", NULL, long_rows}};
-    const kernel_request kernel = {"normalise.cu", "normalise", settings, COUNT_OF(settings), &plan};
+    const kernel_request kernel = {"normalise.cu", "normalise", settings, COUNT_OF(settings),
+                                   &plan};
     return cuda_launch(gpu, &kernel, &(launch){row_blocks(&layout, threads), threads, 0, &layout});
 }
 
@@ -93,14 +94,16 @@ static bool launch_scan(device *gpu, const char *file, const char *entry, const 
                                 {"OPERATION", operation_rows[op].name, 0},
                                 {"SLEEP", NULL, TUNE("SLEEP", 0)},
                                 {"POSITIONS", NULL, positions}};
-    return cuda_launch(gpu, &(kernel_request){file, entry, settings, COUNT_OF(settings), plan}, how);
+    return cuda_launch(gpu, &(kernel_request){file, entry, settings, COUNT_OF(settings), plan},
+                       how);
 }
 
 static bool scan_rows(device *gpu, const task *work, const reducer *how) {
     fused plan;
     plan_lanes(&plan, work, 4);
     const int threads = TUNE("ST", ROW_THREADS);
-    const int items = lanes_in_row(&plan) <= 4 * threads ? 4 : TUNE("SI", most_items(work, how->op));
+    const int items =
+        lanes_in_row(&plan) <= 4 * threads ? 4 : TUNE("SI", most_items(work, how->op));
     scan_arguments a = {row_layout_of(&plan, threads, items), how->identity, NULL, 0};
     if (a.layout.tiles > 1) {
         const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
@@ -120,8 +123,9 @@ bool cuda_scan_in_place(device *gpu, void *values, int64_t *positions, cv_dtype 
     if (!work)
         return false;
     task_begin(work, (int64_t[]){rows, length}, 2);
-    const operand arrays[] = {{.data = values, .dtype = dtype, .strides = {length, 1}},
-                              {.data = (char *)positions, .dtype = CV_INT64, .strides = {length, 1}}};
+    const operand arrays[] = {
+        {.data = values, .dtype = dtype, .strides = {length, 1}},
+        {.data = (char *)positions, .dtype = CV_INT64, .strides = {length, 1}}};
     for (int i = 0; i < (positions ? 2 : 1); i++)
         task_output(work, &arrays[i], task_load(work, &arrays[i]));
     return scan_rows(gpu, work, how);
@@ -131,7 +135,8 @@ static bool scan_columns(device *gpu, const task *work, const reducer *how) {
     fused plan;
     plan_lanes(&plan, work, 4);
     const int64_t length = work->shape[0], lanes = fused_count(&plan, 1, work->ndim);
-    const int64_t wanted = lanes >= MANY_LANES || length <= 2 * CHUNK_STEP ? 1 : TUNE("CT", CHUNK_THREADS) / lanes;
+    const int64_t wanted =
+        lanes >= MANY_LANES || length <= 2 * CHUNK_STEP ? 1 : TUNE("CT", CHUNK_THREADS) / lanes;
     const int64_t chunk_length = divide_up(length, wanted * CHUNK_STEP) * CHUNK_STEP;
     column_arguments a = {lanes, divide_up(length, chunk_length), chunk_length, how->identity, NULL,
                           NULL};
@@ -141,7 +146,8 @@ static bool scan_columns(device *gpu, const task *work, const reducer *how) {
         const cv_dtype dtype = dtype_widened(work->outputs[0].dtype);
         const int64_t columns = lanes * plan.lanes;
         a.totals = device_scratch(gpu, columns * a.chunks * dtype_size(dtype));
-        a.total_positions = has_positions(work) ? device_scratch(gpu, columns * a.chunks * 8) : NULL;
+        a.total_positions =
+            has_positions(work) ? device_scratch(gpu, columns * a.chunks * 8) : NULL;
         if (call_failed() ||
             !launch_scan(gpu, "scan_columns.cu", "scan_totals", &plan, how->op, items, &walk) ||
             !cuda_scan_in_place(gpu, a.totals, a.total_positions, dtype, columns, a.chunks, how))

@@ -27,7 +27,8 @@ static cv_array *totals_new(int64_t bins, bool weighted, device *where) {
 static bool totals_add(const cv_array *totals, const cv_array *bins, const cv_array *weights) {
     device *where = totals ? totals->device : NULL;
     const cv_array *values[] = {array_cast(bins, CV_INT64),
-                                weights && where ? array_operand(weights, CV_FLOAT64, where) : NULL};
+                                weights && where ? array_operand(weights, CV_FLOAT64, where)
+                                                 : NULL};
     task *work = call_scratch(1, sizeof *work);
     if (!where || call_failed())
         return false;
@@ -131,8 +132,9 @@ static bool bins_check(int64_t bins, const double ends[2], cv_dtype dtype) {
 static cv_array *equal_edges(int64_t bins, const double ends[2], cv_dtype dtype, device *where) {
     const cv_array *steps = array_counter((int64_t[]){bins + 1}, 1, NULL, 0, CV_INT64, where);
     const cv_array *offsets = apply2(OP_mul, steps, weak_float((ends[1] - ends[0]) / (double)bins));
-    const cv_array *edges = apply3(OP_where, apply2(OP_eq, steps, weak_int(bins)),
-                                   weak_float(ends[1]), apply2(OP_add, offsets, weak_float(ends[0])));
+    const cv_array *edges =
+        apply3(OP_where, apply2(OP_eq, steps, weak_int(bins)), weak_float(ends[1]),
+               apply2(OP_add, offsets, weak_float(ends[0])));
     return array_stored(array_cast(edges, dtype));
 }
 

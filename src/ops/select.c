@@ -111,10 +111,9 @@ static cv_array *leading_positions(const cv_array *rows, int64_t k, bool descend
     const selection work = {.rows.descending = descending, .rank = k - 1};
     const picks kth = select_along(rows, axis_bit(last), work);
     const cv_array *places = array_positions(rows, axis_bit(last), 0, CV_INT64);
-    const cv_array *chosen =
-        apply3(OP_where, apply2(OP_le, places, kth.positions),
-               may_precede(rows, kth.values, descending),
-               apply1(OP_logical_not, may_precede(kth.values, rows, descending)));
+    const cv_array *chosen = apply3(
+        OP_where, apply2(OP_le, places, kth.positions), may_precede(rows, kth.values, descending),
+        apply1(OP_logical_not, may_precede(kth.values, rows, descending)));
     cv_array kept = *rows;
     kept.shape[last] = k;
     return array_reshape(array_compact(places, chosen), kept.shape, kept.ndim);
