@@ -1,5 +1,6 @@
 /* Copies that move elements along their axes. Each is a gather whose offsets are computed from
- * counters of the result's whole shape, so it is one kernel and reads nothing but its input. */
+ * counters of the result's whole shape, so it is one kernel and reads nothing but its input.
+ * The exception is a large roll on the CPU. */
 #include "ops/ops.h"
 
 #include <inttypes.h>
@@ -15,16 +16,34 @@ static int64_t modulo(int64_t value, int64_t period) {
     return value % period + (value % period < 0 ? period : 0);
 }
 
+/* Copies the two parts of each axis from `axis` on, crosswise. */
+static bool roll_blocks(const cv_array *to, const cv_array *from, const int64_t *shifts, int axis) {
+    if (!to || !from || axis == to->ndim)
+        return to && from && array_assign(to, from, NULL);
+    int64_t shift = modulo(shifts[axis], to->shape[axis]), rest = to->shape[axis] - shift;
+    return roll_blocks(array_narrow(to, axis, shift, rest), array_narrow(from, axis, 0, rest),
+                       shifts, axis + 1) &&
+           (shift == 0 || roll_blocks(array_narrow(to, axis, 0, shift),
+                                      array_narrow(from, axis, rest, shift), shifts, axis + 1));
+}
+
+/* A CPU copies runs several times faster than it gathers, and starts a copy at little cost. */
+enum { LEAST_ROLL_BLOCK = 1024 };
+
 /* An integer division costs a GPU some twenty instructions, so a position that falls before the
  * start of its axis is brought back by a comparison. */
 cv_array *array_roll(const cv_array *x, const int64_t *shifts) {
-    bool moves = false;
+    int moves = 0;
     for (int d = 0; x && d < x->ndim && array_size(x) > 0; d++)
-        moves |= shifts[d] % x->shape[d] != 0;
+        moves += shifts[d] % x->shape[d] != 0;
     if (!moves)
         return array_clone(x, CV_ROW_MAJOR);
     if (!(x = array_stored(x)))
         return NULL;
+    if (!device_is_gpu(x->device) && array_size(x) >> moves >= LEAST_ROLL_BLOCK) {
+        cv_array *rolled = array_new(x->shape, x->ndim, x->dtype, CV_ROW_MAJOR, x->device);
+        return roll_blocks(rolled, x, shifts, 0) ? array_named(rolled, x->names) : NULL;
+    }
     int64_t start;
     cv_dtype dtype = array_offsets(&start, x);
     if (counter_dtype(array_size(x)) == CV_INT64)

@@ -1,4 +1,5 @@
 -- Every public function, with a wrong value in each place in turn, raises an error of its own.
+-- Its results are new arrays, unless it is listed as a view.
 -- A valid call of each is found by trial, so that a new function is covered with no change here.
 local cv = require "cudavec"
 local check = require "check"
@@ -96,6 +97,35 @@ local function refuses(f, arguments, place, wrong)
     assert(message:find "^[^\n]-test_arguments.lua:%d+: [%w_]+: ", message)
 end
 
+local views = {}
+for name in ([[
+    H T adjoint as_strided broadcast_to column contiguous diagonal eval expand expand_as flatten index
+    mH mT meshgrid movedim narrow permute ravel rename reshape reshape_as row select squeeze swapaxes t
+    transpose unflatten unsqueeze]]):gmatch "%S+" do
+    views[name] = true
+end
+
+-- A result that is no view must not share storage with an argument, even if it has the same values.
+local function check_independence(f, arguments)
+    for _, result in pairs { select(2, pcall(f, table.unpack(arguments))) } do
+        for _, argument in pairs(arguments) do
+            local shared = cv.is_array(result) and cv.is_array(argument)
+                and result:shares_storage(argument)
+            assert(not shared, "a result shares storage with an argument")
+        end
+    end
+end
+
+local reshapers = {
+    function(x) return x end,
+    function(x) return x:long() end,
+    function(x) return x:bool() end,
+    function(x) return x:cast "complex128" end,
+    function(x) return x:ravel():narrow(1, 1, 1) end,
+    function(x) return x:ravel():narrow(1, 1, 1):reshape(1, 1) end,
+    function(x) return x:ravel():select(1, 1) end,
+}
+
 cv.save("arguments.npy", matrix())
 local count = 0
 for name, f in pairs(cv) do
@@ -109,6 +139,11 @@ for name, f in pairs(cv) do
                 for _, wrong in ipairs(wrong_values) do
                     refuses(f, table.pack(call()), place, wrong)
                 end
+            end
+            for _, reshape in ipairs((views[name] or name:find "_$") and {} or reshapers) do
+                local arguments = { call() }
+                arguments[1] = cv.is_array(arguments[1]) and reshape(arguments[1]) or arguments[1]
+                check_independence(f, arguments)
             end
         end)
     end
