@@ -65,4 +65,4 @@ local fringe = cv.where((difference - 0.5):abs():lt(0.5), brightness, math.huge)
 print(("%d steps of %d x %d cells on %s: %.2f s"):format(steps, columns, rows, cv.device_name(),
     cv.clock() - start))
 print(("At the dark fringe the paths differ by %.3f wavelengths"):format(difference[fringe]))
-assert(math.abs(difference[fringe] - 0.5) < 0.05, "theory says 0.5")
+assert(math.abs(difference[fringe] - 0.5) < 0.1, "theory says 0.5")

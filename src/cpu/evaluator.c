@@ -1,10 +1,9 @@
 /* Runs a schedule on patches. */
 #include "cpu/evaluator.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
+enum { SIZE_STEP = 16 << 10 };
 
 /* What one worker changes. Its slots and its room follow it in memory. */
 typedef struct workspace {
@@ -17,7 +16,7 @@ struct evaluator {
     const task *work;
     char *workspaces;
     int64_t capacity; /* of a slot, in elements */
-    int64_t slot_bytes, slots_offset, room_offset, workspace_bytes;
+    int64_t slot_bytes, slots_offset, room_offset, workspace_bytes, all_bytes;
     schedule plan;
 };
 
@@ -27,31 +26,33 @@ static workspace *workspace_of(const evaluator *self, int worker) {
     return (workspace *)(void *)(self->workspaces + worker * self->workspace_bytes);
 }
 
-/* Under the library's lock, and too large for the stack of every host's threads. */
-static schedule draft;
+static void *working_memory(int64_t bytes) {
+    void *block = cpu_allocate(NULL, bytes);
+    if (!block)
+        fail(CV_OUT_OF_MEMORY, "out of host memory for %lld bytes", (long long)bytes);
+    return block;
+}
 
 evaluator *evaluator_open_as(const task *work, const result_form forms[MAX_OUTPUTS], int workers,
                              int64_t room) {
-    schedule_make(&draft, work, forms);
-    const int64_t values = draft.count + 1, capacity = min64(task_size(work), PATCH_SIZE);
-    const size_t plan_bytes = offsetof(schedule, instructions) + values * sizeof(instruction);
-    const int64_t slot_bytes = whole_lines(capacity * draft.widest);
-    const int64_t slots_offset =
-        whole_lines((int64_t)(sizeof(workspace) + values * sizeof(void *)));
-    const int64_t room_offset = slots_offset + draft.slot_count * slot_bytes;
-    const int64_t workspace_bytes = room_offset + whole_lines(room);
-    evaluator *self =
-        host_allocate(sizeof *self + CACHE_LINE + (size_t)(workers * workspace_bytes));
+    evaluator *self = working_memory(sizeof *self);
     if (!self)
         return NULL;
+    schedule_make(&self->plan, work, forms);
     self->work = work;
-    self->workspaces = (char *)(self + 1) + (0 - (uintptr_t)(self + 1)) % CACHE_LINE;
-    self->capacity = capacity;
-    self->slot_bytes = slot_bytes;
-    self->slots_offset = slots_offset;
-    self->room_offset = room_offset;
-    self->workspace_bytes = workspace_bytes;
-    memcpy(&self->plan, &draft, plan_bytes);
+    self->capacity = min64(task_size(work), PATCH_SIZE);
+    self->slot_bytes = whole_lines(self->capacity * self->plan.widest);
+    self->slots_offset =
+        whole_lines((int64_t)(sizeof(workspace) + (self->plan.count + 1) * sizeof(void *)));
+    self->room_offset = self->slots_offset + self->plan.slot_count * self->slot_bytes;
+    self->workspace_bytes = self->room_offset + whole_lines(room);
+    /* Few distinct sizes, so that spare blocks serve again. */
+    self->all_bytes = divide_up(workers * self->workspace_bytes, SIZE_STEP) * SIZE_STEP;
+    self->workspaces = working_memory(self->all_bytes);
+    if (!self->workspaces) {
+        cpu_release(NULL, self, sizeof *self);
+        return NULL;
+    }
     for (int worker = 0; worker < workers; worker++)
         memset(workspace_of(self, worker), 0, sizeof(workspace) + sizeof(void *));
     return self;
@@ -62,7 +63,12 @@ evaluator *evaluator_open(const task *work, int workers) {
     return evaluator_open_as(work, forms, workers, 0);
 }
 
-void evaluator_close(evaluator *self) { free(self); }
+void evaluator_close(evaluator *self) {
+    if (!self)
+        return;
+    cpu_release(NULL, self->workspaces, self->all_bytes);
+    cpu_release(NULL, self, sizeof *self);
+}
 
 void *evaluator_room(evaluator *self, int worker) {
     return (char *)workspace_of(self, worker) + self->room_offset;

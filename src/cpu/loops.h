@@ -6,7 +6,7 @@
 #include "cpu/cpu.h"
 
 /* Elements are 1, 2, 4, 8 or 16 bytes. */
-enum { SIZE_COUNT = 5, MAX_ELEMENT_BYTES = 16 };
+enum { SIZE_COUNT = 5, MAX_ELEMENT_BYTES = 16, CACHE_LINE = 64 };
 
 /* Rows of elements in strided memory. The strides count elements. */
 typedef struct window {
@@ -18,6 +18,8 @@ typedef void counter_loop(void *to, int64_t first, const window *place);
 /* Replaces each best value and its position with the challenger's, where that wins. */
 typedef void contest_loop(void *best, void *best_at, const void *value, const void *value_at,
                           int64_t count);
+/* Whether any value could win against `bar`. If so, the best number among them becomes the bar. */
+typedef bool screening_loop(void *bar, const void *values, int64_t count);
 /* sums[i] += the sum over q of mask[q] * input[i + q] */
 typedef void correlation_loop(void *sums, const void *input, const void *mask, int64_t width,
                               int64_t count);
@@ -43,6 +45,7 @@ typedef struct loop_table {
     counter_loop *counters[CLASS_COUNT];
     /* By whether the largest wins, and whether positions are i64s. */
     contest_loop *contests[CLASS_COUNT][2][2];
+    screening_loop *screenings[CLASS_COUNT][2];
     correlation_loop *correlations[CLASS_COUNT];
     int64_t (*count_flags)(const int32_t *flags, int64_t count);
 } loop_table;

@@ -28,6 +28,7 @@ typedef struct reduction {
     evaluator *values;
     cpu_loop *combine;
     contest_loop *contest;
+    screening_loop *screen; /* spares most patches of a long search their contest */
     int64_t value_bytes, position_bytes;
     bool across; /* whether the patches' columns are outputs */
     tiling groups, terms;
@@ -82,6 +83,7 @@ static partial reduce_part(const reduction *self, int worker, patch *here, int64
     char *room = evaluator_room(self->values, worker);
     partial stack[64];
     int depth = 0;
+    scalar bar;
     tiling_seek(&self->terms, here, first);
     for (int64_t done = 0, runs = 1; done < length; runs++) {
         stack[depth] = partial_at(self, room, depth, self->level_size);
@@ -89,7 +91,10 @@ static partial reduce_part(const reduction *self, int worker, patch *here, int64
             const void *results[MAX_OUTPUTS];
             evaluator_run(self->values, worker, here, NULL, results);
             const partial next = {(char *)results[0], (char *)results[1], patch_size(here)};
-            partial_absorb(self, &stack[depth], next);
+            if (self->screen && done == 0)
+                memcpy(&bar, next.values, (size_t)self->value_bytes);
+            if (!self->screen || self->screen(&bar, next.values, next.count))
+                partial_absorb(self, &stack[depth], next);
             tiling_next(&self->terms, here);
         }
         for (int64_t bits = runs; depth && (bits % 2 == 0 || done == length); bits /= 2, depth--)
@@ -201,14 +206,16 @@ static void choose_loops(reduction *self, const task *work, operation op) {
     if (work->output_count > 1) {
         self->position_bytes = class_size(work->terms[work->results[1]].result);
         self->contest = cpu_loops()->contests[runs_in][op == OP_maximum][self->position_bytes == 8];
+        if (!self->across && self->terms.count >= RUN_LENGTH)
+            self->screen = cpu_loops()->screenings[runs_in][op == OP_maximum];
     }
 }
 
 bool cpu_reduce(device *self, task *work, const reducer *how) {
     (void)self;
     reduction job = {.work = work};
-    choose_loops(&job, work, how->op);
     const int64_t groups = arrange(&job, work, how->kept);
+    choose_loops(&job, work, how->op);
     job.part_length =
         max64(LEAST_PART, divide_up(job.terms.count, divide_up(WANTED_ITEMS, groups)));
     job.parts = divide_up(job.terms.count, job.part_length);

@@ -1,5 +1,5 @@
 /* The pool of threads. The caller is worker 0; the others start when they are first needed. */
-#include "cpu/cpu.h"
+#include "cpu/loops.h"
 #include "platform/platform.h"
 #include "platform/thread.h"
 
@@ -8,33 +8,44 @@
 
 enum {
     MAX_THREADS = 256,
-    /* Waking a thread takes tens of microseconds. */
-    COST_PER_WORKER = 1 << 18
+    /* Waking a thread takes tens of microseconds, so a thread polls about that long before it
+       sleeps. */
+    COST_PER_WORKER = 1 << 18,
+    POLLS = 2000,
+    RUNS_PER_SHARE = 16
 };
+
+/* A worker starts on the same share of each batch, whose data may still be in its cache. */
+typedef struct share {
+    _Alignas(CACHE_LINE) atomic_int_fast64_t next;
+    int64_t end;
+} share;
 
 typedef struct batch {
     cpu_job *job;
     void *context;
-    int64_t items;
-    atomic_int_fast64_t next;
+    int64_t run_length;
     int workers;
-    int joined, working; /* under the pool's lock */
 } batch;
 
-typedef struct thread_pool {
+/* Where threads wait for a change in an atomic variable. */
+typedef struct lobby {
     mutex lock;
-    condition posted, finished;
-    batch *current;
-    bool stopping;
-    int started;
-} thread_pool;
+    condition changed;
+    atomic_int sleepers;
+} lobby;
 
-#define EMPTY_POOL \
-    { MUTEX_INITIALIZER, CONDITION_INITIALIZER, CONDITION_INITIALIZER, NULL, false, 0 }
+#define EMPTY_LOBBY \
+    { MUTEX_INITIALIZER, CONDITION_INITIALIZER, 0 }
 
-static thread_pool pool = EMPTY_POOL;
+static lobby for_work = EMPTY_LOBBY, for_helpers = EMPTY_LOBBY;
+/* The latest batch's number, which is odd while helpers may join, and how many have joined. */
+static atomic_uint round_number, working;
+static atomic_bool stopping;
+static batch current;
+static share shares[MAX_THREADS];
 static thread helpers[MAX_THREADS];
-static int thread_limit = 1;
+static int started, thread_limit = 1;
 
 bool cpu_threads_open(void) {
     char text[PATH_BYTES], *end;
@@ -51,45 +62,64 @@ bool cpu_threads_open(void) {
 
 int cpu_workers(int64_t cost) { return (int)max64(1, min64(cost / COST_PER_WORKER, thread_limit)); }
 
-/* Takes runs of neighbouring items, which suit the prefetcher, and shorter ones towards the end, so
- * that the workers finish together. */
-static void batch_work(batch *self, int worker) {
-    int_fast64_t first = atomic_load(&self->next);
-    while (first < self->items) {
-        const int64_t end = first + divide_up(self->items - first, 4 * (int64_t)self->workers);
-        if (!atomic_compare_exchange_weak(&self->next, &first, end))
-            continue;
-        for (; first < end; first++)
-            self->job(self->context, first, worker);
+static void lobby_wait(lobby *self, const atomic_uint *variable, unsigned old) {
+    for (int i = 0; i < POLLS && *variable == old; i++) {
+#if defined __GNUC__ && defined __x86_64__
+        __builtin_ia32_pause();
+#endif
+    }
+    if (*variable != old)
+        return;
+    mutex_lock(&self->lock);
+    self->sleepers++;
+    while (*variable == old)
+        condition_wait(&self->changed, &self->lock);
+    self->sleepers--;
+    mutex_unlock(&self->lock);
+}
+
+/* Call it after the change. Passing through the lock lets a thread that saw the old value fall
+ * asleep first. */
+static void lobby_wake(lobby *self) {
+    if (!self->sleepers)
+        return;
+    mutex_lock(&self->lock);
+    mutex_unlock(&self->lock);
+    condition_wake_all(&self->changed);
+}
+
+/* After its own share a worker helps with the others, so a late or missing one holds nobody up. */
+static void batch_work(int worker) {
+    const batch self = current;
+    for (int k = 0; k < self.workers; k++) {
+        share *part = &shares[(worker + k) % self.workers];
+        while (part->next < part->end) {
+            int64_t item = atomic_fetch_add(&part->next, self.run_length);
+            for (const int64_t end = min64(item + self.run_length, part->end); item < end; item++)
+                self.job(self.context, item, worker);
+        }
     }
 }
 
-static void helper_main(void *unused) {
-    (void)unused;
-    mutex_lock(&pool.lock);
-    while (!pool.stopping) {
-        batch *work = pool.current;
-        if (!work || work->joined == work->workers) {
-            condition_wait(&pool.posted, &pool.lock);
-            continue;
+static void helper_main(void *self) {
+    const int worker = (int)((thread *)self - helpers) + 1;
+    for (unsigned seen = round_number; !stopping; seen = round_number) {
+        if (seen % 2) {
+            working++;
+            if (round_number == seen && worker < current.workers)
+                batch_work(worker);
+            if (--working == 0)
+                lobby_wake(&for_helpers);
         }
-        const int worker = work->joined++;
-        work->working++;
-        mutex_unlock(&pool.lock);
-        batch_work(work, worker);
-        mutex_lock(&pool.lock);
-        pool.current = NULL;
-        if (--work->working == 0)
-            condition_wake_all(&pool.finished);
+        lobby_wait(&for_work, &round_number, seen);
     }
-    mutex_unlock(&pool.lock);
 }
 
 /* If the system refuses a thread, the others do its share. */
 static void start_helpers(int count) {
-    for (; pool.started < count; pool.started++) {
-        helpers[pool.started].run = helper_main;
-        if (!thread_start(&helpers[pool.started]))
+    for (; started < count; started++) {
+        helpers[started] = (thread){.run = helper_main, .argument = &helpers[started]};
+        if (!thread_start(&helpers[started]))
             return;
     }
 }
@@ -101,30 +131,33 @@ void cpu_parallel(cpu_job *job, void *context, int64_t items, int workers) {
             job(context, item, 0);
         return;
     }
-    batch work = {.job = job, .context = context, .items = items, .workers = workers, .joined = 1};
+    current = (batch){job, context, divide_up(items, (int64_t)RUNS_PER_SHARE * workers), workers};
+    for (int k = 0; k < workers; k++) {
+        shares[k].next = k ? shares[k - 1].end : 0;
+        shares[k].end = items / workers * (k + 1) + min64(k + 1, items % workers);
+    }
+    round_number++;
+    lobby_wake(&for_work);
     start_helpers(workers - 1);
-    mutex_lock(&pool.lock);
-    pool.current = &work;
-    mutex_unlock(&pool.lock);
-    condition_wake_all(&pool.posted);
-    batch_work(&work, 0);
-    /* A helper that has not woken by now is not waited for. */
-    mutex_lock(&pool.lock);
-    pool.current = NULL;
-    while (work.working)
-        condition_wait(&pool.finished, &pool.lock);
-    mutex_unlock(&pool.lock);
+    batch_work(0);
+    round_number++;
+    for (unsigned left = working; left; left = working)
+        lobby_wait(&for_helpers, &working, left);
 }
 
 void cpu_threads_stop(void) {
-    mutex_lock(&pool.lock);
-    pool.stopping = true;
-    mutex_unlock(&pool.lock);
-    condition_wake_all(&pool.posted);
-    while (pool.started)
-        thread_join(&helpers[--pool.started]);
-    pool.stopping = false;
+    stopping = true;
+    round_number += 2;
+    lobby_wake(&for_work);
+    while (started)
+        thread_join(&helpers[--started]);
+    stopping = false;
 }
 
-/* The helpers are gone, and one of them may have held the lock. */
-void cpu_threads_forked(void) { pool = (thread_pool)EMPTY_POOL; }
+/* The helpers are gone, and one of them may have held a lock. */
+void cpu_threads_forked(void) {
+    for_work = (lobby)EMPTY_LOBBY;
+    for_helpers = (lobby)EMPTY_LOBBY;
+    working = 0;
+    started = 0;
+}

@@ -60,6 +60,20 @@ def test_every_layout(shape):
         check_every_pattern(view)
 
 
+@pytest.mark.parametrize("dtype", ["int32", "float32", "float64"])
+def test_long_searches_of_skewed_values(dtype):
+    rising, level = np.arange(90_001, dtype=dtype), np.full(90_001, 7, dtype)
+    rows = [rising, -rising, level, rising // 9000, rising % 9000]
+    for place in (0, 511, 40_000, 90_000):
+        for odd in (8, 6) if dtype == "int32" else (8, 6, np.nan):
+            rows.append(level.copy())
+            rows[-1][[place, (place + 90_000) // 2]] = odd
+    x = np.stack(rows)
+    for view in (x, x[:, ::-1]):
+        expect(lua("x:argmax(2)", x=view), view.argmax(1) + 1)
+        expect(lua("x:argmin(2)", x=view), view.argmin(1) + 1)
+
+
 @pytest.mark.parametrize("axes", [(0,), (1,), (0, 1)], ids=str)
 def test_pending_inputs(axes):
     a, b = sample((700, 600), "float32"), sample(600, "float32", seed=1)

@@ -23,6 +23,13 @@
 #define INDEPENDENT
 #endif
 
+/* Into the second-level cache, where runs a power of two apart do not evict each other so soon. */
+#ifdef __GNUC__
+#define PREFETCH(address) __builtin_prefetch((const void *)(address), 0, 2)
+#else
+#define PREFETCH(address) (void)(address)
+#endif
+
 #define FOR_EACH(i, count) INDEPENDENT for (int64_t i = 0; i < (count); i++)
 
 /* X(class, ...) for each class of a set in operations.def. */

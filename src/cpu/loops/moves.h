@@ -31,7 +31,21 @@ static inline bool goes_down(const window *place) {
                : place->rows >= 8 && across > 32 && abs64(place->row_stride) < across;
 }
 
+/* The processor does not foresee short runs that lie far apart, so this asks for those of the next
+ * patch, `ahead` bytes further on. That may be outside the array, which a prefetch ignores. */
+static inline void prefetch_runs(const char *first, int64_t runs, int64_t apart, int64_t bytes,
+                                 int64_t ahead) {
+    if (abs64(apart) < 8 * CACHE_LINE || bytes > 4 * CACHE_LINE)
+        return;
+    for (int64_t i = 0; i < runs; i++)
+        for (int64_t at = 0; at < bytes; at += CACHE_LINE)
+            PREFETCH((uintptr_t)first + (uintptr_t)(ahead + i * apart + at));
+}
+
 SPECIALISED void read_window(char *to, const char *from, window place, int64_t size) {
+    if (place.row_stride == 1)
+        prefetch_runs(from, place.columns, place.column_stride * size, place.rows * size,
+                      place.columns * place.column_stride * size);
     if (goes_down(&place))
         for (int64_t j = 0; j < place.columns; j++)
             move_run(to + j * size, place.columns, from + j * place.column_stride * size,
@@ -43,6 +57,9 @@ SPECIALISED void read_window(char *to, const char *from, window place, int64_t s
 }
 
 SPECIALISED void write_window(char *to, const char *from, window place, int64_t size) {
+    if (place.column_stride == 1)
+        prefetch_runs(to, place.rows, place.row_stride * size, place.columns * size,
+                      place.columns * size);
     if (goes_down(&place))
         for (int64_t j = 0; j < place.columns; j++)
             move_run(to + j * place.column_stride * size, place.row_stride, from + j * size,

@@ -29,11 +29,14 @@ enum { CORRELATION_BYTES = 256 };
     [CLASS_##class] = {{prefix##_lt_##class##_i32, prefix##_lt_##class##_i64}, \
                        {prefix##_gt_##class##_i32, prefix##_gt_##class##_i64}},
 
+#define SCREENINGS(class, prefix) [CLASS_##class] = {prefix##_lt_##class, prefix##_gt_##class},
+
 const loop_table LOOP_TABLE = {
     .moves = {MOVES(1), MOVES(2), MOVES(4), MOVES(8), MOVES(16)},
     .types = {EACH_NARROW_TYPE(NARROW_TYPE) EACH_FULL_TYPE(FULL_TYPE)},
     .counters = {[CLASS_i32] = count_32_bits, [CLASS_i64] = count_64_bits},
     .contests = {EACH_REAL(CONTESTS, contest)},
+    .screenings = {EACH_REAL(SCREENINGS, screen)},
     .correlations = {EACH_FLOAT(BY_CLASS, correlate) EACH_COMPLEX(BY_CLASS, correlate)},
     .count_flags = count_flags,
 };
