@@ -11,6 +11,11 @@
 #pragma once
 #include "program.cuh"
 
+/* For names that are themselves settings. */
+#define JOINED(a, b) a##b
+#define OF_TYPE(prefix, type) JOINED(prefix, type)
+#define OF_RESULT0(name) RESULT0(name)
+
 #if WIDE
 typedef u64 index_t;
 typedef i64 offset_t;
@@ -91,13 +96,41 @@ struct alignas(sizeof(Element) * LANES < 16 ? sizeof(Element) * LANES : 16) lane
     Element at[LANES];
 };
 
+/* The machine word that moves a value of this size, or a piece of it, in one access. Copying a struct
+ * of narrow elements would take an access for every four of them. */
+template <int BYTES> struct word_of { typedef uint4 type; };
+template <> struct word_of<8> { typedef uint2 type; };
+template <> struct word_of<4> { typedef u32 type; };
+template <> struct word_of<2> { typedef unsigned short type; };
+template <> struct word_of<1> { typedef unsigned char type; };
+
+template <class Value>
+__device__ __forceinline__ void aligned_read(Value &value, const void *place) {
+    typedef typename word_of<sizeof(Value)>::type word;
+    word words[sizeof(Value) / sizeof(word)];
+#pragma unroll
+    for (int i = 0; i < (int)(sizeof(Value) / sizeof(word)); i++)
+        words[i] = ((const word *)place)[i];
+    memcpy(&value, words, sizeof value);
+}
+
+template <class Value>
+__device__ __forceinline__ void aligned_write(void *place, const Value &value) {
+    typedef typename word_of<sizeof(Value)>::type word;
+    word words[sizeof(Value) / sizeof(word)];
+    memcpy(words, &value, sizeof value);
+#pragma unroll
+    for (int i = 0; i < (int)(sizeof(Value) / sizeof(word)); i++)
+        ((word *)place)[i] = words[i];
+}
+
 /* A short lane repeats its first element, so that the program sees only values that exist. */
 template <int PATTERN, bool WHOLE, class Element>
 __device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_operand &o,
                                           const position &p, int length) {
     const Element *first = (const Element *)o.data + offset_of<offset_t>(o, p, PATTERN);
     if (PATTERN == VECTOR && WHOLE) {
-        lane = *(const lane_of<Element> *)first;
+        aligned_read(lane, first);
     } else if (PATTERN != TILED) {
 #pragma unroll
         for (int k = 0; k < LANES; k++)
@@ -119,7 +152,7 @@ __device__ __forceinline__ void write_lane(const lane_of<Element> &lane, const t
                                            const position &p, int length, i64 shift) {
     Element *first = (Element *)o.data + shift + offset_of<offset_t>(o, p, PATTERN);
     if (PATTERN == VECTOR && WHOLE) {
-        *(lane_of<Element> *)first = lane;
+        aligned_write(first, lane);
     } else {
 #pragma unroll
         for (int k = 0; k < LANES; k++)
@@ -212,4 +245,14 @@ __device__ __forceinline__ void task_store(const task_arguments &t, const lane_r
     }
     STORES(WRITE)
 #undef WRITE
+}
+
+/* Stores as much of a lane as exists. */
+__device__ __forceinline__ void task_store_lane(const task_arguments &t, const lane_results &r,
+                                                const position &p, i64 shift = 0) {
+    const int length = lane_length(t, p);
+    if (length == LANES)
+        task_store<true>(t, r, p, LANES, shift);
+    else
+        task_store<false>(t, r, p, length, shift);
 }

@@ -28,6 +28,8 @@ extern cudart_functions cudart;
 
 /* Makes the GPU current until the call ends. Call it before cudart or a vendor library. */
 bool cuda_enter(device *gpu);
+/* False in the child of a fork. */
+bool cuda_usable(void);
 /* Fails with "WHAT: the cause" unless the result is cudaSuccess. */
 bool cuda_check(cudaError_t result, const char *what);
 
@@ -60,6 +62,25 @@ typedef struct launch {
  * a kernel that wants fma() writes it. */
 bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how);
 
+/* A user's own text, which may include the files of kernels/, and in which contraction is on. It is
+ * compiled once for all of its entries. The kernel lasts until another is loaded. */
+bool cuda_load_source(device *gpu, const char *source, const char *name, cudaKernel_t *kernel);
+bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,
+                        size_t shared_bytes, void **arguments);
+
+/* The least b for which 2^b is at least `count`. */
+static inline int bits_to_count(int64_t count) {
+    int bits = 0;
+    while ((count - 1) >> bits > 0)
+        bits++;
+    return bits;
+}
+
+static inline void *cuda_zeroed_scratch(device *gpu, int64_t bytes) {
+    void *block = device_scratch(gpu, bytes);
+    return block && gpu->backend->zero(gpu, block, bytes) ? block : NULL;
+}
+
 /* ---- A task in a kernel; kernels/task.cuh is the other side ---- */
 
 typedef enum access_pattern {
@@ -80,6 +101,9 @@ typedef struct fused {
 
 /* How many elements of the task's widest stored operand fill 16 bytes. */
 int fused_natural_lanes(const task *work);
+/* The same for its inputs alone. */
+int fused_input_lanes(const task *work);
+access_pattern fused_pattern(const task *work, const operand *x, int lanes);
 /* `lanes` is a power of two up to 16. Alignment picks the patterns, and never the order of work. */
 void fused_plan(fused *plan, const task *work, int lanes);
 /* The number of lanes in the axes from `first` up to `end`; only the last axis has fewer lanes than

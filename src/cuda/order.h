@@ -22,17 +22,4 @@ bool cuda_search(device *gpu, const searching *work);
 bool cuda_scan_in_place(device *gpu, void *values, int64_t *positions, cv_dtype dtype, int64_t rows,
                         int64_t length, const reducer *how);
 
-static inline void *cuda_zeroed_scratch(device *gpu, int64_t bytes) {
-    void *block = device_scratch(gpu, bytes);
-    return block && gpu->backend->zero(gpu, block, bytes) ? block : NULL;
-}
-
-/* The least b for which 2^b is at least `count`. */
-static inline int bits_to_count(int64_t count) {
-    int bits = 0;
-    while ((count - 1) >> bits > 0)
-        bits++;
-    return bits;
-}
-
 #endif

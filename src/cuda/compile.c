@@ -1,0 +1,134 @@
+#include "cuda/compile.h"
+
+#include "core/cache.h"
+
+#include <nvrtc.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* clang-format off */
+#define NVRTC_FUNCTIONS(X)                                                                         \
+    X(nvrtcVersion) X(nvrtcGetErrorString) X(nvrtcGetNumSupportedArchs) X(nvrtcGetSupportedArchs)  \
+    X(nvrtcCreateProgram) X(nvrtcCompileProgram) X(nvrtcDestroyProgram)                            \
+    X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog)                                                \
+    X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
+/* clang-format on */
+
+static struct {
+    NVRTC_FUNCTIONS(DEPENDENCY_POINTER)
+} nvrtc;
+
+static const struct {
+    const char *name, *text;
+} embedded[] = {
+#include "kernels.inc"
+};
+
+enum { HEADER_COUNT = COUNT_OF(embedded) + 1, OPTION_COUNT = 5 };
+
+/* Machine code, or PTX for a GPU that the compiler does not know. */
+typedef struct target {
+    bool ptx;
+    char architecture[32];
+    const char *options[OPTION_COUNT];
+} target;
+
+static bool nvrtc_check(nvrtcResult result) {
+    return result == NVRTC_SUCCESS ||
+           fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? CV_OUT_OF_MEMORY : CV_COMPILE_ERROR,
+                "NVRTC failed: %s", nvrtc.nvrtcGetErrorString(result));
+}
+
+static bool target_choose(target *chosen, const kernel_source *source, int capability) {
+    int count = 0, best = 0;
+    int *known = nvrtc_check(nvrtc.nvrtcGetNumSupportedArchs(&count))
+                     ? call_scratch(count, sizeof *known)
+                     : NULL;
+    if (!known || !nvrtc_check(nvrtc.nvrtcGetSupportedArchs(known)))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (known[i] <= capability && known[i] > best)
+            best = known[i];
+    if (best == 0)
+        return fail(CV_UNSUPPORTED, "NVRTC cannot compile for compute capability %d.%d",
+                    capability / 10, capability % 10);
+    *chosen = (target){.ptx = best != capability,
+                       .options = {chosen->architecture, "-std=c++17", "-default-device",
+                                   "-no-source-include",
+                                   source->contracts ? "-fmad=true" : "-fmad=false"}};
+    snprintf(chosen->architecture, sizeof chosen->architecture, "-arch=%s_%d",
+             chosen->ptx ? "compute" : "sm", best);
+    return true;
+}
+
+static uint64_t embedded_hash(void) {
+    static uint64_t hash;
+    if (!hash) {
+        hash = HASH_START;
+        for (size_t i = 0; i < COUNT_OF(embedded); i++)
+            hash = hash_bytes(hash, embedded[i].text, strlen(embedded[i].text) + 1);
+    }
+    return hash;
+}
+
+static bool key_write(text *key, const kernel_source *source, const target *chosen) {
+    int major = 0, minor = 0;
+    if (!nvrtc_check(nvrtc.nvrtcVersion(&major, &minor)))
+        return false;
+    text_print(key, "NVRTC %d.%d, kernels %016llx,", major, minor,
+               (unsigned long long)embedded_hash());
+    for (int i = 0; i < OPTION_COUNT; i++)
+        text_print(key, " %s", chosen->options[i]);
+    text_print(key, "\n%s%c%s", source->program, '\0', source->text);
+    return !call_failed();
+}
+
+static bool fail_with_log(nvrtcProgram program, const kernel_source *source) {
+    size_t size = 0;
+    char *log = nvrtc_check(nvrtc.nvrtcGetProgramLogSize(program, &size))
+                    ? call_scratch((int64_t)size + 1, 1)
+                    : NULL;
+    return log && nvrtc_check(nvrtc.nvrtcGetProgramLog(program, log)) &&
+           fail(CV_COMPILE_ERROR, "%s does not compile:\n%.*s", source->name, (int)size, log);
+}
+
+static bool image_take(text *image, nvrtcProgram program, bool ptx) {
+    size_t size = 0;
+    if (!nvrtc_check((ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &size)))
+        return false;
+    *image = (text){host_allocate(size), size, size};
+    return image->bytes &&
+           nvrtc_check((ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image->bytes));
+}
+
+static bool compile(text *image, const kernel_source *source, const target *chosen) {
+    const char *names[HEADER_COUNT] = {"program.cuh"}, *texts[HEADER_COUNT] = {source->program};
+    for (size_t i = 0; i < COUNT_OF(embedded); i++) {
+        names[i + 1] = embedded[i].name;
+        texts[i + 1] = embedded[i].text;
+    }
+    nvrtcProgram program = NULL;
+    if (!nvrtc_check(
+            nvrtc.nvrtcCreateProgram(&program, source->text, "kernel", HEADER_COUNT, texts, names)))
+        return false;
+    log_line("compiling %s with %s", source->name, chosen->architecture);
+    counter_add(CV_COUNTER_COMPILES, 1);
+    const nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OPTION_COUNT, chosen->options);
+    const bool done = result == NVRTC_ERROR_COMPILATION
+                          ? fail_with_log(program, source)
+                          : nvrtc_check(result) && image_take(image, program, chosen->ptx);
+    nvrtc.nvrtcDestroyProgram(&program);
+    return done;
+}
+
+bool cuda_image(text *image, const kernel_source *source, int capability) {
+    static const char *const names[] = {NVRTC_FUNCTIONS(DEPENDENCY_SYMBOL)};
+    target chosen;
+    text key = {0};
+    if (dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) &&
+        target_choose(&chosen, source, capability) && key_write(&key, source, &chosen) &&
+        !cache_read(image, &key) && compile(image, source, &chosen))
+        cache_write(&key, image);
+    free(key.bytes);
+    return !call_failed();
+}

@@ -1,0 +1,18 @@
+/* From CUDA C to machine code, through the cache on disk and NVRTC. */
+#ifndef CUDA_COMPILE_H
+#define CUDA_COMPILE_H
+
+#include "cuda/cuda.h"
+
+/* Text that may include the files of kernels/. */
+typedef struct kernel_source {
+    const char *name; /* for messages */
+    const char *text;
+    const char *program; /* "program.cuh", or "" */
+    bool contracts;      /* whether a * b + c may round once */
+} kernel_source;
+
+/* Appends to an empty text what cudaLibraryLoadData() takes, for a compute capability. */
+bool cuda_image(text *image, const kernel_source *source, int capability);
+
+#endif

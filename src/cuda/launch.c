@@ -1,0 +1,113 @@
+/* Finding a kernel by its structure, so that a hit builds no text, and launching it. */
+#include "cuda/fused.h"
+#include "cuda/modules.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SETTINGS = 16 };
+
+/* It starts with a 0 byte, which no user's source does. */
+typedef struct request_key {
+    uint64_t setting_count;
+    const char *file;
+    uint8_t rest[MAX_SETTINGS * sizeof(setting) + FUSED_KEY_BYTES + sizeof(uint64_t)];
+} request_key;
+
+static size_t key_write(request_key *key, const kernel_request *request) {
+    key->setting_count = request->setting_count << 8;
+    key->file = request->file;
+    size_t length = request->setting_count * sizeof(setting);
+    if (length > 0)
+        memcpy(key->rest, request->settings, length);
+    if (request->fused)
+        length += fused_key(key->rest + length, request->fused);
+    while (length % sizeof(uint64_t) != 0)
+        key->rest[length++] = 0;
+    return offsetof(request_key, rest) + length;
+}
+
+static module *request_load(device *gpu, const request_key *key, size_t length,
+                            const kernel_request *request) {
+    text source = {0}, program = {0};
+    for (size_t i = 0; i < request->setting_count; i++) {
+        const setting *macro = &request->settings[i];
+        if (macro->word)
+            text_print(&source, "#define %s %s\n", macro->name, macro->word);
+        else
+            text_print(&source, "#define %s %lld\n", macro->name, (long long)macro->number);
+    }
+    text_print(&source, "#include \"%s\"\n", request->file);
+    if (request->fused)
+        fused_program(&program, request->fused);
+    const kernel_source whole = {request->file, source.bytes, request->fused ? program.bytes : "",
+                                 false};
+    module *loaded = call_failed() ? NULL : module_load(gpu, key, length, &whole);
+    free(source.bytes);
+    free(program.bytes);
+    return loaded;
+}
+
+static bool entry_launch(device *gpu, module_entry *entry, dim3 grid, dim3 block,
+                         size_t shared_bytes, void **arguments) {
+    if (shared_bytes > entry->shared_limit) {
+        if (!cuda_check(cudart.cudaFuncSetAttribute(entry->kernel,
+                                                    cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                                    (int)shared_bytes),
+                        "asking for shared memory"))
+            return false;
+        entry->shared_limit = shared_bytes;
+    }
+    if (log_enabled())
+        log_line("launching %s on %s: %u blocks of %u threads", entry->name, gpu->label,
+                 grid.x * grid.y * grid.z, block.x * block.y * block.z);
+    return cuda_check(
+        cudart.cudaLaunchKernel(entry->kernel, grid, block, arguments, shared_bytes, gpu->stream),
+        "launching a kernel");
+}
+
+bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how) {
+    if (how->blocks > INT32_MAX || kernel->setting_count > MAX_SETTINGS)
+        return fail(CV_UNSUPPORTED, "the work is too large for one launch of %s", kernel->entry);
+    if (!cuda_enter(gpu))
+        return false;
+    /* Static, as both are large; the library's lock guards them. */
+    static request_key key;
+    static uint64_t task_words[FUSED_ARGUMENT_WORDS];
+    const size_t length = key_write(&key, kernel);
+    module *loaded = module_find(gpu, &key, length);
+    if (!loaded)
+        loaded = request_load(gpu, &key, length, kernel);
+    module_entry *entry = loaded ? module_entry_find(loaded, kernel->entry) : NULL;
+    if (!entry)
+        return false;
+    if (kernel->fused)
+        fused_arguments(task_words, kernel->fused);
+    void *arguments[] = {task_words, (void *)how->arguments};
+    return entry_launch(gpu, entry, (dim3){(unsigned)how->blocks, 1, 1},
+                        (dim3){(unsigned)how->threads, 1, 1}, how->shared_bytes,
+                        arguments + !kernel->fused);
+}
+
+static module_entry *source_entry(device *gpu, const char *source, const char *name) {
+    if (!cuda_enter(gpu))
+        return NULL;
+    const size_t length = strlen(source);
+    module *loaded = module_find(gpu, source, length);
+    if (!loaded)
+        loaded = module_load(gpu, source, length, &(kernel_source){"the kernel", source, "", true});
+    return loaded ? module_entry_find(loaded, name) : NULL;
+}
+
+bool cuda_load_source(device *gpu, const char *source, const char *name, cudaKernel_t *kernel) {
+    const module_entry *entry = source_entry(gpu, source, name);
+    if (entry)
+        *kernel = entry->kernel;
+    return entry != NULL;
+}
+
+bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,
+                        size_t shared_bytes, void **arguments) {
+    module_entry *entry = source_entry(gpu, source, name);
+    return entry && entry_launch(gpu, entry, grid, block, shared_bytes, arguments);
+}

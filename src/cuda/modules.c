@@ -1,0 +1,112 @@
+#include "cuda/modules.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A host that makes new programs without end would otherwise fill the GPU with their code. */
+enum { MOST_MODULES = 8192, BUCKET_BITS = 12 };
+
+struct module {
+    module *next;
+    const device *gpu;
+    cudaLibrary_t library;
+    module_entry *entries;
+    size_t length;
+    char key[];
+};
+
+static module *buckets[1 << BUCKET_BITS];
+static int module_counts[MAX_GPUS];
+
+/* A word at a time, since every launch pays for it. */
+static module **bucket_for(const char *key, size_t length) {
+    uint64_t hash = length, word = 0;
+    for (size_t at = 0; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, key + at, sizeof word);
+        hash = (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    }
+    return &buckets[hash >> (64 - BUCKET_BITS)];
+}
+
+module *module_find(const device *gpu, const void *key, size_t length) {
+    module *found = *bucket_for(key, length);
+    while (found &&
+           (found->gpu != gpu || found->length != length || memcmp(found->key, key, length) != 0))
+        found = found->next;
+    return found;
+}
+
+static void module_unload(module *loaded) {
+    cudart.cudaLibraryUnload(loaded->library);
+    while (loaded->entries) {
+        module_entry *entry = loaded->entries;
+        loaded->entries = entry->next;
+        free(entry);
+    }
+    free(loaded);
+}
+
+void cuda_kernels_shutdown(device *gpu) {
+    for (size_t i = 0; i < COUNT_OF(buckets); i++) {
+        for (module **link = &buckets[i]; *link;) {
+            module *loaded = *link;
+            if (loaded->gpu == gpu) {
+                *link = loaded->next;
+                module_unload(loaded);
+            } else {
+                link = &loaded->next;
+            }
+        }
+    }
+    module_counts[gpu->id] = 0;
+}
+
+static bool library_load(cudaLibrary_t *library, const device *gpu, const kernel_source *source) {
+    text image = {0};
+    const bool loaded =
+        cuda_image(&image, source, (int)gpu->capability) &&
+        cuda_check(cudart.cudaLibraryLoadData(library, image.bytes, NULL, NULL, 0, NULL, NULL, 0),
+                   "loading a kernel");
+    free(image.bytes);
+    return loaded;
+}
+
+module *module_load(device *gpu, const void *key, size_t length, const kernel_source *source) {
+    if (module_counts[gpu->id] == MOST_MODULES) {
+        if (!gpu->backend->sync(gpu))
+            return NULL;
+        cuda_kernels_shutdown(gpu);
+    }
+    module *loaded = host_allocate(sizeof *loaded + length);
+    cudaLibrary_t library = NULL;
+    if (!loaded || !library_load(&library, gpu, source)) {
+        free(loaded);
+        return NULL;
+    }
+    module **bucket = bucket_for(key, length);
+    *loaded = (module){*bucket, gpu, library, NULL, length};
+    memcpy(loaded->key, key, length);
+    *bucket = loaded;
+    module_counts[gpu->id]++;
+    counter_add(CV_COUNTER_KERNELS, 1);
+    return loaded;
+}
+
+module_entry *module_entry_find(module *loaded, const char *name) {
+    for (module_entry *entry = loaded->entries; entry; entry = entry->next)
+        if (strcmp(entry->name, name) == 0)
+            return entry;
+    cudaKernel_t kernel = NULL;
+    const cudaError_t result = cudart.cudaLibraryGetKernel(&kernel, loaded->library, name);
+    if (result == cudaErrorSymbolNotFound)
+        fail(CV_COMPILE_ERROR, "the source has no extern \"C\" __global__ function %.200s", name);
+    module_entry *entry = cuda_check(result, "finding a kernel")
+                              ? host_allocate(sizeof *entry + strlen(name) + 1)
+                              : NULL;
+    if (!entry)
+        return NULL;
+    *entry = (module_entry){loaded->entries, kernel, 0};
+    memcpy(entry->name, name, strlen(name) + 1);
+    loaded->entries = entry;
+    return entry;
+}

@@ -1,0 +1,22 @@
+/* The compiled files that are loaded, found by keys of bytes. */
+#ifndef CUDA_MODULES_H
+#define CUDA_MODULES_H
+
+#include "cuda/compile.h"
+
+typedef struct module module;
+
+typedef struct module_entry {
+    struct module_entry *next;
+    cudaKernel_t kernel;
+    size_t shared_limit; /* the most dynamic shared memory that has been asked for */
+    char name[];
+} module_entry;
+
+/* NULL, and no failure, if there is none. */
+module *module_find(const device *gpu, const void *key, size_t length);
+/* Loading one may unload all the others. */
+module *module_load(device *gpu, const void *key, size_t length, const kernel_source *source);
+module_entry *module_entry_find(module *loaded, const char *name);
+
+#endif

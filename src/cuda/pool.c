@@ -1,0 +1,131 @@
+/* Device memory, from a stream-ordered pool of the library's own, and page-locked host memory. */
+#include "cuda/cuda.h"
+
+#include <stdlib.h>
+
+/* A trip to the driver's pool and back costs half as much as a launch, so small blocks are kept
+ * here by size. One stream uses them all, so a block can be handed out again at once. */
+enum { SHELF_BITS = 6, LARGEST_SPARE = 1 << 20, MOST_SPARE_BYTES = 64 << 20 };
+
+typedef struct shelf {
+    int64_t bytes; /* of each block */
+    void **blocks;
+    size_t count, capacity;
+} shelf;
+
+typedef struct pool {
+    cudaMemPool_t handle;
+    int64_t spare_bytes;
+    shelf shelves[1 << SHELF_BITS];
+} pool;
+
+static pool pools[MAX_GPUS];
+
+static shelf *shelf_for(pool *own, int64_t bytes) {
+    return &own->shelves[(uint64_t)bytes * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SHELF_BITS)];
+}
+
+/* Releasing has no way to fail, and must not fail the call that it happens in. */
+static void block_free(device *gpu, void *block) {
+    const bool failed_before = call_failed();
+    if (cuda_enter(gpu))
+        cuda_check(cudart.cudaFreeAsync(block, NULL), "freeing memory");
+    if (!failed_before)
+        call_recover();
+}
+
+static void shelf_clear(device *gpu, shelf *place) {
+    pools[gpu->id].spare_bytes -= (int64_t)place->count * place->bytes;
+    while (place->count > 0)
+        block_free(gpu, place->blocks[--place->count]);
+}
+
+static bool shelf_keep(device *gpu, void *block, int64_t bytes) {
+    pool *own = &pools[gpu->id];
+    shelf *place = shelf_for(own, bytes);
+    if (place->bytes != bytes)
+        shelf_clear(gpu, place);
+    place->bytes = bytes;
+    if (own->spare_bytes + bytes > MOST_SPARE_BYTES)
+        return false;
+    if (place->count == place->capacity) {
+        const size_t capacity = 2 * place->capacity + 16;
+        void **larger = (void **)realloc((void *)place->blocks, capacity * sizeof *larger);
+        if (!larger)
+            return false;
+        place->blocks = larger;
+        place->capacity = capacity;
+    }
+    place->blocks[place->count++] = block;
+    own->spare_bytes += bytes;
+    return true;
+}
+
+void cuda_release(device *gpu, void *block, int64_t bytes) {
+    if (cuda_usable() && (bytes > LARGEST_SPARE || !shelf_keep(gpu, block, bytes)))
+        block_free(gpu, block);
+}
+
+bool cuda_trim(device *gpu) {
+    pool *own = &pools[gpu->id];
+    for (size_t i = 0; i < COUNT_OF(own->shelves); i++) {
+        shelf_clear(gpu, &own->shelves[i]);
+        free((void *)own->shelves[i].blocks);
+        own->shelves[i] = (shelf){0};
+    }
+    return !own->handle ||
+           (cuda_enter(gpu) &&
+            cuda_check(cudart.cudaStreamSynchronize(NULL), "running queued work") &&
+            cuda_check(cudart.cudaMemPoolTrimTo(own->handle, 0), "trimming the memory pool"));
+}
+
+static bool pool_open(pool *own, const device *gpu) {
+    const struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {.type = cudaMemLocationTypeDevice, .id = gpu->id}};
+    /* By default the pool would give its memory back at each wait. */
+    uint64_t keep_all = UINT64_MAX;
+    return cuda_check(cudart.cudaMemPoolCreate(&own->handle, &properties),
+                      "making a memory pool") &&
+           cuda_check(cudart.cudaMemPoolSetAttribute(own->handle, cudaMemPoolAttrReleaseThreshold,
+                                                     &keep_all),
+                      "making a memory pool");
+}
+
+void *cuda_allocate(device *gpu, int64_t bytes) {
+    pool *own = &pools[gpu->id];
+    shelf *place = shelf_for(own, bytes);
+    if (place->bytes == bytes && place->count > 0 && cuda_usable()) {
+        own->spare_bytes -= bytes;
+        return place->blocks[--place->count];
+    }
+    if (!cuda_enter(gpu) || (!own->handle && !pool_open(own, gpu)))
+        return NULL;
+    /* Whole words, since atomics on narrow types work on the word around them. */
+    const size_t rounded = ((size_t)bytes + 3) & ~(size_t)3;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        void *block = NULL;
+        const cudaError_t result =
+            cudart.cudaMallocFromPoolAsync(&block, rounded, own->handle, NULL);
+        if (result != cudaErrorMemoryAllocation)
+            return cuda_check(result, "allocating memory") ? block : NULL;
+        cudart.cudaGetLastError();
+        if (!cuda_trim(gpu))
+            break;
+    }
+    return NULL;
+}
+
+void *cuda_pinned_allocate(device *gpu, int64_t bytes) {
+    void *block = NULL;
+    return cuda_enter(gpu) &&
+                   cuda_check(cudart.cudaHostAlloc(&block, (size_t)bytes, cudaHostAllocPortable),
+                              "allocating page-locked memory")
+               ? block
+               : NULL;
+}
+
+void cuda_pinned_release(void *block) {
+    if (cuda_usable() && cudart.cudaFreeHost(block) != cudaSuccess)
+        cudart.cudaGetLastError();
+}
