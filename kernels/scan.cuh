@@ -5,8 +5,6 @@
 #pragma once
 #include "task.cuh"
 
-#define OF_RESULT0(name) RESULT0(name)
-
 struct running {
     result0_t value;
 #if POSITIONS

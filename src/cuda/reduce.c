@@ -1,5 +1,5 @@
-/* Sharing out a reduction. Nothing here depends on alignment or on the GPU's size, so that the order
- * of the fold does not. */
+/* Sharing out a reduction. Nothing here depends on alignment or on the GPU's size, so that the
+ * order of the fold does not. */
 #include "cuda/cuda.h"
 #include "cuda/order.h"
 
@@ -36,7 +36,8 @@ static int lanes_for(const task *work, int64_t extent, bool across) {
 
 /* Teams are as large as leaves each member a few steps. Across, a warp still reads one run. */
 static int team_bits_for(const reduce_arguments *a, bool across) {
-    const int by_length = bits_to_count(a->folded + 1) - 1 - (across ? TUNE("AS", 3) : TUNE("RS", 2));
+    const int by_length =
+        bits_to_count(a->folded + 1) - 1 - (across ? TUNE("AS", 3) : TUNE("RS", 2));
     const int64_t most = THREAD_BITS - (across ? min64(bits_to_count(a->kept), TUNE("AW", 5)) : 0);
     return (int)max64(0, min64(by_length, most));
 }
@@ -44,7 +45,8 @@ static int team_bits_for(const reduce_arguments *a, bool across) {
 static int64_t parts_for(reduce_arguments *a, int64_t blocks) {
     const int64_t team = INT64_C(1) << a->team_bits;
     int64_t steps = TUNE("STEPS", MOST_STEPS);
-    while (steps > LEAST_STEPS && blocks * divide_up(a->folded, team * steps) < TUNE("BLOCKS", ENOUGH_BLOCKS) &&
+    while (steps > LEAST_STEPS &&
+           blocks * divide_up(a->folded, team * steps) < TUNE("BLOCKS", ENOUGH_BLOCKS) &&
            blocks < ENOUGH_BLOCKS / 8)
         steps /= 2;
     a->part_length = team * steps;
@@ -60,7 +62,7 @@ static const char *fold_name(const task *work, operation op) {
 static bool launch_parts(device *gpu, const fused *plan, const reducer *how, bool across,
                          const reduce_arguments *a, int64_t blocks) {
     const task *work = plan->work;
-    const int64_t unroll = work->term_count > SHORT_PROGRAM ? 1
+    const int64_t unroll = work->term_count > SHORT_PROGRAM           ? 1
                            : work->input_count > 2 || plan->lanes > 8 ? 2
                                                                       : TUNE("RU", 4);
     const setting settings[] = {{"THREADS", NULL, THREADS},
@@ -93,7 +95,7 @@ bool cuda_reduce(device *gpu, task *work, const reducer *how) {
         task_rotate(work, kept);
     fused plan;
     fused_plan(&plan, work, lanes);
-    for (int i = 0; rest && i < work->output_count; i++)
+    for (int i = 0; rest && i < MAX_OUTPUTS; i++)
         if (plan.outputs[i] == ACCESS_VECTOR && a.part_stride % lanes != 0)
             plan.outputs[i] = ACCESS_UNIT;
     return launch_parts(gpu, &plan, how, across, &a, blocks * parts) &&
