@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 static inline int tuned(const char *name, int value) {
-    const char *text = getenv(name);
-    return text ? (int)strtol(text, NULL, 10) : value;
+    const char *given = getenv(name);
+    return given ? (int)strtol(given, NULL, 10) : value;
 }
 #define TUNE(name, value) tuned("T_" name, value)
 
