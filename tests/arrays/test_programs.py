@@ -13,7 +13,7 @@ from harness import expect, lua
 
 # Nearly every fused expression is a kernel of its own, which a GPU has to compile.
 PROGRAMS = int(os.environ.get("CUDAVEC_TEST_PROGRAMS", 0))
-CPU_PROGRAMS, GPU_PROGRAMS, GROUPS, STEPS = 600, 24, 4, 40
+CPU_PROGRAMS, GPU_PROGRAMS, GROUPS, STEPS = 400, 24, 4, 40
 SHAPES = [(4, 4), (4, 4), (4,), (16,), (2, 4, 4), (4, 1), (), (6, 6)]
 BINARY = {"add": np.add, "sub": np.subtract, "mul": np.multiply, "maximum": np.maximum}
 UNARY = {"neg": np.negative, "abs": np.abs, "square": np.square, "clone": np.copy}
@@ -37,6 +37,7 @@ class Program:
         self.create()
         steps = [self.create, self.free, self.evaluate, self.observe, self.borrow, self.reduce]
         steps += [self.rearrange, self.write_indexed, self.write_borrowed, self.self_update]
+        steps += [self.chain, self.order, self.accumulate]
         steps += [self.compute, self.view, self.write] * 4
         for _ in range(STEPS):
             self.random.choice(steps)()
@@ -94,6 +95,33 @@ class Program:
         else:
             name = self.random.choice(list(BINARY))
             self.define_new(f"cv.{name}({b}, {a})", BINARY[name](y, x))
+
+    def chain(self):
+        """Now and then, an expression long enough to be cut."""
+        (a, x), count = self.pick(), self.random.choice([2, 2, 2, 70])
+        b, y = self.operand(x.shape)
+        for _ in range(count):
+            x = np.array(y - x, self.dtype)
+        loop = f"for _ = 1, {count} do x = {b} - x end"
+        self.define_new(f"(function(x) {loop} return x end)({a})", x)
+
+    def order(self):
+        """Scans and sorts take pending inputs too, and a column-major copy is another layout."""
+        a, x = self.pick(lambda x: x.ndim > 0)
+        if a is None:
+            return
+        if self.dtype == "int32" and self.random.random() < 0.5:
+            calls = {f'{a}:cumsum(1, "int32")': x.cumsum(0, "int32"), f"{a}:sorted()": np.sort(x)}
+            self.define_new(*self.random.choice(list(calls.items())))
+        else:
+            self.define(f'{a}:clone("column_major")', x.copy("F"))
+
+    def accumulate(self):
+        a, x = self.pick(lambda x: x.flags.writeable and x.ndim > 0)
+        if a is not None:
+            b, y = self.operand(x.shape[1:])
+            self.lines.append(f'{a}:index_put_(cv.array({{1}}, "int32"), {b}, true)')
+            x[0] += y.copy()
 
     def through_float32(self, x):
         rounded = x.astype("float32").astype("float64")

@@ -29,6 +29,7 @@ local memory = matrix()
 -- Calls that trial would not find, or should not be left to it.
 local known_calls = {
     conv2d = function() return matrix():reshape(1, 2, 2), matrix():reshape(1, 1, 2, 2) end,
+    cross = function() return cv.ones(3), cv.ones(3) end,
     frombytes = function() return "\1", 1, "uint8" end,
     load = function() return "arguments.npy" end,
     save = function() return "arguments.npy", matrix() end,
@@ -99,9 +100,9 @@ end
 
 local views = {}
 for name in ([[
-    H T adjoint as_strided broadcast_to column contiguous diagonal eval expand expand_as flatten index
-    mH mT meshgrid movedim narrow permute ravel rename reshape reshape_as row select squeeze swapaxes t
-    transpose unflatten unsqueeze]]):gmatch "%S+" do
+    H T adjoint as_strided broadcast_to column contiguous diagonal eval expand expand_as flatten
+    index mH mT meshgrid movedim narrow permute ravel rename reshape reshape_as row select
+    squeeze swapaxes t transpose unflatten unsqueeze]]):gmatch "%S+" do
     views[name] = true
 end
 
