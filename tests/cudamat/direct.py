@@ -54,8 +54,8 @@ def plain_argument(kind, value):
     return SCALARS[kind](value) if kind in SCALARS else (ctypes.c_size_t * len(value))(*value)
 
 
-def run(call, short=None, misaligned=None):
-    """Makes and checks a call. The last two name an array that is placed wrongly."""
+def make(call, tails, misaligned=None):
+    """Gives the return value, the error, and the contents of the call's memory."""
     blocks, contents, addresses = {}, {}, {}
     for key, array in call.memory().items():
         value = call.values[key]
@@ -64,7 +64,7 @@ def run(call, short=None, misaligned=None):
             addresses[key] = contents[key].ctypes.data
             continue
         if id(value) not in blocks:
-            tail = -1 if key == short else 0 if key == call.unbounded else GUARD
+            tail = tails.get(key, GUARD)
             blocks[id(value)] = Block(array, call.lead * array.itemsize + (key == misaligned), tail)
         addresses[key] = blocks[id(value)].address
     arguments = [
@@ -77,7 +77,12 @@ def run(call, short=None, misaligned=None):
     returned = function(*arguments)
     released = {identity: block.release() for identity, block in blocks.items()}
     contents.update((key, released[id(v)]) for key, v in call.values.items() if id(v) in released)
-    error = LIBRARY.cv_last_error()
+    return returned, LIBRARY.cv_last_error(), contents
+
+
+def run(call, short=None, misaligned=None):
+    """Makes and checks a call. The last two name an array that is placed wrongly."""
+    returned, error, contents = make(call, {call.unbounded: 0, short: -1}, misaligned)
     if call.fault is None:
         assert not error
     else:

@@ -170,6 +170,11 @@ static const char *by_lists(const char *name, direction way, cv_dtype dtype, flo
         fail(CV_SHAPE_ERROR, "x is empty, but the block is not");
         return cudamat_end();
     }
+    /* No memory bounds the block of a constant, and one turn around x writes all that more would.
+     */
+    for (int axis = 0; axis < DIMS && !other.name; axis++)
+        if (!by_axis[axis])
+            shape.of[axis] = min64(shape.of[axis], whole->shape[axis]);
     const cv_array *offsets = cyclic_offsets(whole, shape, by_axis);
     const cv_array *values = partner_array(other, dtype, offsets);
     if (way == READ)

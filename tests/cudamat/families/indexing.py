@@ -134,6 +134,11 @@ def by_lists(name):
     yield call((3, 4), [], further=(5, 2))
     yield call((1, 4), [[5, -5], [3]])
     yield call((3, 4), [[], [1]])
+    if "const" in name:
+        (parts, k), x = constant_of(name), sample((3, 4), name)
+        yield Call(
+            written(x, 1, k), np.float32([1]), *parts, padded((3, 4)), padded((1, 2**50)), 1, 1
+        )
     if "subsref" in name:
         x, wild = sample(5, name), np.float32([np.nan, np.inf, -np.inf, 1e30, -1e30])
         block = Checked(np.zeros_like(x), lambda block: np.isin(block, x).all())

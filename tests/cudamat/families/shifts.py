@@ -122,10 +122,10 @@ def fourier_centring(name):
         x, out = scaled(x, -1.5 * expected, in_place)
         return Call(x, -1.5, out, shape, rank or len(shape), returns=0)
 
-    good = call((3, 4))
+    good = call((3, 4, 2))
     yield good
     yield good.refused("rank is 0", rank=0)
-    for shape in (7,), (5, 3, 4), (6, 4, 3), (4, 0):
+    for shape in (7,), (3, 4), (5, 3, 4), (6, 4, 3), (4, 0):
         yield call(shape)
     yield call((67, 35, 3), rank=9, in_place=True)
 
