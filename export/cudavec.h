@@ -20,6 +20,7 @@
 #include "cudavec/elementwise.h"
 #include "cudavec/fft.h"
 #include "cudavec/index.h"
+#include "cudavec/kernel.h"
 #include "cudavec/linalg.h"
 #include "cudavec/order.h"
 #include "cudavec/product.h"

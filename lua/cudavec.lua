@@ -19,6 +19,7 @@ for _, family in ipairs {
     "linalg",
     "fft",
     "convolve",
+    "kernel",
 } do
     require("cudavec." .. family)
 end

@@ -93,6 +93,9 @@ typedef struct backend {
     bool (*factorise)(device *self, factorisation *work);
     bool (*small_eigen)(device *self, const small_eigen *work);
     bool (*fourier)(device *self, const fourier *work);
+    /* Only on a GPU. The first needs just the kernel's source and name. */
+    bool (*user_signature)(device *self, const user_kernel *kernel, user_signature *signature);
+    bool (*user_launch)(device *self, const user_kernel *kernel);
 } backend;
 
 extern const backend cpu_backend;

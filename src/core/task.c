@@ -9,6 +9,7 @@ void task_begin(task *work, const int64_t *shape, int ndim) {
     work->ndim = ndim;
     work->term_count = work->input_count = work->scalar_count = work->output_count = 0;
     work->mode = WRITE_PLAIN;
+    work->user = NULL;
     for (int d = 0; d < ndim; d++)
         work->shape[d] = shape[d];
 }
@@ -63,6 +64,11 @@ int task_scalar(task *work, scalar value, value_class result) {
     return term_add(work, (term){.kind = TERM_SCALAR,
                                  .result = (uint8_t)result,
                                  .source = (uint8_t)work->scalar_count++});
+}
+
+int task_user(task *work, const user_function *function, value_class result) {
+    work->user = function;
+    return term_add(work, (term){.kind = TERM_USER, .result = (uint8_t)result});
 }
 
 int task_apply(task *work, operation op, value_class runs_in, const int *operands) {

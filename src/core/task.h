@@ -4,6 +4,7 @@
 #define CORE_TASK_H
 
 #include "core/operations.h"
+#include "core/user.h"
 
 enum {
     MAX_TERMS = 255,
@@ -18,6 +19,7 @@ typedef enum term_kind {
     TERM_COUNTER, /* start + position . strides of inputs[source], as an i32 or i64 */
     TERM_SCALAR,  /* scalars[source] */
     TERM_GATHER,  /* element operands[0] (an i32 or i64) of inputs[source], or 0 if that is < 0 */
+    TERM_USER, /* the task's `user` function, which only a GPU runs */
     TERM_APPLY    /* the operation `source`, run in the class `runs_in` on `operands` */
 } term_kind;
 
@@ -48,6 +50,7 @@ typedef struct task {
     int ndim;
     int term_count, input_count, scalar_count, output_count;
     write_mode mode;
+    const user_function *user; /* or NULL */
     int64_t shape[TASK_DIMS];
     uint8_t results[MAX_OUTPUTS]; /* the term behind each output, in the class of its type */
     operand outputs[MAX_OUTPUTS];
@@ -64,6 +67,7 @@ int task_load(task *work, const operand *input);
 int task_gather(task *work, const operand *input, int offset);
 int task_scalar(task *work, scalar value, value_class result);
 int task_apply(task *work, operation op, value_class runs_in, const int *operands);
+int task_user(task *work, const user_function *function, value_class result);
 int task_cast(task *work, int value, cv_dtype from, cv_dtype to);
 void task_output(task *work, const operand *output, int value);
 

@@ -161,4 +161,6 @@ const backend cuda_backend = {
     .factorise = cuda_factorise,
     .small_eigen = cuda_small_eigen,
     .fourier = cuda_fourier,
+    .user_signature = cuda_user_signature,
+    .user_launch = cuda_user_launch,
 };

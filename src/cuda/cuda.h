@@ -63,8 +63,7 @@ typedef struct launch {
 bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how);
 
 /* A user's own text, which may include the files of kernels/, and in which contraction is on. It is
- * compiled once for all of its entries. The kernel lasts until another is loaded. */
-bool cuda_load_source(device *gpu, const char *source, const char *name, cudaKernel_t *kernel);
+ * compiled once for all of its entries. */
 bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,
                         size_t shared_bytes, void **arguments);
 
@@ -121,6 +120,8 @@ bool cuda_multiply(device *gpu, const product *work);
 bool cuda_factorise(device *gpu, factorisation *work);
 bool cuda_small_eigen(device *gpu, const small_eigen *work);
 bool cuda_fourier(device *gpu, const fourier *work);
+bool cuda_user_signature(device *gpu, const user_kernel *kernel, user_signature *signature);
+bool cuda_user_launch(device *gpu, const user_kernel *kernel);
 
 void *cuda_allocate(device *gpu, int64_t bytes);
 void cuda_release(device *gpu, void *block, int64_t bytes);

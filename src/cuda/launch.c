@@ -27,7 +27,19 @@ static size_t key_write(request_key *key, const kernel_request *request) {
     return offsetof(request_key, rest) + length;
 }
 
-static module *request_load(device *gpu, const request_key *key, size_t length,
+/* A user's function is part of the program, and of any length. */
+static const void *key_with_user(const request_key *key, size_t *length, const char *function) {
+    const size_t extra = strlen(function);
+    char *whole = call_scratch((int64_t)(*length + extra + 1), 1);
+    if (whole) {
+        memcpy(whole, key, *length);
+        memcpy(whole + *length, function, extra + 1);
+        *length += extra;
+    }
+    return whole;
+}
+
+static module *request_load(device *gpu, const void *key, size_t length,
                             const kernel_request *request) {
     text source = {0}, program = {0};
     for (size_t i = 0; i < request->setting_count; i++) {
@@ -40,7 +52,8 @@ static module *request_load(device *gpu, const request_key *key, size_t length,
     text_print(&source, "#include \"%s\"\n", request->file);
     if (request->fused)
         fused_program(&program, request->fused);
-    const kernel_source whole = {request->file, source.bytes, request->fused ? program.bytes : "",
+    const char *name = request->fused && request->fused->work->user ? "the expression" : request->file;
+    const kernel_source whole = {name, source.bytes, request->fused ? program.bytes : "",
                                  false};
     module *loaded = call_failed() ? NULL : module_load(gpu, key, length, &whole);
     free(source.bytes);
@@ -72,12 +85,16 @@ bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how) {
     if (!cuda_enter(gpu))
         return false;
     /* Static, as both are large; the library's lock guards them. */
-    static request_key key;
+    static request_key structure;
     static uint64_t task_words[FUSED_ARGUMENT_WORDS];
-    const size_t length = key_write(&key, kernel);
-    module *loaded = module_find(gpu, &key, length);
+    size_t length = key_write(&structure, kernel);
+    const user_function *user = kernel->fused ? kernel->fused->work->user : NULL;
+    const void *key = user ? key_with_user(&structure, &length, user->text) : &structure;
+    if (!key)
+        return false;
+    module *loaded = module_find(gpu, key, length);
     if (!loaded)
-        loaded = request_load(gpu, &key, length, kernel);
+        loaded = request_load(gpu, key, length, kernel);
     module_entry *entry = loaded ? module_entry_find(loaded, kernel->entry) : NULL;
     if (!entry)
         return false;
@@ -97,13 +114,6 @@ static module_entry *source_entry(device *gpu, const char *source, const char *n
     if (!loaded)
         loaded = module_load(gpu, source, length, &(kernel_source){"the kernel", source, "", true});
     return loaded ? module_entry_find(loaded, name) : NULL;
-}
-
-bool cuda_load_source(device *gpu, const char *source, const char *name, cudaKernel_t *kernel) {
-    const module_entry *entry = source_entry(gpu, source, name);
-    if (entry)
-        *kernel = entry->kernel;
-    return entry != NULL;
 }
 
 bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,

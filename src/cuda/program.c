@@ -52,6 +52,12 @@ static void value_write(text *out, const task *work, const term *step) {
                    step->operands[0]);
         break;
     }
+    case TERM_USER:
+        text_print(out, "user::cudavec_value(");
+        for (int i = 0; i < work->user->operand_count; i++)
+            text_print(out, "%sv%d", i ? ", " : "", work->user->operands[i]);
+        text_print(out, ")");
+        break;
     case TERM_APPLY:
         text_print(out, "%s_%s(", operation_rows[source].name, class_name(step->runs_in));
         for (int i = 0; i < operation_rows[source].arity; i++)
@@ -64,6 +70,8 @@ static void value_write(text *out, const task *work, const term *step) {
 void fused_program(text *out, const fused *plan) {
     const task *work = plan->work;
     includes_write(out, work);
+    if (work->user)
+        text_print(out, "%s#line 1 \"program.cuh\"\n", work->user->text);
     text_print(out, "#define DIMS %d\n#define LANES %d\n#define WIDE %d\n", work->ndim, plan->lanes,
                plan->wide);
     text_print(out, "#define INPUT_COUNT %d\n#define OUTPUT_COUNT %d\n#define SCALAR_COUNT %d\n",

@@ -27,7 +27,6 @@ typedef struct solver {
     cusolverDnHandle_t handle;
     cusolverDnParams_t params;
     gesvdjInfo_t jacobi;
-    cublasHandle_t blas;
 } solver;
 
 /* Workspace, which lasts until the call ends. */

@@ -1,4 +1,5 @@
 /* Factorisations of many small matrices, through the batched routines of cuBLAS and cuSOLVER. */
+#include "cuda/blas.h"
 #include "cuda/solver.h"
 
 /* clang-format off */
@@ -7,9 +8,8 @@
     X(cusolverDnXsyevBatched_bufferSize) X(cusolverDnXsyevBatched)
 #define SOLVER_NAMES(type) {SOLVER_FUNCTIONS(DEPENDENCY_SYMBOL) "cusolverDn" type "potrfBatched",  \
     "cusolverDn" type "gesvdjBatched_bufferSize", "cusolverDn" type "gesvdjBatched"}
-#define BLAS_FUNCTIONS(X) X(cublasCreate) X(cublasDestroy) X(cublasGetStatusString)
-#define BLAS_NAMES(type) {BLAS_FUNCTIONS(DEPENDENCY_SYMBOL) "cublas" type "getrfBatched",          \
-    "cublas" type "getrsBatched", "cublas" type "geqrfBatched"}
+#define BLAS_NAMES(type)                                                                           \
+    {"cublas" type "getrfBatched", "cublas" type "getrsBatched", "cublas" type "geqrfBatched"}
 /* clang-format on */
 
 /* The routines for the type in hand. */
@@ -23,19 +23,12 @@ static const char *const solver_names[][sizeof *api / sizeof(library_function)] 
     SOLVER_NAMES("S"), SOLVER_NAMES("D"), SOLVER_NAMES("C"), SOLVER_NAMES("Z")};
 
 static struct {
-    BLAS_FUNCTIONS(DEPENDENCY_POINTER)
     __typeof__(cublasZgetrfBatched) *getrf;
     __typeof__(cublasZgetrsBatched) *getrs;
     __typeof__(cublasZgeqrfBatched) *geqrf;
 } blas_routines[SOLVER_TYPES], *blas;
 static const char *const blas_names[][sizeof *blas / sizeof(library_function)] = {
     BLAS_NAMES("S"), BLAS_NAMES("D"), BLAS_NAMES("C"), BLAS_NAMES("Z")};
-
-static bool blas_check(cublasStatus_t status) {
-    return status == CUBLAS_STATUS_SUCCESS ||
-           fail(status == CUBLAS_STATUS_ALLOC_FAILED ? CV_OUT_OF_MEMORY : CV_DEVICE_ERROR,
-                "cuBLAS failed: %s", blas->cublasGetStatusString(status));
-}
 
 static bool batched_open(solver *self, int type) {
     if (!dependency_bind(DEPENDENCY_CUSOLVER, &solver_routines[type], solver_names[type],
@@ -45,23 +38,18 @@ static bool batched_open(solver *self, int type) {
         return false;
     api = &solver_routines[type];
     blas = &blas_routines[type];
-    cublasHandle_t handle = self->blas;
-    if (!handle && !blas_check(blas->cublasCreate(&handle)))
-        return false;
-    self->blas = handle;
     return self->jacobi || solver_check(api->cusolverDnCreateGesvdjInfo(&self->jacobi));
 }
 
 void solver_batched_shutdown(solver *self) {
     if (self->jacobi)
         api->cusolverDnDestroyGesvdjInfo(self->jacobi);
-    if (self->blas)
-        blas->cublasDestroy(self->blas);
 }
 
 /* What serves every part of a batch. The first part is the longest, and makes the workspace. */
 typedef struct batch_run {
     solver *self;
+    cublasHandle_t blas;
     void *lists[2]; /* of addresses, on the device */
     solver_space space;
     void *spare_vectors;
@@ -92,7 +80,7 @@ static void *matrix_list(batch_run *run, const factorisation *f) {
 
 static bool getrf(batch_run *run, const factorisation *f) {
     void *a = matrix_list(run, f);
-    return a && blas_check(blas->getrf(run->self->blas, f->rows, a, f->rows, f->pivots, f->info,
+    return a && cuda_blas_check(blas->getrf(run->blas, f->rows, a, f->rows, f->pivots, f->info,
                                        f->batch));
 }
 
@@ -101,7 +89,7 @@ static bool getrs(batch_run *run, const factorisation *f) {
     void *b = address_list(run, 1, f, f->left, (int64_t)f->rows * f->left_columns);
     int bad_argument = 0;
     return a && b &&
-           blas_check(blas->getrs(run->self->blas, CUBLAS_OP_N, f->rows, f->left_columns, a,
+           cuda_blas_check(blas->getrs(run->blas, CUBLAS_OP_N, f->rows, f->left_columns, a,
                                   f->rows, f->pivots, b, f->rows, &bad_argument, f->batch));
 }
 
@@ -116,7 +104,7 @@ static bool geqrf(batch_run *run, const factorisation *f) {
     void *tau = address_list(run, 1, f, f->values, min64(f->rows, f->columns));
     int bad_argument = 0;
     return a && tau &&
-           blas_check(blas->geqrf(run->self->blas, f->rows, f->columns, a, f->rows, tau,
+           cuda_blas_check(blas->geqrf(run->blas, f->rows, f->columns, a, f->rows, tau,
                                   &bad_argument, f->batch));
 }
 
@@ -175,9 +163,9 @@ bool solver_batches(const factorisation *work) {
 }
 
 bool solver_run_batched(solver *self, factorisation *work) {
-    batch_run run = {.self = self};
+    batch_run run = {.self = self, .blas = cuda_blas_handle(self->gpu)};
     int64_t most = routines[work->kind].part;
-    if (!batched_open(self, solver_type(work->dtype)))
+    if (!run.blas || !batched_open(self, solver_type(work->dtype)))
         return false;
     work->right_is_adjoint = work->kind == FACTOR_GESVD;
     for (int64_t first = 0; first < work->batch; first += most) {

@@ -73,6 +73,11 @@ cv_array *array_reduce_at(cv_array **winners, operation op, const cv_array *x,
  * to x. It waits for the device. */
 cv_array *array_compact(const cv_array *x, const cv_array *mask);
 
+/* Fills a new array on a GPU, which is not empty, with a user's function of values that broadcast
+ * to it. `text` is that of a user_function. */
+bool array_fill_by_user(const cv_array *target, const char *text, const cv_array *const *values,
+                        int count);
+
 /* ---- Writes. Pending temporaries that feed `value` are spent, if they read the destination. ----
  */
 

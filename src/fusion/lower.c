@@ -96,6 +96,22 @@ bool task_run(task *work, device *where) {
     return where->backend->map(where, work);
 }
 
+bool array_fill_by_user(const cv_array *target, const char *text, const cv_array *const *values,
+                        int count) {
+    if (!values_settle(values, count, array_size(target)))
+        return false;
+    const uint64_t kernel = serial_next();
+    user_function function = {.text = text, .operand_count = count};
+    task work;
+    operand output;
+    task_begin(&work, target->shape, target->ndim);
+    for (int i = 0; i < count; i++)
+        function.operands[i] = (uint8_t)lower_value(&work, kernel, values[i], values[i]->dtype);
+    operand_describe(&output, target, target->ndim);
+    task_output(&work, &output, task_user(&work, &function, dtype_class(target->dtype)));
+    return task_run(&work, target->device);
+}
+
 static bool expression_run(const expression *node, char *data) {
     /* Static, since evaluation recurses, though never between here and the launch. */
     static task work;

@@ -76,6 +76,9 @@ OWN = {
     "cv_arange cv_linspace": {"start": 0.0, "stop": 2.0, "step": 1.0},
     "cv_dependency_path": {"name": "cudart"},
     "cv_dot cv_vdot cv_outer": {"a": VECTOR, "b": VECTOR},
+    "cv_elementwise_kernel": {"code": "a + b", "preamble": " ", "names": ["a", "b"]},
+    "cv_raw_kernel": {"source": 'extern "C" __global__ void f(void *, void *) {}', "name": "f"}
+    | {"arguments": [MATRIX] * 2, "grid": [1], "grid_count": 1, "block": [1], "block_count": 1},
     "cv_find_axis": {"name": "rows"},
     "cv_gcd cv_lcm cv_bitwise_and cv_bitwise_or cv_bitwise_xor cv_bitwise_not"
     " cv_bitwise_left_shift cv_bitwise_right_shift": {"a": INTEGERS, "b": INTEGERS, "x": INTEGERS},
@@ -110,6 +113,7 @@ MAY_BE_NULL = {
     "cv_clamp": "low high",
     "cv_conv2d": "bias",
     "cv_diff": "prepend append",
+    "cv_elementwise_kernel": "preamble",
     "cv_histogram": "weights",
     "cv_histogram_between": "weights",
     "cv_lstsq": "rtol",
@@ -124,7 +128,7 @@ MAY_BE_NULL = {
     "cv_wrap": "strides context",
 }
 # Without a GPU these refuse even ordinary arguments.
-NEED_A_GPU = {"cv_pin_memory", "cv_dependency_path"}
+NEED_A_GPU = {"cv_pin_memory", "cv_dependency_path", "cv_elementwise_kernel", "cv_raw_kernel"}
 
 
 def is_result(function, name):

@@ -3,9 +3,11 @@ local cv = require "cudavec"
 local check = require "check"
 
 local count = 0
-for code in check.read_file(check.source_folder .. "/docs/lua.md"):gmatch "```lua\n(.-)```" do
-    count = count + 1
-    check.case("example " .. count, assert(load(code)))
+for _, page in ipairs { "/docs/lua.md", "/docs/kernels.md" } do
+    for code in check.read_file(check.source_folder .. page):gmatch "```lua\n(.-)```" do
+        count = count + 1
+        check.case("example " .. count, assert(load(code)))
+    end
 end
 
 check.case("the reference is complete", function()

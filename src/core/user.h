@@ -1,0 +1,35 @@
+/* A user's own CUDA C, as a back end gets it. */
+#ifndef CORE_USER_H
+#define CORE_USER_H
+
+#include "core/dtype.h"
+
+enum { MAX_USER_OPERANDS = 16, MAX_USER_ARGUMENTS = 64 };
+
+/* What a task's TERM_USER computes. */
+typedef struct user_function {
+    const char *text; /* defines user::cudavec_value(), which takes the operands in their classes */
+    int operand_count;
+    uint8_t operands[MAX_USER_OPERANDS]; /* terms */
+} user_function;
+
+/* kernels/user_signature.cuh mirrors these three. */
+typedef enum parameter_form { PARAMETER_VALUE, PARAMETER_READS, PARAMETER_WRITES } parameter_form;
+
+typedef struct user_parameter {
+    int32_t form;
+    int32_t dtype; /* of the value or of the pointer's target; CV_DTYPE_AUTO for any other type */
+} user_parameter;
+
+typedef struct user_signature {
+    int32_t count;
+    user_parameter parameters[MAX_USER_ARGUMENTS];
+} user_signature;
+
+typedef struct user_kernel {
+    const char *source, *name; /* the name is an identifier */
+    int64_t grid[3], block[3], shared_bytes;
+    void **arguments; /* the address of each parameter's value */
+} user_kernel;
+
+#endif
