@@ -6,6 +6,7 @@ import dataclasses
 import importlib.util
 import json
 import math
+import os
 import statistics
 import sys
 import time
@@ -13,10 +14,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from libraries import PEERS
-from runners import Peers, Result, time_cudavec
-from workloads import ARRAY_ROWS, FLAT_ROWS, Row, make_rows
+from runners import Peers, Result, fill_kernel_cache, time_cudavec
+from startup import time_startup
+from suites import SUITES, all_rows
+from workloads import Row
 
-SUITES = {"arrays": ARRAY_ROWS, "flat": FLAT_ROWS}
+HERE = Path(__file__).parent
 GPU_PEERS = ["torch", "compiled", "cupy", "jax"]
 CPU_SHRINK = 6
 RATIO_CAP = 10
@@ -43,12 +46,12 @@ def judge(suite: str, number: int, row: Row, ours: Result, peers: dict[str, Resu
         if times:
             ratio = min(times) / ours.ms
             agrees = any(math.isclose(ours.checksum, it, rel_tol=row.tolerance) for it in sums)
-    title = f"{row.title}, f{row.dtype[-2:]}"
+    title = f"{row.title}, {row.dtype.replace('float', 'f').replace('complex', 'c')}"
     return Outcome(suite, number, title, ours, peers, bandwidth, ratio, agrees)
 
 
 def print_line(number: object, title: str, *cells: str) -> None:
-    print(f"{number:>3}  {title:<30}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
+    print(f"{number:>3}  {title:<38}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
 
 
 def print_outcome(outcome: Outcome, peer_names: list[str]) -> None:
@@ -67,7 +70,11 @@ def print_outcome(outcome: Outcome, peer_names: list[str]) -> None:
         cell(outcome.ratio, ".2f"),
         {None: "", True: "ok", False: "DIFFERS"}[outcome.agrees],
     )
-    for name, result in {"cudavec": outcome.cudavec, **outcome.peers}.items():
+    results = {"cudavec": outcome.cudavec, **outcome.peers}
+    if outcome.cudavec.peak_bytes:
+        peaks = [results.get(name, Result()).peak_bytes for name in ("cudavec", "", *peer_names)]
+        print_line("", "  peak MiB", *(cell(peak / 2**20 if peak else None, ".0f") for peak in peaks))
+    for name, result in results.items():
         if result.error or (outcome.agrees is False):
             print(f"       {name}: {result.error or result.checksum}", flush=True)
 
@@ -76,6 +83,7 @@ def print_mean(outcomes: list[Outcome]) -> None:
     if ratios := [min(outcome.ratio, RATIO_CAP) for outcome in outcomes if outcome.ratio]:
         mean = statistics.geometric_mean(ratios)
         print(f"Geometric mean of {len(ratios)} ratios, each capped at {RATIO_CAP}: {mean:.2f}")
+        print(f"The lowest: {min(ratios):.2f}")
 
 
 def default_device(build: Path) -> tuple[str, bool]:
@@ -103,8 +111,9 @@ def parse_options() -> argparse.Namespace:
     add(
         "--suites",
         type=lambda text: names_among(SUITES, text),
-        default=list(SUITES),
-        help="arrays (from Lua), flat (the flat exports, from C) or, by default, arrays,flat",
+        default=[name for name in SUITES if name != "sweep"],
+        help="some of arrays (from Lua), flat (from C), python, vendor (FFT and inverse), programs, "
+        "startup and sweep (other shapes and types, beside PyTorch); by default all but the last",
     )
     add(
         "--peers",
@@ -130,20 +139,33 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
+def command_for(suite: str, on_gpu: bool, options: argparse.Namespace) -> list[str]:
+    shrink = str(options.shrink)
+    if suite == "python":
+        return [sys.executable, str(HERE / "timing.py"), "cudavec", "gpu" if on_gpu else "cpu", shrink]
+    if suite == "flat":
+        return [str(options.build / "bin/bench_flat"), "--shrink", shrink]
+    return [options.lua, str(HERE / "rows.lua"), "--shrink", shrink]
+
+
 def run_suite(
-    suite: str, rows: dict[int, Row], peers: Peers, options: argparse.Namespace
+    suite: str, rows: dict[int, Row], peers: Peers, on_gpu: bool, options: argparse.Namespace
 ) -> Iterable[Outcome]:
-    numbers = [number for number in SUITES[suite] if number in rows]
-    if not numbers:
+    rows = {number: rows[number] for number in SUITES[suite] if number in rows}
+    if not rows:
         return
-    script = str(Path(__file__).with_name("rows.lua"))
-    program = [str(options.build / "bin/bench_flat")] if suite == "flat" else [options.lua, script]
-    results = time_cudavec([*program, "--shrink", str(options.shrink)], numbers)
     print()
-    print_line("", f"{suite}, in ms a call", "cudavec", "GB/s", *peers.names, "ratio", "result")
-    # cudavec runs ahead of its reader, so it must finish before a peer is timed.
-    for number, ours in list(results) if peers.names else results:
-        outcome = judge(suite, number, rows[number], ours, peers.time(number))
+    print_line("", f"{suite}, in ms", "cudavec", "GB/s", *peers.names, "ratio", "result")
+    timed: Iterable[tuple[int, Result, dict[str, Result]]]
+    if suite == "startup":
+        timed = time_startup(list(rows), peers.names, on_gpu, options.shrink, options.lua)
+    else:
+        results = time_cudavec(command_for(suite, on_gpu, options), rows)
+        # cudavec runs ahead of its reader, so it must finish before a peer is timed.
+        finished = list(results) if peers.names else results
+        timed = ((number, ours, peers.time(number)) for number, ours in finished)
+    for number, ours, theirs in timed:
+        outcome = judge(suite, number, rows[number], ours, theirs)
         print_outcome(outcome, peers.names)
         yield outcome
 
@@ -156,20 +178,26 @@ def main() -> int:
     if options.peers is None:
         wanted = GPU_PEERS if on_gpu else ["numpy"]
         options.peers = [name for name in wanted if importlib.util.find_spec(PEERS[name][1])]
-    rows = {number: make_rows(options.shrink)[number] for number in options.rows}
+    rows = {key: row for key, row in all_rows(options.shrink).items() if key in options.rows}
+    os.environ["CUDAVEC_LIBRARY"] = str(options.build.resolve() / "lib/libcudavec.so")
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(HERE.parent / "python"), *sys.path])
     print(
         device + (f", sizes divided by {2**options.shrink}" if options.shrink else ""), flush=True
     )
 
     outcomes: list[Outcome] = []
-    peers = Peers(options.peers, rows, on_gpu, options.shrink)
+    served = {number: row for number, row in rows.items() if number not in SUITES["startup"]}
+    peers = Peers(options.peers, served, on_gpu, options.shrink)
     report = {"device": device, "shrink": options.shrink, "versions": peers.versions}
     try:
+        if on_gpu:
+            from_lua = {key: row for key, row in served.items() if key not in (33, 34)}
+            fill_kernel_cache(command_for("arrays", on_gpu, options), from_lua)
         peers.wait_until_ready(options.patience)
         versions = ", ".join(f"{name} {version}" for name, version in peers.versions.items())
         print(f"Peers, ready after {time.monotonic() - start:.0f} s: {versions or 'none'}")
         for suite in options.suites:
-            for outcome in run_suite(suite, rows, peers, options):
+            for outcome in run_suite(suite, rows, peers, on_gpu, options):
                 outcomes.append(outcome)
                 if options.output:
                     report["rows"] = [dataclasses.asdict(outcome) for outcome in outcomes]
@@ -177,6 +205,7 @@ def main() -> int:
             print_mean([outcome for outcome in outcomes if outcome.suite == suite])
     finally:
         peers.stop()
+    print(f"\nFinished after {time.monotonic() - start:.0f} s")
     return any(
         outcome.cudavec.error or outcome.agrees is False or (outcome.peers and not outcome.ratio)
         for outcome in outcomes

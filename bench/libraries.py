@@ -1,6 +1,8 @@
 """The peers, behind the few calls in which they differ. Each is imported only when it is used."""
 
+import contextlib
 import functools
+import importlib
 import math
 import os
 from collections.abc import Callable
@@ -13,14 +15,24 @@ class NumPy:
     # Inputs and checksums go by pieces, or their int64 steps would fill a GPU that peers share.
     piece = 2**24
     xp: Any
-    special: Any
 
     def __init__(self, on_gpu: bool) -> None:
         import numpy
-        import scipy.signal
-        import scipy.special
 
-        self.xp, self.special, self.signal = numpy, scipy.special, scipy.signal
+        self.xp, self.scipy = numpy, "scipy"
+
+    # These load at first use, so as not to count in the time to a first sum.
+    @functools.cached_property
+    def special(self) -> Any:
+        return importlib.import_module(f"{self.scipy}.special")
+
+    @functools.cached_property
+    def signal(self) -> Any:
+        return importlib.import_module(f"{self.scipy}.signal")
+
+    @functools.cached_property
+    def random(self) -> Any:
+        return self.xp.random.default_rng(1)
 
     def version(self) -> str:
         return str(self.xp.__version__)
@@ -34,25 +46,48 @@ class NumPy:
     def release_memory(self) -> None:
         """Gives spare device memory back, for the other peers."""
 
+    def peak_memory(self, run: Callable[[], object]) -> int:
+        """The most bytes that arrays hold during the call, or 0 if that is unknown."""
+        return 0
+
+    def on_device(self) -> contextlib.AbstractContextManager[Any]:
+        """Within it, new arrays are on the device."""
+        return contextlib.nullcontext()
+
     def cast(self, a: Array, dtype: str) -> Array:
         return a.astype(dtype)
+
+    def uniform(self, shape: Shape) -> Array:
+        return self.random.random(shape, dtype=F32)
+
+    def normal(self, shape: Shape) -> Array:
+        return self.random.standard_normal(shape, dtype=F32)
 
     def input_piece(self, number: Any, first: int, count: int) -> Array:
         position = self.xp.arange(first, min(first + self.piece, count), dtype=self.xp.int64)
         return 0.5 + self.cast(input_hash(number, position), F64) / 2**22
 
-    def make_input(self, number: Any, shape: Shape, dtype: str) -> Array:
-        count = math.prod(shape)
+    def make_input(self, number: Any, shape: Shape, dtype: str, skipped: int = 0) -> Array:
+        def typed(values: Array) -> Array:
+            if "int" in dtype:
+                values = (values - 1) * 200
+            return self.cast(values * (1 + 0.5j) if "complex" in dtype else values, dtype)
+
+        count = math.prod(shape) + skipped
         starts = range(0, count, self.piece)
-        pieces = [self.cast(self.input_piece(number, first, count), dtype) for first in starts]
-        return self.xp.concatenate(pieces).reshape(shape)
+        pieces = [typed(self.input_piece(number, first, count)) for first in starts]
+        return self.xp.reshape(self.join(pieces)[skipped:], shape)
+
+    def join(self, pieces: list[Array]) -> Array:
+        return self.xp.concatenate(pieces)
 
     def checksum(self, result: Array) -> Array:
-        values = result.reshape(-1)
+        values = self.xp.reshape(result, (-1,))
+        wide = "complex128" if "complex" in str(values.dtype) else F64
         total: Array = 0
         for first in range(0, len(values), self.piece):
-            sizes = abs(self.cast(values[first : first + self.piece], F64))
-            total = total + (sizes * self.input_piece(WEIGHTS_INPUT, first, len(values))).sum()
+            sizes = abs(self.cast(values[first : first + self.piece], wide))
+            total = total + self.xp.sum(sizes * self.input_piece(WEIGHTS_INPUT, first, len(values)))
         return total
 
     def copy(self, a: Array) -> Array:
@@ -79,16 +114,31 @@ class NumPy:
 class CuPy(NumPy):
     def __init__(self, on_gpu: bool) -> None:
         import cupy
-        import cupyx.scipy.signal
-        import cupyx.scipy.special
 
-        self.xp, self.special, self.signal = cupy, cupyx.scipy.special, cupyx.scipy.signal
+        self.xp, self.scipy = cupy, "cupyx.scipy"
 
     def wait(self, result: Array) -> None:
         self.xp.cuda.runtime.deviceSynchronize()
 
     def release_memory(self) -> None:
         self.xp.get_default_memory_pool().free_all_blocks()
+
+    def peak_memory(self, run: Callable[[], object]) -> int:
+        pool, peak = self.xp.get_default_memory_pool(), 0
+
+        def allocate(size: int) -> Any:
+            nonlocal peak
+            block = pool.malloc(size)
+            peak = max(peak, pool.used_bytes())
+            return block
+
+        with self.xp.cuda.using_allocator(allocate):
+            run()
+        return peak
+
+    def normal(self, shape: Shape) -> Array:
+        # Its older interface, through cuRAND, is the faster one.
+        return self.xp.random.standard_normal(shape, dtype=F32)
 
 
 class Torch(NumPy):
@@ -106,12 +156,29 @@ class Torch(NumPy):
         if self.on_gpu:
             self.xp.cuda.empty_cache()
 
+    def peak_memory(self, run: Callable[[], object]) -> int:
+        if not self.on_gpu:
+            return 0
+        self.xp.cuda.reset_peak_memory_stats()
+        before = self.xp.cuda.memory_allocated()
+        run()
+        return int(self.xp.cuda.max_memory_allocated() - before)
+
+    # A default device slows every call down, so it is set only to make arrays.
+    def on_device(self) -> Any:
+        return self.xp.device("cuda" if self.on_gpu else "cpu")
+
+    def uniform(self, shape: Shape) -> Array:
+        return self.xp.rand(shape, device=self.on_device())
+
+    def normal(self, shape: Shape) -> Array:
+        return self.xp.randn(shape, device=self.on_device())
+
     def cast(self, a: Array, dtype: str) -> Array:
         return a.to(getattr(self.xp, dtype))
 
     def input_piece(self, number: Any, first: int, count: int) -> Array:
-        # A default device for the whole process would slow every call down.
-        with self.xp.device("cuda" if self.on_gpu else "cpu"):
+        with self.on_device():
             return super().input_piece(number, first, count)
 
     def copy(self, a: Array) -> Array:
@@ -151,14 +218,11 @@ class Jax(NumPy):
         os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
         os.environ["JAX_PLATFORMS"] = "cuda" if on_gpu else "cpu"
         import jax
-        import jax.scipy.signal
-        import jax.scipy.special
 
         jax.config.update("jax_enable_x64", True)
         jax.config.update("jax_default_matmul_precision", "highest")
-        self.jax, self.xp = jax, jax.numpy
-        self.special, self.signal = jax.scipy.special, jax.scipy.signal
-        self.compiled_input = jax.jit(super().make_input, static_argnums=(1, 2))
+        self.jax, self.xp, self.scipy = jax, jax.numpy, "jax.scipy"
+        self.compiled_input = jax.jit(super().make_input, static_argnums=(1, 2, 3))
         self.compiled_checksum = jax.jit(super().checksum)
 
     def version(self) -> str:
@@ -171,8 +235,8 @@ class Jax(NumPy):
     def wait(self, result: Array) -> None:
         result.block_until_ready()
 
-    def make_input(self, number: Any, shape: Shape, dtype: str) -> Array:
-        return self.compiled_input(number, shape, dtype)
+    def make_input(self, number: Any, shape: Shape, dtype: str, skipped: int = 0) -> Array:
+        return self.compiled_input(number, shape, dtype, skipped)
 
     def checksum(self, result: Array) -> Array:
         return self.compiled_checksum(result)
@@ -182,6 +246,28 @@ class Jax(NumPy):
 
     def log_softmax(self, a: Array) -> Array:
         return self.jax.nn.log_softmax(a, axis=1)
+
+
+class Cudavec(NumPy):
+    """No peer, but the Python package, for the rows that it writes as they do."""
+
+    def __init__(self, on_gpu: bool) -> None:
+        import cudavec
+
+        self.xp = cudavec
+
+    def prepare(self, work: Callable[..., Array]) -> Callable[..., Array]:
+        evaluate = self.xp.eval
+        return lambda *inputs: (evaluate(result := work(self, *inputs)), result)[1]
+
+    def wait(self, result: Array) -> None:
+        self.xp.sync()
+
+    def cast(self, a: Array, dtype: str) -> Array:
+        return self.xp.astype(a, getattr(self.xp, dtype))
+
+    def join(self, pieces: list[Array]) -> Array:
+        return self.xp.concat(pieces)
 
 
 # Each peer's class, and the module that it needs.

@@ -1,150 +1,11 @@
 -- cudavec's side of the benchmark. For each row it prints `row, milliseconds, checksum`, or
--- `row, error, message`, separated by tabs.
+-- `row, error, message`, separated by tabs. A program adds its peak memory.
 --   lua5.4 rows.lua [--shrink K] [ROW...]      K, a multiple of 6, divides the sizes by 2^K
+-- NAME:ROW:DTYPE:SKIPPED:SHAPES, such as 101:6:int8:0:99x77,77, is a row's work on other inputs.
 
+package.path = (arg[0]:match "^.*[/\\]" or "") .. "?.lua;" .. package.path
 local cv = require "cudavec"
-
----@class Row
----@field dtype cv.Dtype
----@field inputs integer[][] Their shapes at full size.
----@field work fun(...: cv.Array): cv.Array
----@field shrink? fun(shape: integer[], k: integer): integer[] By default evenly.
----@field checked? fun(result: cv.Array): cv.Array What the peers' result would be.
-
-local function shrink_evenly(shape, k)
-    local smaller = {}
-    for i, extent in ipairs(shape) do
-        smaller[i] = extent >> (k // #shape)
-    end
-    return smaller
-end
-
-local function shrink_first(shape, k)
-    return { shape[1] >> k, table.unpack(shape, 2) }
-end
-
-local function never_shrink(shape)
-    return shape
-end
-
-local function add(a, b)
-    return a + b
-end
-
-local function gelu(x)
-    return 0.5 * x * (1 + cv.tanh(0.7978845608 * (x + 0.044715 * x * x * x)))
-end
-
-local function normal_cdf(d)
-    return 0.5 * (1 + cv.erf(d * 0.7071067811865476))
-end
-
-local function black_scholes(spot, strike, years)
-    local rate, volatility = 0.02, 0.3
-    local spread = volatility * cv.sqrt(years)
-    local d1 = (cv.log(spot / strike) + (rate + 0.5 * volatility * volatility) * years) / spread
-    return spot * normal_cdf(d1) - strike * cv.exp(-rate * years) * normal_cdf(d1 - spread)
-end
-
-local function neighbour_mean(x)
-    local up, down = x[{ { 1, -3 }, { 2, -2 } }], x[{ { 3, -1 }, { 2, -2 } }]
-    local left, right = x[{ { 2, -2 }, { 1, -3 } }], x[{ { 2, -2 }, { 3, -1 } }]
-    return 0.25 * (up + down + left + right)
-end
-
-local n26, n27, n28 = { 1 << 26 }, { 1 << 27 }, { 1 << 28 }
-local square, cube = { 16384, 16384 }, { 512, 512, 512 }
-local logits, factor = { 32768, 4096 }, { 4096, 4096 }
-
----@param dtype cv.Dtype
----@param inputs integer[][]
----@param work fun(...: cv.Array): cv.Array
----@param more? table The row's optional fields.
----@return Row
-local function row(dtype, inputs, work, more)
-    more = more or {}
-    more.dtype, more.inputs, more.work = dtype, inputs, work
-    return more
-end
-
----@param side integer
----@param mask_side integer
----@return Row
-local function correlation(side, mask_side)
-    local data, mask = { side, side }, { mask_side, mask_side }
-    return row("float64", { data, mask }, function(a, b) return a:correlate(b, "valid") end, {
-        shrink = function(shape, k) return shape == data and shrink_evenly(shape, k) or shape end,
-    })
-end
-
----@type table<integer, Row>
-local rows = {
-    [1] = row("float32", { n28 }, cv.clone),
-    [2] = row("float64", { n27, n27 }, add),
-    [3] = row("float64", { n27 }, cv.log),
-    [4] = row("float64", { n27 }, function(a) return a ^ 2.5 end),
-    [5] = row("float64", { cube }, function(a)
-        return a[{ { 7, -7 }, { 7, -7 }, { 7, -7 } }]:clone()
-    end),
-    [6] = row("float32", { square, { 16384 } }, add, {
-        shrink = function(shape, k) return shrink_evenly(shape, k * #shape // 2) end,
-    }),
-    [7] = row("float32", { square }, function(a) return a:t():contiguous() end),
-    [8] = row("float32", { cube }, function(a) return a:roll({ 7, 100, 255 }, { 1, 2, 3 }) end),
-    [9] = row("float32", { n27 }, gelu),
-    [10] = row("float32", { n26, n26, n26 }, black_scholes),
-    [11] = row("float64", { { 8192, 8192 } }, neighbour_mean),
-    [12] = row("float32", { n27, n27 }, function(a, b) return cv.sum((a - b) * (a - b)) end),
-    [13] = row("float32", { n28 }, cv.sum),
-    [14] = row("float32", { square }, function(a) return a:sum(1) end),
-    [15] = row("float32", { { 1 << 25, 8 } }, function(a) return a:sum(2) end, {
-        shrink = shrink_first,
-    }),
-    [16] = row("float32", { n28 }, cv.argmax, {
-        checked = function(position) return position - 1 end,
-    }),
-    [17] = row("float32", { n27 }, cv.cumsum),
-    [18] = row("float32", { { 1 << 20, 128 } }, function(a) return a:cumsum(1) end, {
-        shrink = shrink_first,
-    }),
-    [19] = row("float32", { { 1 << 24 } }, cv.cummax),
-    [20] = row("float32", { logits }, cv.log_softmax),
-    [21] = row("float32", { logits }, function(a) return a:logsumexp(2) end),
-    [22] = row("float32", { n26 }, cv.median),
-    [23] = row("float32", { { 16384, 4096 } }, function(a) return a:median(2) end),
-    [24] = row("float32", { n26 }, cv.sorted),
-    [25] = row("float32", { n27 }, function(a) return a[a:gt(1)] end),
-    [26] = correlation(8192, 3),
-    [27] = correlation(8192, 7),
-    [28] = correlation(4096, 15),
-    [29] = row("float64", { factor, factor }, cv.matmul),
-    [30] = row("float32", { factor, factor }, cv.matmul),
-    [31] = row("float32", { { 1024 }, { 1024 } }, add, { shrink = never_shrink }),
-    [32] = row("float32", { { 1024 } }, gelu, { shrink = never_shrink }),
-}
-
----Values in [0.5, 1.5) that every peer can make too, and that float32 holds exactly.
----@param number integer From 0.
----@param shape integer[]
----@param dtype cv.Dtype
----@return cv.Array
-local function input(number, shape, dtype)
-    local count = 1
-    for _, extent in ipairs(shape) do
-        count = count * extent
-    end
-    local i = cv.arange(count)
-    local hash = (i + 7919 * number) * 48271 % 2147483647
-    hash = (hash * hash + i) % 2147483647
-    return (0.5 + hash % (1 << 22) / (1 << 22)):to(dtype):reshape(shape):eval()
-end
-
----Weighted, so that the order of the elements matters.
----@param result cv.Array
----@return number
-local function checksum(result)
-    return (result:abs():double() * input(3, result:shape(), "float64")):sum():item()
-end
+local inputs, programs, rows = require "inputs", require "programs", require "workloads"
 
 ---Seconds a call.
 ---@param work fun(...: cv.Array): cv.Array
@@ -161,52 +22,67 @@ local function batch(work, calls, ...)
     return (cv.clock() - start) / calls
 end
 
----@param chosen Row
----@param k integer
+---@param row Row
+---@param seconds number The length of a batch.
+---@param ... cv.Array
 ---@return number milliseconds, number checksum
-local function measure(chosen, k)
-    local inputs = {}
-    for i, shape in ipairs(chosen.inputs) do
-        inputs[i] = input(i - 1, (chosen.shrink or shrink_evenly)(shape, k), chosen.dtype)
-    end
-    local result = chosen.work(table.unpack(inputs)):eval()
-    local sum = checksum(chosen.checked and chosen.checked(result) or result)
+local function measure(row, seconds, ...)
+    local result = row.work(...):eval()
+    local sum = inputs.checksum(row.checked and row.checked(result) or result)
     result:close()
 
-    -- Two rounds find how many calls take 8 ms, since a lone small call is mostly its wait.
+    -- Two rounds find how many calls fill a batch, since a lone small call is mostly its wait.
     local calls, times = 1, {}
     for _ = 1, 2 do
-        calls = math.min(math.ceil(0.008 / batch(chosen.work, calls, table.unpack(inputs))), 2000)
+        calls = math.min(math.ceil(seconds / batch(row.work, calls, ...)), 2000)
     end
     for i = 1, 5 do
-        times[i] = batch(chosen.work, calls, table.unpack(inputs))
+        times[i] = batch(row.work, calls, ...)
     end
     table.sort(times)
     return 1000 * times[3], sum
 end
 
-local numbers, k = { ... }, 0
-if numbers[1] == "--shrink" then
-    k = math.tointeger(tonumber(numbers[2]) or -1)
-    assert(k and k >= 0 and k % 6 == 0, "--shrink takes a multiple of 6")
-    numbers = { select(3, ...) }
-end
-if #numbers == 0 then
-    for number in pairs(rows) do
-        numbers[#numbers + 1] = number
+---@param request string
+---@param k integer
+---@return number ...
+local function answer(request, k)
+    local number, dtype, skipped, shapes = request:match "^%w+:(%d+):(%w+):(%d+):(.+)$"
+    number = tonumber(number or request)
+    if programs.programs[number] then
+        return programs.measure(number, k)
     end
-    table.sort(numbers)
+    local row, made = assert(rows[number], "there is no such row"), {}
+    for text in (shapes or ""):gmatch "[^,]+" do
+        local shape = {}
+        for extent in text:gmatch "%d+" do
+            shape[#shape + 1] = tonumber(extent)
+        end
+        made[#made + 1] = inputs.make(#made, shape, dtype, tonumber(skipped))
+    end
+    for i, shape in ipairs(shapes and {} or row.inputs) do
+        made[i] = inputs.make(i - 1, row.shrink(shape, k), row.dtype)
+    end
+    -- The smallest sizes serve only to check results.
+    return measure(row, k < 12 and 0.008 or 1e-6, table.unpack(made))
 end
 
-for _, number in ipairs(numbers) do
-    local ok, milliseconds, sum = false, "there is no such row", nil
-    if rows[tonumber(number)] then
-        ok, milliseconds, sum = pcall(measure, rows[tonumber(number)], k)
-    end
+local requests, k = { ... }, 0
+if requests[1] == "--shrink" then
+    k = math.tointeger(tonumber(requests[2]) or -1)
+    assert(k and k >= 0 and k % 6 == 0, "--shrink takes a multiple of 6")
+    requests = { select(3, ...) }
+end
+for number = 1, #requests == 0 and 32 or 0 do
+    requests[number] = tostring(number)
+end
+
+for _, request in ipairs(requests) do
+    local name, ok, milliseconds, sum, peak = request:match "^[^:]*", pcall(answer, request, k)
     if ok then
-        print(("%s\t%.6f\t%.17g"):format(number, milliseconds, sum))
+        print(("%s\t%.6f\t%.17g%s"):format(name, milliseconds, sum, peak and "\t" .. peak or ""))
     else
-        print(("%s\terror\t%s"):format(number, (milliseconds:gsub("%s+", " "))))
+        print(("%s\terror\t%s"):format(name, (milliseconds:gsub("%s+", " "))))
     end
     io.stdout:flush()
     collectgarbage()

@@ -13,21 +13,22 @@ from workloads import Row
 
 ROW_SECONDS = 60
 # The peers that compile share their rows among this many processes, given four cores for each.
-COMPILERS = {"compiled": 4, "jax": 2}
+COMPILERS = {"compiled": 4, "jax": 3, "cupy": 3}
 
 
 @dataclass(frozen=True)
 class Result:
     ms: float | None = None
     checksum: float | None = None
+    peak_bytes: float | None = None
     error: str = ""
 
 
 class Process:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], environment: dict[str, str] | None = None) -> None:
         # Unbuffered, so that select() sees every line that has not been read.
         pipe = subprocess.PIPE
-        self.child = subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0)
+        self.child = subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0, env=environment)
         self.failure = ""
 
     def read_fields(self, seconds: float) -> list[str]:
@@ -50,7 +51,7 @@ class Process:
             if len(fields) >= 3 and fields[0] == str(number):
                 if fields[1] == "error":
                     return Result(error=fields[2])
-                return Result(float(fields[1]), float(fields[2]))
+                return Result(*map(float, fields[1:4]))  # type: ignore[arg-type]
         return Result(error=self.failure)
 
     def ask(self, number: int) -> Result:
@@ -64,11 +65,32 @@ class Process:
         self.child.wait()
 
 
-def time_cudavec(command: list[str], numbers: list[int]) -> Iterator[tuple[int, Result]]:
+def requests(rows: dict[int, Row]) -> list[str]:
+    """The rows as rows.lua takes them."""
+    return [
+        f"{number}:{row.base}:{row.dtype}:{row.skipped}:"
+        + ",".join("x".join(map(str, shape)) for shape in row.shapes)
+        if row.base
+        else str(number)
+        for number, row in rows.items()
+    ]
+
+
+def fill_kernel_cache(command: list[str], rows: dict[int, Row]) -> None:
+    """Runs the rows side by side, but for the largest, and discards their times."""
+    listed = requests({key: row for key, row in rows.items() if 0 < row.bytes_moved() < 2**32})
+    shares = min(len(listed), (os.cpu_count() or 1) // 3)
+    processes = [Process([*command, *listed[first::shares]]) for first in range(shares)]
+    for process in processes:
+        while process.read_fields(ROW_SECONDS):
+            pass
+
+
+def time_cudavec(command: list[str], rows: dict[int, Row]) -> Iterator[tuple[int, Result]]:
     process = None
-    for index, number in enumerate(numbers):
+    for index, number in enumerate(rows):
         if not process or process.failure:
-            process = Process([*command, *map(str, numbers[index:])])
+            process = Process([*command, *requests(rows)[index:]])
         yield number, process.read_result(number)
     if process:
         process.stop()

@@ -2,6 +2,7 @@
 
 It first runs each row once, which compiles it, and prints "ready<TAB>version". Then for each row
 number on its input it prints "row<TAB>milliseconds<TAB>checksum" or "row<TAB>error<TAB>message".
+A program adds its peak memory. The peer "cudavec" does not wait to be asked.
 """
 
 import os
@@ -10,8 +11,9 @@ import sys
 import time
 from collections.abc import Callable
 
-from libraries import PEERS, NumPy
-from workloads import Array, Row, make_rows
+from libraries import PEERS, Cudavec, NumPy
+from suites import all_rows
+from workloads import Array, Row
 
 BATCHES, BATCH_MS, MOST_CALLS = 5, 8, 2000
 # A call that takes this long is steady enough to be timed once.
@@ -19,11 +21,12 @@ SLOW_MS = 100
 
 
 def make_inputs(library: NumPy, row: Row) -> list[Array]:
-    return [library.make_input(number, shape, row.dtype) for number, shape in enumerate(row.shapes)]
+    shapes = enumerate(row.shapes)
+    return [library.make_input(number, shape, row.dtype, row.skipped) for number, shape in shapes]
 
 
 def time_calls(
-    wait: Callable[[Array], object], work: Callable[..., Array], inputs: list[Array]
+    wait: Callable[[Array], object], work: Callable[..., Array], inputs: list[Array], batch_ms: float = BATCH_MS
 ) -> float:
     """The median over batches of the wall-clock milliseconds a call, with one wait a batch."""
 
@@ -38,8 +41,14 @@ def time_calls(
     single = time_batch(1)
     if single > SLOW_MS:
         return single
-    calls = min(int(BATCH_MS / single) + 1, MOST_CALLS)
+    calls = min(int(batch_ms / single) + 1, MOST_CALLS)
     return statistics.median(time_batch(calls) for _ in range(BATCHES))
+
+
+def time_program(work: Callable[[], Array]) -> float:
+    start = time.perf_counter()
+    float(work())
+    return (time.perf_counter() - start) * 1e3
 
 
 def describe(error: Exception) -> str:
@@ -50,28 +59,36 @@ def main(peer: str, device: str, shrink: str, *numbers: str) -> None:
     # Whatever the libraries print must not get among the answers.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    library, rows = PEERS[peer][0](device == "gpu"), make_rows(int(shrink))
-    prepared, failures = {}, {}
+    library = (Cudavec if peer == "cudavec" else PEERS[peer][0])(device == "gpu")
+    rows, prepared, failures = all_rows(int(shrink)), {}, {}
+    # The smallest sizes serve only to check results.
+    batch_ms = BATCH_MS if int(shrink) < 12 else 0
     for number in map(int, numbers):
         try:
             work = library.prepare(rows[number].work)
-            checksum = float(library.checksum(work(*make_inputs(library, rows[number]))))
+            result = work(*make_inputs(library, rows[number]))
+            checksum = float(library.checksum(result) if rows[number].shapes else result)
             prepared[number] = work, checksum
         except Exception as error:
             failures[number] = describe(error)
+        result = None
         library.release_memory()
     print("ready", library.version(), sep="\t", file=answers)
 
-    for number in map(int, sys.stdin):
+    for number in map(int, numbers if peer == "cudavec" else sys.stdin):
         try:
             if number in failures:
                 answer = failures[number]
+            elif inputs := make_inputs(library, rows[number]):
+                work, checksum = prepared[number]
+                answer = f"{time_calls(library.wait, work, inputs, batch_ms)}\t{checksum}"
             else:
                 work, checksum = prepared[number]
-                ms = time_calls(library.wait, work, make_inputs(library, rows[number]))
-                answer = f"{ms}\t{checksum}"
+                peak = library.peak_memory(work)  # which also fills the memory pool
+                answer = f"{time_program(work)}\t{checksum}\t{peak}"
         except Exception as error:
             answer = describe(error)
+        inputs = []
         library.release_memory()
         print(number, answer, sep="\t", file=answers)
 

@@ -9,8 +9,7 @@ Array = Any
 Shape = tuple[int, ...]
 
 F32, F64 = "float32", "float64"
-ARRAY_ROWS = list(range(1, 33))
-FLAT_ROWS = [2, 3, 5, 26, 27, 28, 29, 33, 34]
+SIZES = {"int8": 1, "int16": 2, "float16": 2, F32: 4, F64: 8, "complex64": 8}
 
 # A result's checksum is the float64 sum of abs(result) times this input, so that order counts.
 WEIGHTS_INPUT = 3
@@ -30,9 +29,11 @@ class Row:
     passes: float  # the least bytes read and written, in first inputs; 0 if that is no limit
     tolerance: float = EXACT
     without: tuple[str, ...] = ()  # the peers that sit this row out
+    base: int = 0  # the row whose work this one does on other inputs
+    skipped: int = 0  # elements before each input's first, which is then not aligned
 
     def bytes_moved(self) -> float:
-        return self.passes * math.prod(self.shapes[0]) * (4 if self.dtype == F32 else 8)
+        return self.passes and self.passes * math.prod(self.shapes[0]) * SIZES[self.dtype]
 
 
 def input_hash(number: Any, position: Array) -> Array:
@@ -119,6 +120,8 @@ def make_rows(shrink: int) -> dict[int, Row]:
         Row("GELU, 1024 elements", F32, tiny, gelu, 0, ROUNDED),
         Row("a + b", F32, flat(28) * 2, lambda lib, a, b: a + b, 3, without=no_jit),
         Row("a + b, 1024 elements", F64, tiny * 2, lambda lib, a, b: a + b, 0, without=no_jit),
+        Row("fftn", "complex64", cube, lambda lib, a: lib.xp.fft.fftn(a), 0, LOOSE, no_jit),
+        Row("inverse", F64, factors[:1], lambda lib, a: lib.xp.linalg.inv(a), 0, ROUNDED, no_jit),
     ]
     # fmt: on
     return dict(enumerate(rows, start=1))

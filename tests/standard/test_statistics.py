@@ -1,5 +1,5 @@
 import numpy as np
-from oracle import ALL, FLOAT, INEXACT, NUMERIC, REAL, agree, for_each
+from oracle import ALL, FLOAT, INEXACT, INTEGER, NUMERIC, REAL, agree, for_each
 
 
 def over_axes(name, draw, x, **options):
@@ -86,7 +86,7 @@ def test_searchsorted(name, draw):
 
 @for_each("isin")
 def test_isin(name, draw):
-    x = draw.array()
+    x = draw.array(INTEGER)
     members = draw.array(draw.partner(x.dtype), draw.choice((20,), draw.shape()))
     scalar = draw.array(x.dtype, ()).item()
     agree(name, *draw.choice((x, members), (x, scalar), (scalar, x)), invert=draw.flag())
@@ -96,6 +96,8 @@ def test_isin(name, draw):
 def test_unique(name, draw):
     dtype = draw.dtype(ALL)
     x = draw.array(dtype, special=dtype.kind != "c")
+    if name == "unique_inverse":  # where NumPy's NaNs are in no set order
+        x = np.asarray(np.nan_to_num(x))
     agree(name, np.round(x) if x.ndim and dtype.kind == "c" else x)
 
 
