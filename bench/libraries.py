@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from workloads import F64, WEIGHTS_INPUT, Array, Shape, input_hash
+from workloads import F32, F64, WEIGHTS_INPUT, Array, Shape, input_hash
 
 
 class NumPy:
