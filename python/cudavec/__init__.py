@@ -7,6 +7,7 @@ from . import fft, linalg
 from ._dtypes import bool_ as bool
 from ._elementwise import other_rows as _other_rows
 from ._library import version as __version__
+
 # fmt: off
 from ._array import Array
 from ._creation import (
@@ -32,6 +33,7 @@ from ._elementwise import (
 from ._exchange import from_dlpack
 from ._host import asarray, load, save
 from ._indexing import add_at, fill_diagonal, put, put_along_axis, take, take_along_axis
+from ._kernels import elementwise_kernel, raw_kernel
 from ._manipulation import (
     as_strided, broadcast_arrays, broadcast_shapes, broadcast_to, concat, expand_dims, flip,
     moveaxis, pad, permute_dims, rename, repeat, reshape, roll, split, squeeze, stack, tile,

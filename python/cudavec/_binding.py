@@ -4,7 +4,7 @@ It takes the C arguments in order, less those that the table fills in, and raise
 
     C parameter                           In Python
     cv_array **, int64_t * and the like   A result. `cv_array **results` is as long as the list.
-    const cv_array *                      An array, a scalar, or None for NULL
+    const cv_array *                      An array, a scalar, or after the first None for NULL
     const T *, and ndim or ...count       One sequence. For integers also one of them, or None for
                                           none; but None for `axes` is CV_ALL_AXES.
     axis, axes                            Numbers, or names of the first array's axes
@@ -59,6 +59,10 @@ def _text(value: Any) -> bytes:
     return text
 
 
+def _texts(values: Any) -> Any:
+    return (ctypes.c_char_p * len(values))(*[None if it is None else _text(it) for it in values])
+
+
 def _handles(values: Iterable[Any]) -> Any:
     arrays = [_array.operand(value) for value in values]
     handles = (ctypes.c_void_p * len(arrays))(*[x._as_parameter_ for x in arrays])
@@ -91,15 +95,14 @@ _CONVERTERS: dict[str, Converter] = {
     "cv_dtype": lambda dtype: -1 if dtype is None else _dtypes.checked(dtype)._number,
     "cv_device": _devices.number_of,
     "const char *": _text,
+    "const char *const *": _texts,
     "const int64_t *": lambda values: None if values is None else integers(values),
 }
 _LISTS: dict[str, Converter] = {
     _HANDLE_LIST: _handles,
     "const int64_t *": integers,
     "const double *": lambda values: (ctypes.c_double * len(values))(*values),
-    "const char *const *": lambda texts: (ctypes.c_char_p * len(texts))(
-        *[None if text is None else _text(text) for text in texts]
-    ),
+    "const char *const *": _texts,
 }
 # The ctypes type of a result, and what makes a Python value of it.
 _RESULTS: dict[str, tuple[Any, Converter]] = {
@@ -153,6 +156,8 @@ def _bind(name: str) -> Callable[..., Any]:
             convert = _enum(c_type, word)
         else:
             convert = _LISTS[c_type] if counted else _CONVERTERS.get(c_type, lambda value: value)
+        if c_type == "const cv_array *" and not steps:
+            convert = _array.operand
         steps.append((convert, counted, word in ("axis", "axes", "axis1", "axis2")))
 
     def bound(*values: Any) -> Any:

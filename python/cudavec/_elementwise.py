@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from . import _dtypes
 from ._array import Array, Operand, Scalar, binary, checked, operand, unary
@@ -148,12 +149,24 @@ def _other_rows() -> dict[str, Callable[..., Array]]:
         if name is None:
             break
         if name not in renamed and name not in globals():
-            rows[name] = unary(name) if arity == 1 else binary(name) if arity == 2 else _any(name)
+            rows[name] = unary(name) if arity == 1 else binary(name) if arity == 2 else _three(name)
     return rows
 
 
-def _any(name: str) -> Callable[..., Array]:
-    return lambda *operands: getattr(C, name)(*operands)
+def _three(name: str) -> Callable[..., Array]:
+    def apply(x1: Operand, x2: Operand, x3: Operand, /) -> Array:
+        return getattr(C, name)(operand(x1), operand(x2), operand(x3))
+
+    return apply
+
+
+def _give_names(functions: dict[str, Any]) -> None:
+    """For messages, and for pickle, which finds a function by its name."""
+    for name, function in functions.items():
+        if getattr(function, "__name__", None) == "apply":
+            function.__module__ = "cudavec"
+            function.__name__ = function.__qualname__ = name
 
 
 other_rows = _other_rows()
+_give_names(globals() | other_rows)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import ctypes
 import sys
 from ctypes import POINTER, byref, c_char_p, c_int, c_ssize_t, c_void_p, py_object
@@ -15,6 +16,7 @@ from ._dtypes import DType
 from ._library import call, library
 
 _DL_CPU, _DL_CUDA, _DL_CUDA_MANAGED = 1, 2, 13
+_DL_GPUS = _DL_CUDA, _DL_CUDA_MANAGED
 _DEFAULT_STREAM = 1
 # A capsule keeps the address of its name, so these are never freed.
 _FRESH = {True: b"dltensor_versioned", False: b"dltensor"}
@@ -91,11 +93,14 @@ def _from_capsule(capsule: Any) -> Array:
     return wrap(handle)
 
 
+def _is_on_gpu(x: Any) -> bool:
+    return hasattr(x, "__dlpack_device__") and x.__dlpack_device__()[0] in _DL_GPUS
+
+
 def from_dlpack(x: Any, /, *, device: Place = None, copy: bool | None = None) -> Array:
     """An array over the memory of any object that has `__dlpack__`."""
     if type(x) is not Array:
-        on_gpu = x.__dlpack_device__()[0] in (_DL_CUDA, _DL_CUDA_MANAGED)
-        stream = _DEFAULT_STREAM if on_gpu else None
+        stream = _DEFAULT_STREAM if _is_on_gpu(x) else None
         try:
             capsule = x.__dlpack__(stream=stream, max_version=(1, 0))
         except TypeError:  # a producer from before DLPack 1.0
@@ -185,6 +190,8 @@ def _from_cuda_interface(obj: Any, device: Place) -> Array:
     if dtype is None or interface.get("mask") is not None:
         raise TypeError(f"cannot take a masked array, or the type {interface['typestr']}")
     (address, read_only), strides = interface["data"], interface.get("strides")
+    if strides is not None and len(strides) != len(interface["shape"]):
+        raise ValueError(f"the strides {strides} do not go with the shape {interface['shape']}")
     if not _is_aligned(address, strides, dtype):
         raise ValueError(f"the address and the strides must be multiples of {dtype.itemsize}")
     # The interface does not name the GPU.
@@ -201,6 +208,7 @@ def _from_cuda_interface(obj: Any, device: Place) -> Array:
 # ---- Buffers ----
 
 _FULL_READ_ONLY = 0x11C
+_FOREIGN_ORDER = (">", "!") if sys.byteorder == "little" else ("<",)
 _KINDS = {
     **dict.fromkeys("bhilqn", _dtypes.SIGNED),
     **dict.fromkeys("BHILQNc", _dtypes.UNSIGNED),
@@ -210,40 +218,64 @@ _KINDS = {
 }
 
 
-def _from_buffer(view: memoryview, copy: bool | None) -> Array:
-    kind = _KINDS.get(view.format.lstrip("@=" + ("<" if sys.byteorder == "little" else ">")))
-    dtype = next((it for it in _TYPE_STRINGS if (it._kind, it.itemsize) == (kind, view.itemsize)), None)
-    if dtype is None or view.suboffsets:
-        raise TypeError(f"no type matches a buffer of the format {view.format!r}")
+def _buffer_dtype(view: memoryview) -> DType:
+    kind = _KINDS.get(view.format.lstrip("@=<>!"))
+    for dtype in _TYPE_STRINGS:
+        if (dtype._kind, dtype.itemsize) == (kind, view.itemsize) and not view.suboffsets:
+            return dtype
+    raise TypeError(f"no type matches a buffer of the format {view.format!r}")
+
+
+def _native_bytes(view: memoryview, dtype: DType) -> bytes:
+    if not view.format.startswith(_FOREIGN_ORDER):
+        return view.tobytes()
+    part_size = dtype.itemsize // (2 if dtype._kind == _dtypes.COMPLEX else 1)
+    parts = array.array({1: "B", 2: "H", 4: "I", 8: "Q"}[part_size], view.tobytes())
+    parts.byteswap()
+    return parts.tobytes()
+
+
+def _from_buffer(view: memoryview, dtype: DType, copy: bool | None) -> Array:
     buffer = _Buffer()
     _get_buffer(view, buffer, _FULL_READ_ONLY)
     address = buffer.address or 0
     _release_buffer(buffer)
-    if not _is_aligned(address, view.strides, dtype):
+    if view.format.startswith(_FOREIGN_ORDER) or not _is_aligned(address, view.strides, dtype):
         if copy is False:
-            raise ValueError("copy=False, but a buffer that is not aligned needs a copy")
-        return C.from_host(view.tobytes(), view.nbytes, view.shape, dtype, None, _devices.cpu)
+            raise ValueError("copy=False, but a byte-swapped or unaligned buffer needs a copy")
+        data = _native_bytes(view, dtype)
+        return C.from_host(data, len(data), view.shape, dtype, None, _devices.cpu)
     x = _wrap(view, address, view.shape, view.strides, dtype, _devices.cpu)
     if view.readonly:
         C.make_read_only(x)
     return x
 
 
-def from_foreign(obj: Any, dtype: DType | None, device: Place, copy: bool | None) -> Array | None:
-    """As asarray(), for an object that shows its memory. Otherwise None."""
+def _buffer_of(obj: Any) -> tuple[memoryview, DType] | None:
     try:
         view = memoryview(obj)
     except (TypeError, BufferError):
+        return None
+    except ValueError as error:  # a NumPy type that buffers have no format for
+        if str(getattr(obj, "dtype", None)) == "bfloat16":
+            return memoryview(obj.view("uint16")), _dtypes.bfloat16
+        raise TypeError(f"cannot make an array of this {type(obj).__name__}: {error}") from None
+    return view, _buffer_dtype(view)
+
+
+def from_foreign(obj: Any, dtype: DType | None, device: Place, copy: bool | None) -> Array | None:
+    """As asarray(), for an object that shows its memory. Otherwise None."""
+    buffer = None if _is_on_gpu(obj) else _buffer_of(obj)
+    if buffer is None:
         if hasattr(obj, "__dlpack__"):
             return _host.converted(from_dlpack(obj), dtype, device, copy)
         if hasattr(obj, "__cuda_array_interface__"):
             return _host.converted(_from_cuda_interface(obj, device), dtype, device, copy)
-        if not hasattr(obj, "__array__"):
+        if not hasattr(obj, "__array__") or (buffer := _buffer_of(obj.__array__())) is None:
             return None
-        view = memoryview(obj.__array__())
     if device is None and copy is not False:
         device = C.default_device()
     # A NumPy scalar's buffer is read-only, which nobody expects of the array made from it.
-    if copy is None and view.readonly and not view.ndim:
+    if copy is None and buffer[0].readonly and not buffer[0].ndim:
         copy = True
-    return _host.converted(_from_buffer(view, copy), dtype, device, copy)
+    return _host.converted(_from_buffer(*buffer, copy), dtype, device, copy)

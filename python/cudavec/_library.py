@@ -32,7 +32,9 @@ _EXCEPTIONS: dict[int, type[Exception]] = {
 
 
 def _load() -> ctypes.CDLL:
-    packaged = os.path.join(os.path.dirname(__file__), "cudavec.dll" if WINDOWS else "libcudavec.so")
+    packaged = os.path.join(
+        os.path.dirname(__file__), "cudavec.dll" if WINDOWS else "libcudavec.so"
+    )
     path = os.environ.get("CUDAVEC_LIBRARY") or packaged
     try:
         return ctypes.CDLL(path)

@@ -90,7 +90,10 @@ def permute_dims(x: Array, /, axes: tuple[Axis, ...]) -> Array:
 def moveaxis(
     x: Array, source: Axis | tuple[Axis, ...], destination: int | tuple[int, ...], /
 ) -> Array:
-    sources, places = axes_from_zero(source, checked(x).ndim, x), axes_from_zero(destination, x.ndim)
+    sources, places = (
+        axes_from_zero(source, checked(x).ndim, x),
+        axes_from_zero(destination, x.ndim),
+    )
     if len(sources) != len(places):
         raise ValueError(f"{len(sources)} axes cannot move to {len(places)} places")
     order = [axis for axis in range(x.ndim) if axis not in sources]

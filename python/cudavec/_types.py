@@ -71,7 +71,9 @@ def result_type(*arrays_and_dtypes: Operand | DType) -> DType:
     typed = [_dtype_of(it) for it in arrays_and_dtypes if isinstance(it, (Array, DType))]
     if not typed:
         raise ValueError("result_type needs an array or a type")
-    scalars = [operand(it, typed[0]) for it in arrays_and_dtypes if not isinstance(it, (Array, DType))]
+    scalars = [
+        operand(it, typed[0]) for it in arrays_and_dtypes if not isinstance(it, (Array, DType))
+    ]
     return C.result_type([*(C.empty(0, dtype, None, _devices.cpu) for dtype in typed), *scalars])
 
 

@@ -85,7 +85,7 @@ static bool selection_add_array(subscripted *chosen, const cv_array *x, int axis
     int count = index_array_axes(array), first = chosen->view->ndim;
     if (array_is_mask(array) &&
         memcmp(array->shape, x->shape + axis, (size_t)count * sizeof *x->shape) != 0)
-        return fail(CV_SHAPE_ERROR, "a mask of shape %s does not match axes of shape %s",
+        return fail(CV_INDEX_ERROR, "a mask of shape %s does not match axes of shape %s",
                     shape_text(array->shape, count).text, shape_text(x->shape + axis, count).text);
     array = array_source(array, array->dtype, x->device);
     if (!array || !view_copy_axes(chosen->view, x, axis, axis + count))

@@ -1,0 +1,8 @@
+foreach(name arrays errors lifetimes)
+  cudavec_pytest(${name} test_${name}.py)
+endforeach()
+foreach(peer torch cupy jax)
+  cudavec_pytest(peers_${peer} test_peers.py ARGS -k ${peer} LABELS unsanitized)
+endforeach()
+cudavec_pytest(peers test_peers.py ARGS -k numpy)
+cudavec_discover_tests(LABELS unsanitized)
