@@ -7,7 +7,8 @@ packaging_packages=(dpkg-dev file)
 windows_packages=(gcc-mingw-w64-x86-64-win32 dpkg-dev)
 lint_packages=(git clang-format clang-tidy lua-check shellcheck)
 
-test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-api-strict distributed)
+test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-api-strict distributed
+    scikit-build-core)
 lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
 bench_modules=(numpy scipy)
 

@@ -54,8 +54,8 @@ from ._runtime import (
 )
 from ._statistics import (
     all, allclose, aminmax, any, argmax, argmin, array_equal, count_nonzero, cummax, cummin,
-    cumulative_prod, cumulative_sum, diff, log_softmax, logcumsumexp, logsumexp, max, mean, min,
-    nanmean, nansum, prod, softmax, std, sum, var,
+    cumulative_prod, cumulative_sum, diff, log_softmax, logcumsumexp, logsumexp, masked_max,
+    masked_min, max, mean, min, nanmean, nansum, prod, softmax, std, sum, var,
 )
 from ._types import __array_namespace_info__, astype, can_cast, finfo, iinfo, result_type
 # fmt: on
@@ -68,4 +68,5 @@ globals().update(_other_rows)
 if _TYPE_CHECKING:
     from collections.abc import Callable
 
-    def __getattr__(name: str) -> Callable[..., Array]: ...
+    def __getattr__(name: str) -> Callable[..., Array]:
+        raise AttributeError(name)

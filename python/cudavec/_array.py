@@ -61,7 +61,8 @@ def _kept(known: dict[Any, Array], value: float, x: Array) -> Array:
 
 def python_scalar(value: Any) -> Scalar | None:
     """The value of a Python or NumPy scalar, and None for anything else."""
-    if isinstance(value, getattr(sys.modules.get("numpy"), "generic", ())):
+    numpy_scalar: Any = getattr(sys.modules.get("numpy"), "generic", ())
+    if isinstance(value, numpy_scalar):
         value = value.item()
     return value if isinstance(value, (int, float, complex)) else None
 

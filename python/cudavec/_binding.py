@@ -73,8 +73,9 @@ def _handles(values: Iterable[Any]) -> Any:
 def _enum(c_type: str, name: str) -> Converter:
     body = declarations.partition(f"typedef enum {c_type} {{")[2].partition("}")[0]
     constants = [constant.split("=") for constant in body.lower().split(",")]
-    prefix = os.path.commonprefix([word.strip() for word, _ in constants]).rfind("_") + 1
-    numbers = {word.strip()[prefix:]: int(number) for word, number in constants}
+    numbers = {word.strip(): int(number) for word, number in constants}
+    while len(numbers) > 1 and len({word.partition("_")[0] for word in numbers}) == 1:
+        numbers = {word.partition("_")[2]: number for word, number in numbers.items()}
 
     def convert(value: str | None) -> int:
         if value is not None and value not in numbers:

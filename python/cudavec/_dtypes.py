@@ -45,15 +45,21 @@ float16, bfloat16, float32, float64, complex64, complex128 = DTYPES[9:]
 FORMATS = dict(zip(DTYPES, [*"?bhiqBHIQe", "", "f", "d", "Zf", "Zd"], strict=True))
 
 
+# Not in the standard, but code that was written for NumPy has them.
+_PYTHON_TYPES = {bool: bool_, int: int64, float: float64, complex: complex128}
+
+
 def checked(dtype: Any) -> DType:
-    if type(dtype) is not DType:
-        raise TypeError(f"expected a type such as cudavec.float32, not {dtype!r}")
-    return dtype
+    if type(dtype) is DType:
+        return dtype
+    if type(dtype) is type and dtype in _PYTHON_TYPES:
+        return _PYTHON_TYPES[dtype]
+    raise TypeError(f"expected a type such as cudavec.float32, not {dtype!r}")
 
 
 def isdtype(dtype: DType, kind: DType | str | tuple[DType | str, ...]) -> bool:
     """Whether `dtype` is that type, of that kind (such as "integral"), or any in a tuple."""
-    checked(dtype)
+    dtype = checked(dtype)
     if isinstance(kind, tuple):
         return sum(isdtype(dtype, each) for each in kind) > 0
     if not isinstance(kind, str):

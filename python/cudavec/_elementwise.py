@@ -142,7 +142,20 @@ def hardshrink_backward(gradient: Array, x: Array, /, *, lambd: float = 0.5) -> 
 
 def _other_rows() -> dict[str, Callable[..., Array]]:
     """The rest of the library's table, so that a new operation needs no code here."""
-    renamed = "bitwise_not neg signum div eq gt ge lt le mul ne sub".split()
+    renamed = {
+        "bitwise_not",
+        "neg",
+        "signum",
+        "div",
+        "mul",
+        "sub",
+        "eq",
+        "ne",
+        "gt",
+        "ge",
+        "lt",
+        "le",
+    }
     rows: dict[str, Callable[..., Array]] = {}
     for row in range(2**31):
         name, arity = C.elementwise_name(row), C.elementwise_arity(row)

@@ -95,7 +95,7 @@ def asarray(
     where they are. Memory is shared where it can be, unless `copy` is True.
     """
     if dtype is not None:
-        _dtypes.checked(dtype)
+        dtype = _dtypes.checked(dtype)
     if type(obj) is Array:
         return converted(obj, dtype, device, copy)
     if not isinstance(obj, _SEQUENCES):
@@ -118,7 +118,8 @@ def to_lists(x: Array) -> Any:
     if dtype._kind >= FLOAT:
         dtype = _dtypes.float64 if dtype._kind == FLOAT else _dtypes.complex128
     data = to_bytes(converted(x.to_device(_devices.cpu), dtype, None, None))
-    values: list[Any] = memoryview(data).cast(FORMATS[dtype][-1]).tolist()  # type: ignore[call-overload]
+    part: Any = FORMATS[dtype][-1]
+    values: list[Any] = memoryview(data).cast(part).tolist()
     if dtype._kind == COMPLEX:
         values = list(map(complex, values[::2], values[1::2]))
 

@@ -30,6 +30,10 @@ def _clipped(value: Any, default: int) -> int:
     return default if value is None else max(-_FAR, min(operator.index(value), _FAR))
 
 
+def _has_axes(value: Any) -> bool:
+    return bool(getattr(value, "ndim", 0))
+
+
 def _subscript(key: Any, x: Array, arrays: list[Array]) -> tuple[Any, ...]:
     if type(key) is slice:
         step = _clipped(key.step, 1)
@@ -38,7 +42,7 @@ def _subscript(key: Any, x: Array, arrays: list[Array]) -> tuple[Any, ...]:
     if key is None or key is Ellipsis:
         return (_NEW_AXIS if key is None else _ELLIPSIS,)
     if type(key) is not Array:
-        if isinstance(key, (bool, list, tuple, range)) or getattr(key, "ndim", 0):
+        if isinstance(key, (bool, list, tuple, range)) or _has_axes(key):
             empty = isinstance(key, (list, tuple)) and not key
             key = _host.asarray(key, dtype=_dtypes.int64 if empty else None, device=x.device)
         elif hasattr(key, "__index__"):
@@ -56,7 +60,8 @@ def _subscript(key: Any, x: Array, arrays: list[Array]) -> tuple[Any, ...]:
 def _index(function: Any, before: tuple[Any, ...], x: Array, key: Any, *after: Any) -> None:
     keys = key if isinstance(key, tuple) else (key,)
     arrays: list[Array] = []  # alive until the call returns
-    subscripts = (_Subscript * len(keys))(*[_subscript(each, x, arrays) for each in keys])
+    fields: list[Any] = [_subscript(each, x, arrays) for each in keys]
+    subscripts = (_Subscript * len(keys))(*fields)
     call(function, *before, x, subscripts, ctypes.c_int64(len(keys)), *after, 0)
 
 
@@ -67,7 +72,7 @@ def read(x: Array, key: Any) -> Array:
 
 
 def write(x: Array, key: Any, value: Any, accumulate: bool = False) -> None:
-    if type(value) is not Array and (isinstance(value, (list, tuple)) or getattr(value, "ndim", 0)):
+    if type(value) is not Array and (isinstance(value, (list, tuple)) or _has_axes(value)):
         value = _host.asarray(value, dtype=x.dtype, device=x.device)
     _index(library.cv_index_assign, (), x, key, operand(value, x), int(accumulate))
 

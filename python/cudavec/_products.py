@@ -66,5 +66,5 @@ def conv2d(
 
 
 def cyclic_hessian(x: Array, /, *, axis: Axes = None) -> Array:
-    """Central second differences that wrap around, for each pair of axes, along a new first one."""
+    """Central differences of central differences, wrapping around, for each pair of axes."""
     return C.cyclic_hessian(x, axis)

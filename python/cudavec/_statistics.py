@@ -72,6 +72,20 @@ def aminmax(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> tuple[
     return C.aminmax(x, axis, keepdims)
 
 
+def masked_max(
+    x: Array, mask: Array, /, *, axis: Axes = None, keepdims: bool = False
+) -> tuple[Array, Array]:
+    """The largest element at which the mask is set, and its position; 0 and -1 if there is none."""
+    return C.masked_max(x, mask, axis, keepdims)
+
+
+def masked_min(
+    x: Array, mask: Array, /, *, axis: Axes = None, keepdims: bool = False
+) -> tuple[Array, Array]:
+    """As `masked_max`, for the smallest."""
+    return C.masked_min(x, mask, axis, keepdims)
+
+
 def argmax(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
     return C.argmax(x, axis, keepdims)
 

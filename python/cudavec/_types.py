@@ -62,9 +62,10 @@ def iinfo(type: DType | Array, /) -> IntegerInfo:
 
 def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: Place = None) -> Array:
     """Floats become integers by truncation: NaN gives 0, and what is too large the nearest end."""
-    if checked(x).dtype._kind == COMPLEX and _dtypes.BOOL < _dtypes.checked(dtype)._kind < COMPLEX:
+    dtype = _dtypes.checked(dtype)
+    if checked(x).dtype._kind == COMPLEX and _dtypes.BOOL < dtype._kind < COMPLEX:
         raise TypeError(f"cannot cast {x.dtype.name} to {dtype.name}; choose real, imag or abs")
-    return _host.converted(x, _dtypes.checked(dtype), device, True if copy else None)
+    return _host.converted(x, dtype, device, True if copy else None)
 
 
 def result_type(*arrays_and_dtypes: Operand | DType) -> DType:

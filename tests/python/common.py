@@ -37,6 +37,16 @@ def assert_equal(got: Any, want: Any) -> None:
     np.testing.assert_array_equal(np.asarray(got), want, strict=True)
 
 
+def assert_like_numpy(function: Callable[..., Any], *arrays: Any) -> None:
+    """Given cudavec's arrays, the function gives cudavec's, with the values of NumPy's."""
+    got = function(*(cv.asarray(it, copy=True) for it in arrays))
+    want = function(*(it.copy() for it in arrays))
+    pairs = zip(got, want, strict=True) if isinstance(want, tuple) else [(got, want)]
+    for ours, theirs in pairs:
+        assert type(ours) is cv.Array and ours.device == cv.default_device()
+        np.testing.assert_allclose(np.asarray(ours), theirs, rtol=1e-9, atol=1e-11, strict=True)
+
+
 def eventually(condition: Callable[[], bool]) -> bool:
     """Some libraries let go of memory on another thread."""
     deadline = time.monotonic() + 10

@@ -84,6 +84,16 @@ def test_bfloat16_from_and_to_numpy() -> None:
     assert_equal(x, sample())
 
 
+def test_pythons_types_serve_as_numpy_takes_them() -> None:
+    for kind in (bool, int, float, complex):
+        for x in (
+            cv.ones(2, dtype=kind),
+            cv.asarray([1, 1], dtype=kind),
+            cv.astype(cv.ones(2), kind),
+        ):
+            assert_equal(x, np.ones(2, kind))
+
+
 def test_numpy_scalars_are_weak() -> None:
     x = cv.asarray(sample())
     for result in (np.float64(2) * x, x * np.int64(2), cv.multiply(np.uint8(2), x)):

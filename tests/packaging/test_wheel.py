@@ -1,0 +1,80 @@
+"""pip builds a wheel from a git URL, and that wheel works in a new environment."""
+
+import os
+import shutil
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import cudavec
+import pytest
+from installed import BUILD, SOURCE, run
+from packaging.metadata import Metadata
+
+PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    pytest.importorskip("scikit_build_core")
+    if not (SOURCE / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    folder = tmp_path_factory.mktemp("wheel")
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+    # Unoptimised, since what is tested is where the files go.
+    run(*PIP, "wheel", *offline, f"git+{SOURCE.as_uri()}", folder=folder,
+        SKBUILD_CMAKE_BUILD_TYPE="None")  # fmt: skip
+    (file,) = folder.glob("*.whl")
+    return file
+
+
+@pytest.fixture(scope="module")
+def prefix(wheel: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("environment") / "dossier déplacé"
+    venv.create(folder, symlinks=True)
+    run(*PIP, "--python", folder / "bin/python", "install", "--no-index", wheel)
+    return folder
+
+
+def test_what_the_wheel_holds(wheel: Path) -> None:
+    name = f"cudavec-{cudavec.__version__}"
+    assert wheel.name.startswith(f"{name}-py3-none-linux")
+    with zipfile.ZipFile(wheel) as archive:
+        files = {file for file in archive.namelist() if not file.endswith((".py", "/"))}
+        metadata = Metadata.from_email(archive.read(f"{name}.dist-info/METADATA"))
+    assert {file for file in files if not file.startswith(name)} == {
+        "cudavec/libcudavec.so",
+        "cudavec/py.typed",
+    }
+    assert f"{name}.dist-info/licenses/LICENSE" in files
+    (needed,) = metadata.requires_dist
+    assert (needed.name, str(needed.marker)) == ("cuda-toolkit", 'extra == "cuda"')
+    assert needed.extras == {"cudart", "nvrtc", "cublas", "cusolver", "cufft"}
+
+
+def test_it_computes_with_the_library_inside(prefix: Path) -> None:
+    script = """
+import cudavec as cv
+print(int(cv.sum(cv.arange(5) ** 2)))
+print(*{line.split(maxsplit=5)[5] for line in open("/proc/self/maps") if "libcudavec" in line})
+"""
+    total, *libraries = run(prefix / "bin/python", "-c", script).strip().splitlines()
+    assert total == "30"
+    assert [Path(it).is_relative_to(prefix) for it in libraries] == [True]
+
+
+def test_nvidias_wheels_come_before_the_toolkit(prefix: Path) -> None:
+    stand_in = BUILD / "tests/cuda_host/stand_in/libcudart.so.13"
+    if not stand_in.exists():
+        pytest.skip("the build has no CUDA back end")
+    packages = sysconfig.get_path("platlib", "posix_prefix", {"platbase": prefix})
+    folder = Path(packages, "nvidia/cu13/lib")
+    folder.mkdir(parents=True)
+    try:
+        copy = shutil.copy(stand_in, folder)
+        script = "import cudavec; print(cudavec.dependency_path('cudart'), end='')"
+        assert os.path.samefile(run(prefix / "bin/python", "-c", script), copy)
+    finally:
+        shutil.rmtree(folder)

@@ -1,0 +1,25 @@
+"""The manual's examples run, and it has every name that the standard lacks."""
+
+import re
+from pathlib import Path
+
+import array_api_strict
+import cudavec as cv
+import pytest
+
+MANUAL = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+
+
+@pytest.mark.parametrize("number", range(len(EXAMPLES)))
+def test_example(number: int) -> None:
+    names: dict[str, object] = {}
+    exec(EXAMPLES[number], names)
+    assert names["cv"] is cv
+
+
+def test_every_other_name_is_listed() -> None:
+    listed = set(re.findall(r"`(?:cv\.linalg\.)?(\w+)", MANUAL))
+    ours = {name for name in [*dir(cv), *cv.linalg.__all__, *cv.fft.__all__] if name[0] != "_"}
+    standard = {*dir(array_api_strict), *dir(array_api_strict.linalg), *dir(array_api_strict.fft)}
+    assert ours - standard - listed == set()
