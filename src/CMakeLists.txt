@@ -29,7 +29,7 @@ if(NOT MSVC)
   set(loop_options -fno-trapping-math)
   set_source_files_properties(cpu/loops_portable.c PROPERTIES COMPILE_OPTIONS
                               "${loop_options};-O2;-ftree-vectorize")
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CUDAVEC_SANITIZE)
+  if(CUDAVEC_AVX AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CUDAVEC_SANITIZE)
     # MinGW does not align the stack for 32-byte vectors.
     list(APPEND loop_options -mavx2 -mfma $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
     set_source_files_properties(cpu/loops_avx2.c PROPERTIES COMPILE_OPTIONS "${loop_options}")

@@ -25,7 +25,7 @@ def wheel(tmp_path_factory: pytest.TempPathFactory) -> Path:
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
     # Unoptimised, since what is tested is where the files go.
     run(*PIP, "wheel", *offline, f"git+{SOURCE.as_uri()}", folder=folder,
-        SKBUILD_CMAKE_BUILD_TYPE="None")  # fmt: skip
+        SKBUILD_CMAKE_BUILD_TYPE="None", SKBUILD_CMAKE_ARGS="-DCUDAVEC_AVX=OFF")  # fmt: skip
     (file,) = folder.glob("*.whl")
     return file
 
