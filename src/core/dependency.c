@@ -100,14 +100,28 @@ static void *open_file(const char *file) {
     return library;
 }
 
+/* NVRTC opens its other half by name alone, and in 13.0 does not look beside itself. */
+static void nvrtc_open_builtins(library_function nvrtc_version) {
+    char folder[PATH_BYTES], file[64];
+    int major = 0, minor = 0;
+    ((int (*)(int *, int *))nvrtc_version)(&major, &minor);
+    snprintf(file, sizeof file, FILES("libnvrtc-builtins.so.%d.%d", "nvrtc-builtins64_%d%d.dll"),
+             major, minor);
+    if (library_folder(folder, nvrtc_version))
+        open_in(folder, ".", file);
+}
+
 static bool dependency_open(dependency which) {
     const dependency_row *row = &rows[which];
     opened[which].tried = true;
     for (int i = 0; !opened[which].library && i < MAX_FILES && row->files[i]; i++) {
         void *library = open_file(row->files[i]);
         const library_function probe = library ? library_symbol(library, row->probe) : NULL;
-        if (probe && library_path(opened[which].path, probe))
-            opened[which].library = library;
+        if (!probe || !library_path(opened[which].path, probe))
+            continue;
+        opened[which].library = library;
+        if (which == DEPENDENCY_NVRTC)
+            nvrtc_open_builtins(probe);
     }
     return opened[which].library != NULL;
 }

@@ -1,6 +1,5 @@
 """pip builds a wheel from a git URL, and that wheel works in a new environment."""
 
-import os
 import shutil
 import sys
 import sysconfig
@@ -10,10 +9,11 @@ from pathlib import Path
 
 import cudavec
 import pytest
-from installed import BUILD, SOURCE, run
+from installed import SOURCE, run
 from packaging.metadata import Metadata
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+PRINT_MAPPED = "print(*{it.split(maxsplit=5)[-1] for it in open('/proc/self/maps')}, sep='')"
 
 
 @pytest.fixture(scope="module")
@@ -55,26 +55,34 @@ def test_what_the_wheel_holds(wheel: Path) -> None:
 
 
 def test_it_computes_with_the_library_inside(prefix: Path) -> None:
-    script = """
+    script = f"""
 import cudavec as cv
 print(int(cv.sum(cv.arange(5) ** 2)))
-print(*{line.split(maxsplit=5)[5] for line in open("/proc/self/maps") if "libcudavec" in line})
+{PRINT_MAPPED}
 """
-    total, *libraries = run(prefix / "bin/python", "-c", script).strip().splitlines()
+    total, *mapped = run(prefix / "bin/python", "-c", script).splitlines()
+    libraries = [it for it in mapped if "libcudavec" in it]
     assert total == "30"
     assert [Path(it).is_relative_to(prefix) for it in libraries] == [True]
 
 
 def test_nvidias_wheels_come_before_the_toolkit(prefix: Path) -> None:
-    stand_in = BUILD / "tests/cuda_host/stand_in/libcudart.so.13"
-    if not stand_in.exists():
-        pytest.skip("the build has no CUDA back end")
+    try:
+        toolkit = Path(cudavec.dependency_path("nvrtc")).parent
+    except RuntimeError:
+        pytest.skip("there is no CUDA toolkit to make the wheels' files from")
     packages = sysconfig.get_path("platlib", "posix_prefix", {"platbase": prefix})
     folder = Path(packages, "nvidia/cu13/lib")
     folder.mkdir(parents=True)
-    try:
-        copy = shutil.copy(stand_in, folder)
-        script = "import cudavec; print(cudavec.dependency_path('cudart'), end='')"
-        assert os.path.samefile(run(prefix / "bin/python", "-c", script), copy)
-    finally:
-        shutil.rmtree(folder)
+    for pattern in ("libcudart.so.13", "libnvrtc.so.13", "libnvrtc-builtins.so.13.?"):
+        shutil.copy(next(toolkit.glob(pattern)), folder)
+    script = f"""
+import cudavec
+for name in "cudart", "nvrtc":
+    cudavec.dependency_path(name)
+{PRINT_MAPPED}
+"""
+    mapped = {Path(line) for line in run(prefix / "bin/python", "-c", script).splitlines()}
+    assert {it for it in mapped if it.match("libnvrtc*") or it.match("libcudart*")} == {
+        *folder.iterdir()
+    }
