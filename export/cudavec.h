@@ -23,6 +23,7 @@
 #include "cudavec/kernel.h"
 #include "cudavec/linalg.h"
 #include "cudavec/order.h"
+#include "cudavec/pack.h"
 #include "cudavec/product.h"
 #include "cudavec/python.h"
 #include "cudavec/reduce.h"

@@ -104,6 +104,8 @@ extern const backend cpu_backend;
 extern const backend cuda_backend;
 /* How many GPUs there are. With none, `reason` says why. It never fails the call. */
 int cuda_device_count(char *reason, size_t size);
+/* cpu_backend, or while kernels are collected for a pack one that also learns a GPU's. */
+const backend *cuda_cpu_backend(void);
 /* Page-locked host memory. */
 void *cuda_pinned_allocate(device *gpu, int64_t bytes);
 void cuda_pinned_release(void *block);

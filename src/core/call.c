@@ -88,6 +88,8 @@ bool fail(cv_status status, const char *format, ...) {
     return false;
 }
 
+cv_status call_status(void) { return call.status; }
+
 bool call_failed(void) { return call.status != CV_OK; }
 
 const char *call_failure(void) { return call.message + strlen(call.name) + 2; }

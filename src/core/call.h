@@ -27,6 +27,7 @@ cv_status call_end(void);
 /* Records the call's failure, unless it has one already, and gives false. */
 bool fail(cv_status status, const char *format, ...) PRINTF_LIKE(2, 3);
 bool call_failed(void);
+cv_status call_status(void);
 /* The cause of the failure, without the function's name. */
 const char *call_failure(void);
 /* Forgets the failure. */

@@ -128,6 +128,8 @@ static bool dependency_open(dependency which) {
 
 const char *dependency_name(dependency which) { return rows[which].name; }
 
+const char *dependency_file(dependency which) { return rows[which].files[0]; }
+
 bool dependency_present(dependency which) {
     return opened[which].tried ? opened[which].library != NULL : dependency_open(which);
 }
@@ -138,7 +140,7 @@ const char *dependency_path(dependency which) {
     fail(CV_MISSING_LIBRARY,
          "cannot load %s, which was looked for beside cudavec, in the system's folders and in the "
          "CUDA toolkit",
-         rows[which].files[0]);
+         dependency_file(which));
     return NULL;
 }
 

@@ -16,6 +16,8 @@ typedef enum dependency {
 } dependency;
 
 const char *dependency_name(dependency which);
+/* The name of the file that is looked for. */
+const char *dependency_file(dependency which);
 /* Opens it, and gives its file. It fails with CV_MISSING_LIBRARY, naming what was looked for. */
 const char *dependency_path(dependency which);
 /* The same question, without a failure. */

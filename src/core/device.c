@@ -17,7 +17,7 @@ int device_gpu_count(void) {
     if (gpus_counted)
         return gpu_count;
 #ifdef CUDAVEC_WITH_CUDA
-    gpu_count = (int)min64(cuda_device_count(no_gpu_reason, sizeof no_gpu_reason), MAX_GPUS);
+    gpu_count = (int)min64(cuda_device_count(no_gpu_reason, sizeof no_gpu_reason), REHEARSAL_GPU);
 #else
     snprintf(no_gpu_reason, sizeof no_gpu_reason, "this build has no CUDA back end");
 #endif
@@ -27,7 +27,11 @@ int device_gpu_count(void) {
 
 static const backend *backend_for(cv_device id) {
     if (id == CV_DEVICE_CPU)
+#ifdef CUDAVEC_WITH_CUDA
+        return cuda_cpu_backend();
+#else
         return &cpu_backend;
+#endif
     if (id < 0)
         fail(CV_INVALID_ARGUMENT, "%d is not a device", id);
     else if (device_gpu_count() == 0)

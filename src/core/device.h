@@ -4,7 +4,8 @@
 
 #include "core/backend.h"
 
-enum { MAX_GPUS = 64 };
+/* The last number is that of the GPU in src/cuda/rehearsal.c, and no real one's. */
+enum { MAX_GPUS = 65, REHEARSAL_GPU = MAX_GPUS - 1 };
 
 struct device {
     cv_device id;

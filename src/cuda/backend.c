@@ -1,6 +1,7 @@
 /* Binding cudart, opening GPUs, moving their memory, and the back end's table. */
 #include "cuda/cuda.h"
 #include "cuda/order.h"
+#include "cuda/pack.h"
 
 cudart_functions cudart;
 
@@ -44,6 +45,8 @@ static void hosts_device_restore(deferred *self) {
 bool cuda_usable(void) { return !in_forked_child; }
 
 bool cuda_enter(device *gpu) {
+    if (gpu->id == REHEARSAL_GPU)
+        return true;
     if (in_forked_child)
         return fail(CV_DEVICE_ERROR, "CUDA cannot be used after a fork; start a new process");
     int current = 0;
@@ -146,7 +149,7 @@ const backend cuda_backend = {
     .copy = cuda_copy,
     .reaches = cuda_reaches,
     .order = cuda_order,
-    .map = cuda_map,
+    .map = cuda_map_in_any_form,
     .reduce = cuda_reduce,
     .compact = cuda_compact,
     .scan = cuda_scan,

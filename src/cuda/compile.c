@@ -14,9 +14,7 @@
     X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN) X(nvrtcGetPTXSize) X(nvrtcGetPTX)
 /* clang-format on */
 
-static struct {
-    NVRTC_FUNCTIONS(DEPENDENCY_POINTER)
-} nvrtc;
+static struct { NVRTC_FUNCTIONS(DEPENDENCY_POINTER) } nvrtc;
 
 static const struct {
     const char *name, *text;
@@ -39,6 +37,12 @@ static bool nvrtc_check(nvrtcResult result) {
                 "NVRTC failed: %s", nvrtc.nvrtcGetErrorString(result));
 }
 
+static bool fail_to_target(int capability) {
+    fail(CV_UNSUPPORTED, "NVRTC cannot compile for compute capability %d.%d", capability / 10,
+         capability % 10);
+    return false;
+}
+
 static bool target_choose(target *chosen, const kernel_source *source, int capability) {
     int count = 0, best = 0;
     int *known = nvrtc_check(nvrtc.nvrtcGetNumSupportedArchs(&count))
@@ -50,8 +54,7 @@ static bool target_choose(target *chosen, const kernel_source *source, int capab
         if (known[i] <= capability && known[i] > best)
             best = known[i];
     if (best == 0)
-        return fail(CV_UNSUPPORTED, "NVRTC cannot compile for compute capability %d.%d",
-                    capability / 10, capability % 10);
+        return fail_to_target(capability);
     *chosen = (target){.ptx = best != capability,
                        .options = {chosen->architecture, "-std=c++17", "-default-device",
                                    "-no-source-include",
@@ -61,7 +64,7 @@ static bool target_choose(target *chosen, const kernel_source *source, int capab
     return true;
 }
 
-static uint64_t embedded_hash(void) {
+uint64_t cuda_kernels_hash(void) {
     static uint64_t hash;
     if (!hash) {
         hash = HASH_START;
@@ -76,7 +79,7 @@ static bool key_write(text *key, const kernel_source *source, const target *chos
     if (!nvrtc_check(nvrtc.nvrtcVersion(&major, &minor)))
         return false;
     text_print(key, "NVRTC %d.%d, kernels %016llx,", major, minor,
-               (unsigned long long)embedded_hash());
+               (unsigned long long)cuda_kernels_hash());
     for (int i = 0; i < OPTION_COUNT; i++)
         text_print(key, " %s", chosen->options[i]);
     text_print(key, "\n%s%c%s", source->program, '\0', source->text);
@@ -96,12 +99,13 @@ static bool image_take(text *image, nvrtcProgram program, bool ptx) {
     size_t size = 0;
     if (!nvrtc_check((ptx ? nvrtc.nvrtcGetPTXSize : nvrtc.nvrtcGetCUBINSize)(program, &size)))
         return false;
+    free(image->bytes);
     *image = (text){host_allocate(size), size, size};
     return image->bytes &&
            nvrtc_check((ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image->bytes));
 }
 
-static bool compile(text *image, const kernel_source *source, const target *chosen) {
+static bool compile(text *image, text *ptx, const kernel_source *source, const target *chosen) {
     const char *names[HEADER_COUNT] = {"program.cuh"}, *texts[HEADER_COUNT] = {source->program};
     for (size_t i = 0; i < COUNT_OF(embedded); i++) {
         names[i + 1] = embedded[i].name;
@@ -116,19 +120,42 @@ static bool compile(text *image, const kernel_source *source, const target *chos
     const nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OPTION_COUNT, chosen->options);
     const bool done = result == NVRTC_ERROR_COMPILATION
                           ? fail_with_log(program, source)
-                          : nvrtc_check(result) && image_take(image, program, chosen->ptx);
+                          : nvrtc_check(result) && image_take(image, program, chosen->ptx) &&
+                                (!ptx || image_take(ptx, program, true));
     nvrtc.nvrtcDestroyProgram(&program);
     return done;
 }
 
-bool cuda_image(text *image, const kernel_source *source, int capability) {
+static bool target_find(target *chosen, const kernel_source *source, int capability) {
     static const char *const names[] = {NVRTC_FUNCTIONS(DEPENDENCY_SYMBOL)};
-    target chosen;
-    text key = {0};
-    if (dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) &&
-        target_choose(&chosen, source, capability) && key_write(&key, source, &chosen) &&
-        !cache_read(image, &key) && compile(image, source, &chosen))
+    return dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) &&
+           target_choose(chosen, source, capability);
+}
+
+static bool image_make(text *image, text *ptx, const kernel_source *source, const target *chosen) {
+    text key = {0}, ptx_key = {0};
+    if (key_write(&key, source, chosen) && ptx) {
+        text_append(&ptx_key, key.bytes, key.length + 1);
+        text_print(&ptx_key, "its PTX");
+    }
+    if (!call_failed() && !(cache_read(image, &key) && (!ptx || cache_read(ptx, &ptx_key))) &&
+        compile(image, ptx, source, chosen)) {
         cache_write(&key, image);
+        if (ptx)
+            cache_write(&ptx_key, ptx);
+    }
     free(key.bytes);
+    free(ptx_key.bytes);
     return !call_failed();
+}
+
+bool cuda_image(text *image, const kernel_source *source, int capability) {
+    target chosen;
+    return target_find(&chosen, source, capability) && image_make(image, NULL, source, &chosen);
+}
+
+bool cuda_compile(text *image, text *ptx, const kernel_source *source, int capability) {
+    target chosen;
+    return target_find(&chosen, source, capability) &&
+           (chosen.ptx ? fail_to_target(capability) : image_make(image, ptx, source, &chosen));
 }

@@ -15,4 +15,9 @@ typedef struct kernel_source {
 /* Appends to an empty text what cudaLibraryLoadData() takes, for a compute capability. */
 bool cuda_image(text *image, const kernel_source *source, int capability);
 
+/* Machine code for exactly that capability, and its PTX unless `ptx` is NULL. */
+bool cuda_compile(text *image, text *ptx, const kernel_source *source, int capability);
+/* A hash of the files of kernels/. */
+uint64_t cuda_kernels_hash(void);
+
 #endif

@@ -1,5 +1,7 @@
 #include "cuda/modules.h"
 
+#include "cuda/pack.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +11,9 @@ enum { MOST_MODULES = 8192, BUCKET_BITS = 12 };
 struct module {
     module *next;
     const device *gpu;
-    cudaLibrary_t library;
+    cudaLibrary_t library; /* NULL in a rehearsal */
     module_entry *entries;
+    unsigned collected; /* its forms that have been, for a pack */
     size_t length;
     char key[];
 };
@@ -33,11 +36,13 @@ module *module_find(const device *gpu, const void *key, size_t length) {
     while (found &&
            (found->gpu != gpu || found->length != length || memcmp(found->key, key, length) != 0))
         found = found->next;
-    return found;
+    /* One that a pack has yet to collect is loaded again, from its source. */
+    return found && (collection_forms() & ~found->collected) == 0 ? found : NULL;
 }
 
 static void module_unload(module *loaded) {
-    cudart.cudaLibraryUnload(loaded->library);
+    if (loaded->library)
+        cudart.cudaLibraryUnload(loaded->library);
     while (loaded->entries) {
         module_entry *entry = loaded->entries;
         loaded->entries = entry->next;
@@ -62,9 +67,11 @@ void cuda_kernels_shutdown(device *gpu) {
 }
 
 static bool library_load(cudaLibrary_t *library, const device *gpu, const kernel_source *source) {
+    if (!collection_add(source) || gpu->id == REHEARSAL_GPU)
+        return !call_failed();
     text image = {0};
     const bool loaded =
-        cuda_image(&image, source, (int)gpu->capability) &&
+        image_obtain(&image, source, (int)gpu->capability) &&
         cuda_check(cudart.cudaLibraryLoadData(library, image.bytes, NULL, NULL, 0, NULL, NULL, 0),
                    "loading a kernel");
     free(image.bytes);
@@ -84,11 +91,11 @@ module *module_load(device *gpu, const void *key, size_t length, const kernel_so
         return NULL;
     }
     module **bucket = bucket_for(key, length);
-    *loaded = (module){*bucket, gpu, library, NULL, length};
+    *loaded = (module){*bucket, gpu, library, NULL, collection_forms(), length};
     memcpy(loaded->key, key, length);
     *bucket = loaded;
     module_counts[gpu->id]++;
-    counter_add(CV_COUNTER_KERNELS, 1);
+    counter_add(CV_COUNTER_KERNELS, library != NULL);
     return loaded;
 }
 
@@ -97,7 +104,8 @@ module_entry *module_entry_find(module *loaded, const char *name) {
         if (strcmp(entry->name, name) == 0)
             return entry;
     cudaKernel_t kernel = NULL;
-    const cudaError_t result = cudart.cudaLibraryGetKernel(&kernel, loaded->library, name);
+    const cudaError_t result =
+        loaded->library ? cudart.cudaLibraryGetKernel(&kernel, loaded->library, name) : cudaSuccess;
     if (result == cudaErrorSymbolNotFound)
         fail(CV_COMPILE_ERROR, "the source has no extern \"C\" __global__ function %.200s", name);
     module_entry *entry = cuda_check(result, "finding a kernel")

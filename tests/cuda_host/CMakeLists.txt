@@ -21,7 +21,7 @@ set_target_properties(hide_libraries PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE
 
 # The stand-in comes before a real cudart, wherever that is.
 set(settings CUDAVEC_DEVICE=cuda HIDE_LIBRARIES=$<TARGET_FILE:hide_libraries>)
-foreach(name launches failures)
+foreach(name launches failures collection)
   cudavec_c_test(${name} LIBRARIES cudavec_support cudart_stand_in ENVIRONMENT ${settings})
   list(APPEND tests ${name})
 endforeach()
@@ -32,7 +32,7 @@ if(CUDAVEC_HOSTS)
     list(APPEND tests families_sm_${capability})
   endforeach()
   set_property(TEST cuda_host.families_sm_75 APPEND PROPERTY LABELS unsanitized)
-  foreach(name cache missing)
+  foreach(name cache missing packs)
     cudavec_pytest(${name} test_${name}.py ENVIRONMENT ${settings})
     list(APPEND tests ${name})
   endforeach()

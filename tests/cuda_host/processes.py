@@ -50,3 +50,7 @@ def lua_command(code: str) -> list[str]:
 
 def lua(code: str, check: bool = True, **settings: str | Path) -> Outcome:
     return finish(start(*lua_command(code), **settings), check)
+
+
+def flipped(data: bytes, place: int) -> bytes:
+    return data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from processes import finish, lua, lua_command, start
+from processes import finish, flipped, lua, lua_command, start
 
 ADD = "cv.eval(cv.empty(100) + 1)"
 
@@ -25,10 +25,6 @@ def test_each_source_and_architecture_has_its_own_entry(tmp_path):
     assert lua("cv.eval(cv.empty(100) - 1)", CUDAVEC_CACHE_DIR=tmp_path).compiles == ["sm_90"]
     assert lua(ADD, CUDAVEC_CACHE_DIR=tmp_path, STAND_IN_CAPABILITY="80").compiles == ["sm_80"]
     assert len(entries(tmp_path)) == 3
-
-
-def flipped(data, place):
-    return data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
 
 
 DAMAGE = {

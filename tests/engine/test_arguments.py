@@ -90,6 +90,7 @@ OWN = {
     "cv_mvlgamma": {"p": 1},
     "cv_nan_to_num": {"nan": 1.0, "posinf": 1.0, "neginf": 1.0},
     "cv_one_hot": {"labels": POSITIONS, "classes": 2},
+    "cv_pack_write": {"architectures": "sm_90"},
     "cv_pad": {"widths": [1, 1]},
     "cv_parse_device": {"text": "cpu"},
     "cv_prelu cv_prelu_backward": {"weight": VECTOR},
@@ -129,6 +130,8 @@ MAY_BE_NULL = {
 }
 # Without a GPU these refuse even ordinary arguments.
 NEED_A_GPU = {"cv_pin_memory", "cv_dependency_path", "cv_elementwise_kernel", "cv_raw_kernel"}
+# So do these without a pack. tests/cuda_host gives them one.
+NEED_A_PACK = {"cv_pack_path", "cv_pack_add", "cv_pack_write"}
 
 
 def is_result(function, name):
@@ -266,7 +269,7 @@ def scratch_folder(tmp_path, monkeypatch):
 def test_bad_arguments(function):
     values = ordinary(function)
     call = Call(function, values)
-    if function not in NEED_A_GPU or library.cv_gpu_count() > 0:
+    if function not in NEED_A_PACK and (function not in NEED_A_GPU or library.cv_gpu_count() > 0):
         assert call.status == 0, call.error
     faults = []
     # A row of the table reports in its own name.

@@ -6,6 +6,7 @@
 #include "loader/loader.h"
 
 #include "cudavec/array.h"
+#include "cudavec/pack.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -17,6 +18,7 @@ int command_info(int count, char **words);
 int command_exports(int count, char **words);
 int command_call(int count, char **words);
 int command_selftest(int count, char **words);
+int command_pack(int count, char **words);
 
 /* ---- session.c: the open library ---- */
 
@@ -45,6 +47,11 @@ typedef struct cudavec_api {
     const char *(*cv_dependency_name)(int64_t);
     cv_status (*cv_dependency_path)(const char **, const char *);
     const char *(*cv_cache_directory)(void);
+    cv_status (*cv_set_default_device)(cv_device);
+    cv_status (*cv_pack_path)(const char **);
+    cv_status (*cv_pack_collect)(cv_collection);
+    cv_status (*cv_pack_add)(const char *);
+    cv_status (*cv_pack_write)(int64_t *, const char *, const char *);
     void (*cv_retain)(cv_array *);
     void (*cv_release)(cv_array *);
     int64_t (*cv_ndim)(const cv_array *);

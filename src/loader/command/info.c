@@ -63,6 +63,11 @@ int command_info(int count, char **words) {
     bool is_usable = print_devices(api);
     const char *cache = api->cv_cache_directory();
     print_row("kernel cache", cache[0] ? cache : "none (set CUDAVEC_CACHE_DIR)");
+    const char *pack = NULL;
+    if (api->cv_pack_path(&pack) == CV_OK)
+        print_row("kernel pack", pack);
+    else
+        printf("%-14s none (%s)\n", "kernel pack", api->cv_last_error());
     print_dependencies(api);
     return is_usable ? EXIT_SUCCESS : EXIT_FAILURE;
 }

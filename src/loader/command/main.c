@@ -13,6 +13,9 @@ static const char help[] =
     "  exports [TEXT]       the prototypes of all functions, or of those with TEXT in their name\n"
     "  call NAME [ARG...]   call a function and print its results\n"
     "  selftest             check the flat and packed interfaces against known answers\n"
+    "  pack FILE ARCHITECTURES SOURCE...\n"
+    "                       compile kernels ahead, for a list such as sm_80,sm_90. A source is a\n"
+    "                       file that CUDAVEC_RECORD made, a pack, or flat, packed or cudamat\n"
     "\n"
     "Options:\n"
     "  --library PATH       use this shared library, not the libcudavec beside the command\n"
@@ -45,6 +48,7 @@ static const struct {
     {"exports", command_exports, 0, 1, "exports [TEXT]"},
     {"call", command_call, 1, INT32_MAX, "call NAME [ARG...]"},
     {"selftest", command_selftest, 0, 0, "selftest"},
+    {"pack", command_pack, 3, INT32_MAX, "pack FILE ARCHITECTURES SOURCE..."},
 };
 
 enum { OPTION_LIBRARY, OPTION_DECLARE, OPTION_DECLARATIONS, OPTION_COUNT };

@@ -1,0 +1,69 @@
+/* Kernel packs: their files, the one in use, and the collection that a new one is made of. */
+#ifndef CUDA_PACK_H
+#define CUDA_PACK_H
+
+#include "cuda/compile.h"
+
+/* ---- pack_file.c: packs and records are both lists of entries ---- */
+
+typedef struct architecture {
+    int capability;
+    bool ptx; /* rather than machine code */
+} architecture;
+
+/* In a record an entry is its source alone. */
+typedef struct pack_entry {
+    kernel_source source;
+    architecture target;
+    const char *image;
+    size_t image_bytes;
+} pack_entry;
+
+void entries_append(text *entries, const pack_entry *entry);
+/* Reads the entry at *offset, which then points into the list, and moves on. False at the end. */
+bool entries_next(pack_entry *entry, const text *entries, size_t *offset);
+bool sources_equal(const kernel_source *a, const kernel_source *b);
+
+/* Fills an empty list from a pack or a record, if all of it is sound and of this version. */
+bool entries_read(text *entries, const char *path);
+/* Both fail if the file is there and is anything else. */
+bool pack_file_open(file_draft *draft, const char *path);
+bool record_append(const char *path, const text *entries);
+/* Finishes the pack, or drops it if the call has failed. */
+bool pack_file_close(file_draft *draft, const text *entries);
+
+/* ---- pack.c: the pack beside the library ---- */
+
+/* Fails with the reason if there is none in use. */
+bool pack_locate(const char **path);
+/* Fills an empty text with what cudaLibraryLoadData() takes: from the pack, else from NVRTC. It
+ * fails with CV_MISSING_LIBRARY if neither has it. */
+bool image_obtain(text *image, const kernel_source *source, int capability);
+
+/* ---- general.c ---- */
+
+/* The general form, whose texts last until the call ends. It may equal the tuned one. */
+bool source_generalise(kernel_source *general, const kernel_source *tuned);
+/* cuda_map(), or where the tuned kernel cannot be had, the one that serves any layout. */
+bool cuda_map_in_any_form(device *gpu, task *work);
+/* Collects that second kernel, by a launch on the rehearsal's GPU. */
+bool general_map_collect(device *stage, const task *work);
+
+/* ---- collection.c ---- */
+
+enum { FORM_TUNED = 1, FORM_GENERAL = 2 };
+
+/* The forms of each kernel that are being collected: those that were chosen and are allowed. */
+unsigned collection_forms(void);
+bool collection_choose(cv_collection kernels);
+void collection_allow(unsigned forms);
+/* Adds those forms of a kernel. */
+bool collection_add(const kernel_source *source);
+bool collection_add_file(const char *path);
+bool pack_write(int64_t *count, const char *path, const char *architectures);
+
+/* ---- rehearsal.c ---- */
+
+bool rehearse_general_map(const task *work);
+
+#endif

@@ -1,0 +1,15 @@
+if(CMAKE_CROSSCOMPILING AND TARGET cudart_stand_in AND CUDAVEC_NATIVE_COMMAND)
+  add_executable(shipping_application application.c)
+  target_link_libraries(shipping_application PRIVATE cudavec)
+  cudavec_test(windows COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:shipping_application>
+               -DSTAND_IN=$<TARGET_FILE:cudart_stand_in> -DCOMMAND=${CUDAVEC_NATIVE_COMMAND}
+               -DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/windows.cmake)
+endif()
+
+if(NOT TARGET hide_libraries OR NOT CUDAVEC_HOSTS)
+  return()
+endif()
+cudavec_discover_tests(LABELS unsanitized ENVIRONMENT HIDE_LIBRARIES=$<TARGET_FILE:hide_libraries>)
+# Both compile the same kernels, three at a time, and the second finds them in the cache.
+set_tests_properties(shipping.interfaces shipping.small_folder PROPERTIES RESOURCE_LOCK flat_pack)
+set_tests_properties(shipping.small_folder PROPERTIES SKIP_REGULAR_EXPRESSION "[0-9]+ skipped")
