@@ -9,6 +9,7 @@ lint_packages=(git clang-format clang-tidy lua-check shellcheck)
 
 test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-api-strict distributed
     scikit-build-core)
+wheel_modules=(scikit-build-core)
 lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
 bench_modules=(numpy scipy)
 
@@ -82,15 +83,14 @@ need_python() {
     one_at_a_time "$root/tools" install_modules "$@"
 }
 
-# Sets $windows_python to conda-forge's Python for Windows, or without micromamba to nothing.
-need_windows_python() {
-    windows_python=$1/python.exe
-    if [[ -e $windows_python ]]; then return 0; fi
-    if has_program micromamba; then
-        echo "Installing Python for Windows into $1 with micromamba"
-        micromamba create --quiet --yes --prefix "$1" --platform win-64 --channel conda-forge python=3.12
-    else
-        echo "dev: the tests under Python for Windows need micromamba, and are left out" >&2
-        windows_python=
+# Puts conda-forge's Python and OpenBLAS for Windows into a folder. It fails without micromamba.
+need_windows_programs() {
+    if [[ -e $1/python.exe ]]; then return 0; fi
+    if ! has_program micromamba; then
+        echo "dev: the tests with Python and OpenBLAS for Windows need micromamba" >&2
+        return 1
     fi
+    echo "Installing Python and OpenBLAS for Windows into $1 with micromamba"
+    micromamba create --quiet --yes --prefix "$1" --platform win-64 --override-channels \
+        --channel conda-forge python=3.12 libopenblas || exit
 }

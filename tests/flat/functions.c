@@ -39,6 +39,12 @@ static expectation fast_power(double x, double exponent) {
     return (expectation){real, tolerance, real + tolerance > FLT_MAX};
 }
 
+/* MinGW's round() takes the largest double below a half to 1. */
+static double halves_away(double x) {
+    const double whole = floor(fabs(x));
+    return copysign(whole + (fabs(x) - whole >= 0.5), x);
+}
+
 /* p * q + r, rounded once, since some C libraries' fmaf() rounds twice. The product is exact in
  * double; an inexact sum is rounded to odd, which keeps what the last rounding needs to know. */
 static float fused(float p, float q, float r) {
@@ -76,7 +82,7 @@ static expectation wrapped(uint32_t bits) { return exact((int32_t)bits); }
     ROW(Cuda_Neg, F64, 1, (threads, n, x, y), exact(-x)) \
     ROW(Cuda_Ceil, F64, 1, (threads, n, x, y), exact((double)ceill(x))) \
     ROW(Cuda_Floor, F64, 1, (threads, n, x, y), exact((double)floorl(x))) \
-    ROW(Cuda_Round, F64, 1, (threads, n, x, y), exact((double)roundl(x))) \
+    ROW(Cuda_Round, F64, 1, (threads, n, x, y), exact(halves_away(x))) \
     ROW(Cuda_Dsqrt_rn, F64, 1, (threads, n, x, y), exact(sqrt(x))) \
     ROW(Cuda_GE, F64, 1, (threads, n, x, a, y), exact(x >= a)) \
     ROW(Cuda_GT, F64, 1, (threads, n, x, a, y), exact(x > a)) \

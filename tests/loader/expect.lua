@@ -1,6 +1,9 @@
 -- The checks of this suite's Lua tests.
 local expect = {}
 
+expect.on_windows = package.config:sub(1, 1) == "\\"
+expect.maths_library = expect.on_windows and "ucrtbase.dll" or "libm.so.6"
+
 local function show(value)
     if type(value) ~= "table" then
         return type(value) == "string" and ("%q"):format(value) or tostring(value)

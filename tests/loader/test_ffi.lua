@@ -6,7 +6,7 @@ local path, file = os.getenv("SAMPLE_LIBRARY"), os.getenv("SAMPLE_DECLARATIONS")
 local sample = ffi.open(path, {file = file})
 
 do -- The C maths library
-    local m <close> = ffi.open("libm.so.6", [[
+    local m <close> = ffi.open(expect.maths_library, [[
         double cos(double), frexp(double x, int *exponent), modf(double, double *);
         float powf(float, float); long long llround(double); double nan(const char *);
         void sincos(double x, double *sine, double *cosine);]])
@@ -14,7 +14,9 @@ do -- The C maths library
     same(m.powf(2, 10), 1024.0)
     same(m.llround(2 ^ 62), 1 << 62)
     same({m.frexp(48, ffi.out)}, {0.75, 6})
-    same({m.sincos(0, ffi.out, ffi.out)}, {0.0, 1.0})
+    if not expect.on_windows then
+        same({m.sincos(0, ffi.out, ffi.out)}, {0.0, 1.0})
+    end
     local whole = ffi.buffer("double")
     same({m.modf(2.5, whole), whole[1]}, {0.5, 2.0})
     assert(m.nan("") ~= m.nan(""))

@@ -10,7 +10,9 @@ local function download(block, type, count)
 end
 
 do -- It holds the drop-in functions, and nothing else
-    local library <close> = ffi.open(os.getenv("CUDAVEC_LIBRARY"))
+    -- On Windows os.getenv gives no UTF-8.
+    local path = expect.on_windows and "cudavec.dll" or os.getenv("CUDAVEC_LIBRARY")
+    local library <close> = ffi.open(path)
     for _, name in ipairs(ffi.functions(library)) do
         same(type(flat[name]), name:find("^cv_") and "nil" or "function")
     end

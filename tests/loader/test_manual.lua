@@ -1,8 +1,9 @@
 -- The manual's Lua examples run, and each has assertions of its own.
+local expect = require "expect"
 local file <close> = assert(io.open(os.getenv("CUDAVEC_SOURCE_DIR") .. "/docs/loader.md"))
 local examples = 0
 for code in file:read("a"):gmatch("```lua\n(.-)```") do
     examples = examples + 1
-    assert(load(code, "=example " .. examples))()
+    assert(load(code:gsub("libm%.so%.6", expect.maths_library), "=example " .. examples))()
 end
 assert(examples > 0)

@@ -48,6 +48,8 @@ end)
 
 local function demo(arguments)
     local command = '"%s" "%s/examples/lua/demo.lua" %s 2>&1'
+    -- Windows' shell drops the outermost quotes.
+    command = package.config:sub(1, 1) == "\\" and '"' .. command .. '"' or command
     local run = io.popen(command:format(os.getenv "CUDAVEC_LUA", check.source_folder, arguments))
     local output = run:read "a"
     return run:close() == true, output

@@ -5,13 +5,15 @@ endif()
 if(NOT CMAKE_CROSSCOMPILING)
   cudavec_discover_tests(LABELS unsanitized TIMEOUT 900
                          ENVIRONMENT CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND})
+  set_tests_properties(packaging.rock PROPERTIES SKIP_REGULAR_EXPRESSION "1 skipped")
   return()
 endif()
 
 # Every test of a cross build uses what this unpacks.
 add_test(NAME packaging.unpack
   COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DPRODUCT=${CUDAVEC_PRODUCT}
-          -DLUA=${CUDAVEC_LUA} -DHOSTS=${CUDAVEC_HOSTS} -P ${CMAKE_CURRENT_SOURCE_DIR}/unpack.cmake)
+          -DLUA=${CUDAVEC_LUA} -DHOSTS=${CUDAVEC_HOSTS} -DOPENBLAS=${CUDAVEC_WINDOWS_OPENBLAS}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/unpack.cmake)
 set_tests_properties(packaging.unpack PROPERTIES FIXTURES_SETUP unpacked)
 
 set(wine ${CMAKE_CROSSCOMPILING_EMULATOR})
@@ -25,4 +27,6 @@ endif()
 if(CUDAVEC_WINDOWS_PYTHON)
   cudavec_test(ctypes PRINTS "5 13 17 25" COMMAND ${wine} ${CUDAVEC_WINDOWS_PYTHON}
                ${PROJECT_SOURCE_DIR}/examples/python/flat.py Z:${CUDAVEC_PRODUCT}/bin/cudavec.dll)
+  cudavec_test(wheel COMMAND ${CMAKE_COMMAND} -DEMULATOR=${wine} -DPYTHON=${CUDAVEC_WINDOWS_PYTHON}
+               -P ${CMAKE_CURRENT_SOURCE_DIR}/wheel.cmake)
 endif()

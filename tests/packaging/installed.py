@@ -1,12 +1,21 @@
 """Runs programs as a user would: outside the checkout, with none of the suite's settings."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
+
+import pytest
 
 SOURCE = Path(os.environ["CUDAVEC_SOURCE_DIR"])
 BUILD = Path(os.environ["CUDAVEC_BUILD_DIR"])
 SETTINGS = ("CUDAVEC_LIBRARY", "LUA_PATH", "LUA_CPATH", "PYTHONPATH")
+
+
+def needs(*programs: str) -> pytest.MarkDecorator:
+    """Skips a test where a tool is missing, but never in CI."""
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing) and not os.getenv("CI"), reason=f"needs {missing}")
 
 
 def run(*command, folder="/", **variables):

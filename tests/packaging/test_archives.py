@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from installed import BUILD, SOURCE, check_demo, run
+from installed import BUILD, SOURCE, check_demo, needs, run
 
 CMAKE = Path(os.environ["CMAKE"])
 EXAMPLES = "share/doc/cudavec/examples"
@@ -50,6 +50,7 @@ def test_the_demo_runs_from_the_tarball(prefix, tmp_path):
     check_demo(prefix, prefix / EXAMPLES, tmp_path)
 
 
+@needs("pkg-config")
 def test_pkg_config_builds_a_program(prefix, tmp_path):
     # pkg-config escapes each byte of a letter, which a shell would join again.
     (tmp_path / "with space").symlink_to(prefix)
@@ -75,6 +76,7 @@ def test_find_package_builds_a_program(prefix, tmp_path):
     assert run(tmp_path / "build/flat") == "5 13 17 25\n"
 
 
+@needs("dpkg", "dpkg-shlibdeps", "file")
 def test_the_deb_installs_and_is_removed(tmp_path):
     package, root = pack("DEB", "*.deb", tmp_path), tmp_path / "root"
     assert "libffi" in run("dpkg-deb", "--field", package, "Depends")

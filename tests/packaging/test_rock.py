@@ -2,15 +2,18 @@
 
 import shutil
 
-from installed import SOURCE, check_demo, run
+from installed import SOURCE, check_demo, needs, run
 
 
+@needs("git", "luarocks")
 def test_luarocks_make(tmp_path):
     clone, tree = tmp_path / "clone", tmp_path / "tree"
     run("git", "clone", "--quiet", "--depth=1", SOURCE.as_uri(), clone)
     luarocks = ["luarocks", "--lua-version=5.4", f"--tree={tree}"]
     # Unoptimised, since what is tested is where the files go.
-    run(*luarocks, "make", "packaging/cudavec-scm-1.rockspec", folder=clone, CMAKE_BUILD_TYPE="None")
+    run(
+        *luarocks, "make", "packaging/cudavec-scm-1.rockspec", folder=clone, CMAKE_BUILD_TYPE="None"
+    )
     examples = (clone / "examples").rename(tmp_path / "examples")
     shutil.rmtree(clone)
     check_demo(tree, examples, tmp_path)

@@ -1,4 +1,4 @@
-# Makes the Windows ZIP, unpacks it as PRODUCT, and adds an application that embeds Lua.
+# Makes the Windows ZIP, unpacks it as PRODUCT, and adds OpenBLAS and an application that embeds Lua.
 cmake_minimum_required(VERSION 3.22)
 
 cmake_path(GET PRODUCT PARENT_PATH folder)
@@ -13,6 +13,9 @@ if(HOSTS)
   list(APPEND expected share/doc/cudavec/licences/libffi.txt)
   cmake_path(REPLACE_FILENAME LUA lua54.dll OUTPUT_VARIABLE lua_library)
   file(COPY ${BUILD}/bin/embed_application.exe ${lua_library} DESTINATION ${PRODUCT}/bin)
+endif()
+if(OPENBLAS)
+  file(COPY ${OPENBLAS} DESTINATION ${PRODUCT}/bin)
 endif()
 foreach(file IN LISTS expected)
   if(NOT EXISTS ${PRODUCT}/${file})

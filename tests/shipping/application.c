@@ -10,8 +10,10 @@ int main(void) {
     cv_array *x = NULL, *squares = NULL, *sums = NULL;
     const char *device = "", *cudart = "none";
     double *a = CudaMalloc(COUNT * sizeof *a), *b = CudaMalloc(COUNT * sizeof *b);
-    Cuda_Add(0, COUNT, a, a, b);
-    Cuda_Conv2d(0, SIDE, SIDE, 3, 3, a, a, b);
+    if (a && b) {
+        Cuda_Add(0, COUNT, a, a, b);
+        Cuda_Conv2d(0, SIDE, SIDE, 3, 3, a, a, b);
+    }
     if (*cv_last_error() || cv_device_name(&device, CV_DEVICE_DEFAULT) ||
         cv_empty(&x, shape, 2, CV_FLOAT32, CV_ROW_MAJOR, CV_DEVICE_DEFAULT) ||
         cv_mul(&squares, x, x) || cv_sum(&sums, squares, &axis, 1, false, CV_DTYPE_AUTO) ||
