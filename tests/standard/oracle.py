@@ -47,18 +47,22 @@ def values(random, shape, dtype, special):
 class Draw:
     """The strategies that cases share."""
 
-    def __init__(self, data):
+    def __init__(self, data, name):
         self.draw = data.draw
-        self.random = np.random.default_rng(self.integer(0, 2**16))
+        self.random = np.random.default_rng([self.draw(st.integers(0, 2**16)), *name.encode()])
 
     def integer(self, low, high):
-        return self.draw(st.integers(low, high))
+        """Turned by the seed, since Hypothesis's first cases are nearly all of lowest values."""
+        count = high - low + 1
+        return (
+            low + (self.draw(st.integers(0, count - 1)) + int(self.random.integers(count))) % count
+        )
 
     def choice(self, *options):
         return options[self.integer(0, len(options) - 1)]
 
     def flag(self):
-        return self.draw(st.booleans())
+        return self.choice(False, True)
 
     def dtype(self, names=ALL):
         return np.dtype(self.choice(*names))
@@ -71,8 +75,7 @@ class Draw:
 
     def shape(self, least=0, most=3, empty=True):
         extents = (3, 2, 1, 5, 4, 0) if empty else (3, 2, 1, 5, 4)
-        ndim = self.choice(*sorted(range(least, most + 1), key=lambda count: abs(count - 2)))
-        return tuple(self.choice(*extents) for _ in range(ndim))
+        return tuple(self.choice(*extents) for _ in range(self.integer(least, most)))
 
     def narrowed(self, shape):
         """A shape that broadcasts to this one."""
@@ -181,7 +184,7 @@ def for_each(*names):
         )
         @given(data=st.data())
         def test(name, data):
-            case(name, Draw(data))
+            case(name, Draw(data, name))
 
         test.covers = names
         return test

@@ -1,5 +1,18 @@
+import cudavec
 import numpy as np
-from oracle import ALL, FLOAT, INEXACT, INTEGER, NUMERIC, REAL, agree, for_each
+from oracle import (
+    ALL,
+    FLOAT,
+    INEXACT,
+    INTEGER,
+    NUMERIC,
+    REAL,
+    agree,
+    assert_same,
+    for_each,
+    run,
+    strict,
+)
 
 
 def over_axes(name, draw, x, **options):
@@ -9,8 +22,11 @@ def over_axes(name, draw, x, **options):
 def summed(draw, **limits):
     """An array, and a type for its sum."""
     dtype = draw.dtype(NUMERIC)
-    x = draw.array(dtype, special=dtype.kind != "c", **limits)
-    return x, draw.choice(None, np.result_type(dtype, draw.partner(dtype)))
+    target = draw.choice(None, np.result_type(dtype, draw.partner(dtype)))
+    # The standard leaves complex products of infinities and NaN open.
+    return draw.array(
+        dtype, special=np.dtype(dtype if target is None else target).kind != "c", **limits
+    ), target
 
 
 @for_each("sum", "prod")
@@ -89,7 +105,10 @@ def test_isin(name, draw):
     x = draw.array(INTEGER)
     members = draw.array(draw.partner(x.dtype), draw.choice((20,), draw.shape()))
     scalar = draw.array(x.dtype, ()).item()
-    agree(name, *draw.choice((x, members), (x, scalar), (scalar, x)), invert=draw.flag())
+    operands = draw.choice((x, members), (x, scalar), (scalar, x))
+    agree(name, *operands)
+    # array-api-strict 2.6 ignores `invert`.
+    assert_same(run(cudavec, name, operands, {"invert": True}), ~run(strict, name, operands, {}))
 
 
 @for_each("unique_all", "unique_counts", "unique_inverse")

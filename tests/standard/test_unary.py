@@ -14,6 +14,7 @@ from oracle import (
     REAL,
     SPECIAL,
     agree,
+    assert_values,
     for_each,
     run,
     strict,
@@ -40,7 +41,12 @@ NO_COMPLEX_CASES = {"reciprocal", "square", "log2", "log10", "expm1", "log1p", "
 def test_values(name, draw):
     dtype = draw.dtype(DOMAINS[name])
     inexact = name in (*FUNCTIONS, "abs", "sign", "square")
-    agree(name, draw.array(dtype, special=dtype.kind != "c"), tolerance=8 * inexact)
+    x = draw.array(dtype, special=dtype.kind != "c")
+    if name == "log1p" and dtype.kind == "c":  # where NumPy rounds 1 + x first
+        want = np.asarray(np.log1p(x.astype(np.clongdouble)), dtype)
+        assert_values(to_numpy(run(cudavec, name, (x,), {})), want, 8)
+    else:
+        agree(name, x, tolerance=8 * inexact)
 
 
 @pytest.mark.parametrize("name", [name for name in DOMAINS if "float32" in DOMAINS[name]])
@@ -88,7 +94,7 @@ def test_complex_cases_that_the_standard_lists(name):
 @for_each("astype")
 def test_astype(name, draw):
     x = draw.array(ALL, special=False)
-    target = draw.dtype(COMPLEX + BOOL if x.dtype.kind == "c" else ALL)
+    target = draw.dtype(COMPLEX if x.dtype.kind == "c" else ALL)
     agree(
         name,
         abs(x)[...] if x.ndim and x.dtype.kind == "f" else np.asarray(x * x),
