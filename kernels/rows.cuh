@@ -2,7 +2,8 @@
  * of one row in registers, ITEMS lanes each. A warp's lanes are neighbours, so that it can scan
  * them.
  *
- * Settings: THREADS and ITEMS. */
+ * Settings: THREADS, ITEMS, and ROUNDS, for a tile that passes through the registers in that many
+ * parts. */
 #pragma once
 #include "task.cuh"
 
@@ -38,8 +39,8 @@ __device__ __forceinline__ row_place row_place_of(const task_arguments &t, const
 /* Where an item is, and how many of its elements exist. One past the end has the row's start. */
 __device__ __forceinline__ int item_locate(position &p, const task_arguments &t,
                                            const row_place &place, index_t tile, int item) {
-    const index_t lane = (tile * place.group + (place.member & ~31)) * ITEMS + item * place.width +
-                         (place.member & 31);
+    const index_t lane = (tile * place.group + (place.member & ~31)) * (ROUNDS * ITEMS) +
+                         item * place.width + (place.member & 31);
     const bool exists = lane < (index_t)t.axes[DIMS - 1].count;
     p = place.start;
     p.at[DIMS - 1] = exists ? lane * LANES : 0;
@@ -47,12 +48,12 @@ __device__ __forceinline__ int item_locate(position &p, const task_arguments &t,
 }
 
 __device__ __forceinline__ void tile_load(lane_results (&items)[ITEMS], const task_arguments &t,
-                                          const row_place &place, index_t tile) {
+                                          const row_place &place, index_t tile, int round = 0) {
     position p[ITEMS];
     lane_inputs in[ITEMS];
 #pragma unroll
     for (int n = 0; n < ITEMS; n++)
-        item_locate(p[n], t, place, tile, n);
+        item_locate(p[n], t, place, tile, round * ITEMS + n);
     task_load_all(t, in, p);
 #pragma unroll
     for (int n = 0; n < ITEMS; n++)

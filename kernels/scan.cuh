@@ -43,3 +43,10 @@ __device__ __forceinline__ void lane_set(lane_results &lane, int k, const runnin
     lane.second[k] = to.position;
 #endif
 }
+
+/* Puts `before` in front of each of the lane's values. */
+__device__ __forceinline__ void lane_follow(lane_results &lane, const running &before) {
+#pragma unroll
+    for (int k = 0; k < LANES; k++)
+        lane_set(lane, k, combine(before, lane_get(lane, k)));
+}

@@ -3,7 +3,9 @@
  * The tiles of a long row learn what came before them from a tree with 32 branches, whose nodes are
  * published by the last tile under each. A tile combines the earlier siblings of its ancestors, so
  * the order is the same on every run, sums are pairwise, and there is no chain of waits. A block
- * waits only for lower-numbered ones, which the GPU starts first. */
+ * waits only for lower-numbered ones, which the GPU starts first.
+ *
+ * Settings: BLOCKS, how many should share a multiprocessor. */
 #include "rows.cuh"
 #include "scan.cuh"
 
@@ -69,10 +71,6 @@ __device__ __forceinline__ running node_await(const volatile tree_node *node) {
             words[w] = (u32)flagged;
             ready &= (u32)(flagged >> 32);
         }
-#if SLEEP
-        if (!ready)
-            __nanosleep(SLEEP);
-#endif
     }
     running value;
     memcpy(&value, words, sizeof value);
@@ -123,13 +121,11 @@ __device__ __forceinline__ running look_back(const scan_arguments &a, u32 row, u
     return before;
 }
 
-/* Scans each lane, finds what precedes it within the warp, and gives the warp's total. Whatever
- * lies past a row's end comes after all that counts. */
-__device__ __forceinline__ running scan_warp_items(lane_results (&items)[ITEMS],
-                                                   running (&before)[ITEMS], const row_place &place,
-                                                   const running &identity) {
+/* Scans the warp's items, which follow `total`, and gives the new total. Whatever lies past a row's
+ * end comes after all that counts. */
+__device__ __forceinline__ running scan_items(lane_results (&items)[ITEMS], const row_place &place,
+                                              running total) {
     const int member = place.member & 31, last = (threadIdx.x & 31) | (place.width - 1);
-    running total = identity;
 #pragma unroll
     for (int n = 0; n < ITEMS; n++) {
 #pragma unroll
@@ -137,21 +133,50 @@ __device__ __forceinline__ running scan_warp_items(lane_results (&items)[ITEMS],
             lane_set(items[n], k, combine(lane_get(items[n], k - 1), lane_get(items[n], k)));
         const running through = combine(total, warp_scan(lane_get(items[n], LANES - 1), member));
         const running earlier = from_earlier(through, 1);
-        before[n] = member > 0 ? earlier : total;
+        lane_follow(items[n], member > 0 ? earlier : total);
         total = from_thread(through, last);
     }
     return total;
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+/* Blocks spend most of their time waiting, so the speed follows how much the chip holds meanwhile.
+ * All rounds but the last wait in shared memory, where each thread has places of its own. */
+template <class Value>
+__device__ __forceinline__ void park(Value (&lane)[LANES], lane_of<Value> &place, bool leaving) {
+    if (leaving)
+        aligned_read(lane, &place);
+    else
+        aligned_write(&place, lane);
+}
+
+__device__ __forceinline__ void round_park(lane_results (&items)[ITEMS], int round, bool leaving) {
+#if ROUNDS > 1
+    __shared__ lane_of<result0_t> values[ROUNDS - 1][ITEMS][THREADS];
+#pragma unroll
+    for (int n = 0; n < ITEMS; n++) {
+        park(items[n].first, values[round][n][threadIdx.x], leaving);
+#if POSITIONS
+        __shared__ lane_of<result1_t> positions[ROUNDS - 1][ITEMS][THREADS];
+        park(items[n].second, positions[round][n][threadIdx.x], leaving);
+#endif
+    }
+#endif
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
     scan_rows(const task_arguments t, const scan_arguments a) {
     __shared__ running warp_totals[WARPS];
     const u32 block = blockIdx.x / (u32)a.layout.tiles, tile = blockIdx.x % (u32)a.layout.tiles;
     const row_place place = row_place_of(t, a.layout, block);
-    running start = identity_from(a.identity), before[ITEMS];
+    running start = identity_from(a.identity), total = start;
     lane_results items[ITEMS];
-    tile_load(items, t, place, tile);
-    const running total = scan_warp_items(items, before, place, start);
+#pragma unroll 1
+    for (int round = 0; round < ROUNDS; round++) {
+        tile_load(items, t, place, tile, round);
+        total = scan_items(items, place, total);
+        if (round < ROUNDS - 1)
+            round_park(items, round, false);
+    }
 
     if (place.group > 32) {
         const int warp = threadIdx.x / 32;
@@ -164,12 +189,14 @@ extern "C" __global__ void __launch_bounds__(THREADS)
         if (a.levels > 0)
             start = combine(look_back(a, block, tile, warp_totals), start);
     }
+#pragma unroll 1
+    for (int round = ROUNDS - 1; round >= 0; round--) {
+        if (round < ROUNDS - 1)
+            round_park(items, round, true);
 #pragma unroll
-    for (int n = 0; n < ITEMS; n++) {
-        const running prefix = combine(start, before[n]);
-#pragma unroll
-        for (int k = 0; k < LANES; k++)
-            lane_set(items[n], k, combine(prefix, lane_get(items[n], k)));
-        item_store(items[n], t, place, tile, n);
+        for (int n = 0; n < ITEMS; n++) {
+            lane_follow(items[n], start);
+            item_store(items[n], t, place, tile, round * ITEMS + n);
+        }
     }
 }

@@ -112,7 +112,6 @@ SCALAR T OWN(atanh)(T x) { return SCALAR_ELEMENTARY(atanh)(x); }
 SCALAR T OWN(erf)(T x) { return SCALAR_ELEMENTARY(erf)(x); }
 SCALAR T OWN(erfc)(T x) { return MATH(erfc)(x); }
 SCALAR T OWN(atan2)(T a, T b) { return SCALAR_ELEMENTARY(atan2)(a, b); }
-SCALAR T OWN(hypot)(T a, T b) { return SCALAR_ELEMENTARY(hypot)(a, b); }
 SCALAR T OWN(lgamma)(T x) { return MATH(log_gamma)(x); }
 SCALAR T OWN(bessel_j)(T order, T x) { return (T)bessel_first_kind(order, x); }
 SCALAR T OWN(rad2deg)(T x) { return x * (T)(180 / SCALAR_PI); }
@@ -127,6 +126,16 @@ SCALAR T OWN(pow)(T a, T b) {
 #else
     return SCALAR_ELEMENTARY(pow)(a, b);
 #endif
+}
+
+SCALAR T OWN(hypot)(T a, T b) {
+#if defined __CUDA_ARCH__ && DIGITS > 24
+    /* CUDA's may be an ulp too high, which beside the largest number is an infinity. */
+    const T larger = fmax(fabs(a), fabs(b));
+    if (fmin(fabs(a), fabs(b)) < larger * 0x1p-27)
+        return larger;
+#endif
+    return SCALAR_ELEMENTARY(hypot)(a, b);
 }
 
 SCALAR T OWN(rsqrt)(T x) {

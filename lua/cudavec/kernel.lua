@@ -36,6 +36,12 @@ end
 function cv.elementwise_kernel(names, expression, ...)
     local dtype, preamble = optional("dtype preamble", ...)
     names = table.move(binding.list(names, "names"), 1, #names, 1, {})
+    for _, name in ipairs(names) do
+        text_check(name, "each name")
+    end
+    if dtype ~= nil then
+        dtype = C.promote_types(dtype, dtype) -- which checks its name
+    end
     preamble = binding.default(preamble, "")
     text_check(expression, "expression")
     text_check(preamble, "preamble")

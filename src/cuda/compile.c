@@ -22,13 +22,14 @@ static const struct {
 #include "kernels.inc"
 };
 
-enum { HEADER_COUNT = COUNT_OF(embedded) + 1, OPTION_COUNT = 5 };
+enum { HEADER_COUNT = COUNT_OF(embedded) + 1, MOST_OPTIONS = 7 };
 
 /* Machine code, or PTX for a GPU that the compiler does not know. */
 typedef struct target {
     bool ptx;
     char architecture[32];
-    const char *options[OPTION_COUNT];
+    int option_count;
+    const char *options[MOST_OPTIONS];
 } target;
 
 static bool nvrtc_check(nvrtcResult result) {
@@ -55,10 +56,12 @@ static bool target_choose(target *chosen, const kernel_source *source, int capab
             best = known[i];
     if (best == 0)
         return fail_to_target(capability);
+    /* NVRTC's own cache would repeat ours. The last two options are not for a user's whole kernel:
+     * -minimal leaves out textures and the device's runtime, which take a while to declare. */
     *chosen = (target){.ptx = best != capability,
+                       .option_count = source->contracts ? MOST_OPTIONS - 2 : MOST_OPTIONS,
                        .options = {chosen->architecture, "-std=c++17", "-default-device",
-                                   "-no-source-include",
-                                   source->contracts ? "-fmad=true" : "-fmad=false"}};
+                                   "-no-source-include", "-no-cache", "-fmad=false", "-minimal"}};
     snprintf(chosen->architecture, sizeof chosen->architecture, "-arch=%s_%d",
              chosen->ptx ? "compute" : "sm", best);
     return true;
@@ -80,7 +83,7 @@ static bool key_write(text *key, const kernel_source *source, const target *chos
         return false;
     text_print(key, "NVRTC %d.%d, kernels %016llx,", major, minor,
                (unsigned long long)cuda_kernels_hash());
-    for (int i = 0; i < OPTION_COUNT; i++)
+    for (int i = 0; i < chosen->option_count; i++)
         text_print(key, " %s", chosen->options[i]);
     text_print(key, "\n%s%c%s", source->program, '\0', source->text);
     return !call_failed();
@@ -117,7 +120,8 @@ static bool compile(text *image, text *ptx, const kernel_source *source, const t
         return false;
     log_line("compiling %s with %s", source->name, chosen->architecture);
     counter_add(CV_COUNTER_COMPILES, 1);
-    const nvrtcResult result = nvrtc.nvrtcCompileProgram(program, OPTION_COUNT, chosen->options);
+    const nvrtcResult result =
+        nvrtc.nvrtcCompileProgram(program, chosen->option_count, chosen->options);
     const bool done = result == NVRTC_ERROR_COMPILATION
                           ? fail_with_log(program, source)
                           : nvrtc_check(result) && image_take(image, program, chosen->ptx) &&

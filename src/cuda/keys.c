@@ -70,12 +70,12 @@ static bool sort_in_passes(device *gpu, const sorting *work) {
     const key_rows *rows = &work->rows;
     const bool wide = rows->length > INT32_MAX;
     const int64_t size = dtype_size(rows->dtype), place_size = wide ? 8 : 4;
-    const int threads = TUNE("PT", PASS_THREADS), items = size == 8 || wide ? 8 : TUNE("PI", 16);
+    const int threads = PASS_THREADS, items = size == 8 || wide ? 8 : 16;
     const key_kernels kernels = {"sort_passes.cu",
                                  rows,
                                  threads,
                                  {{"ITEMS", NULL, items},
-                                  {"BLOCKS", NULL, TUNE("PB", 2)},
+                                  {"BLOCKS", NULL, 2},
                                   {"POSITIONS", NULL, work->positions != NULL},
                                   {"PLACE", wide ? "u64" : "u32", 0}}};
     const int64_t tiles = divide_up(rows->length, (int64_t)threads * items);
@@ -148,7 +148,7 @@ static bool select_in_spans(device *gpu, const key_rows *rows, select_arguments 
     const int digit_bits = size > 2 ? WIDE_DIGIT : 8;
     const int64_t bins = INT64_C(1) << digit_bits, passes = divide_up(8 * size, digit_bits);
     const key_kernels kernels =
-        select_kernels(rows, (int)min64(TUNE("MT", SPAN_THREADS), bins), digit_bits, false);
+        select_kernels(rows, (int)min64(SPAN_THREADS, bins), digit_bits, false);
     const int64_t record_size = 8 * (4 + bins + 1);
     a->records = cuda_zeroed_scratch(gpu, rows->count * passes * record_size);
     a->span_bins = device_scratch(gpu, blocks * bins * 4);
@@ -162,7 +162,7 @@ static bool select_in_spans(device *gpu, const key_rows *rows, select_arguments 
 
 bool cuda_select(device *gpu, const selection *work) {
     const key_rows *rows = &work->rows;
-    const int64_t wanted = divide_up(TUNE("MS", 4) * gpu->processors, rows->count);
+    const int64_t wanted = divide_up(4 * gpu->processors, rows->count);
     const int64_t span_length =
         min64(max64(divide_up(rows->length, wanted), LEAST_SPAN), LONGEST_SPAN);
     select_arguments a = {.rows = kernel_rows_of(rows),
@@ -175,11 +175,11 @@ bool cuda_select(device *gpu, const selection *work) {
                           .rule = work->rule};
     if (a.spans > 1)
         return select_in_spans(gpu, rows, &a);
-    if (rows->length > SHORT_ROW && rows->length <= TUNE("MW", WARP_ROW))
+    if (rows->length > SHORT_ROW && rows->length <= WARP_ROW)
         return launch_keys(gpu, select_kernels(rows, WARP, 8, true), "select_rows", rows->count,
                            &a);
-    const int digit_bits = dtype_size(rows->dtype) > 2 ? TUNE("MD", WIDE_DIGIT) : 8;
-    const key_kernels kernels = select_kernels(rows, TUNE("MR", THREADS), digit_bits, true);
+    const int digit_bits = dtype_size(rows->dtype) > 2 ? WIDE_DIGIT : 8;
+    const key_kernels kernels = select_kernels(rows, THREADS, digit_bits, true);
     if (rows->length <= SHORT_ROW)
         return launch_keys(gpu, kernels, "select_short", blocks_of_rows(rows, THREADS), &a);
     return launch_keys(gpu, kernels, "select_rows", rows->count, &a);

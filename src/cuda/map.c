@@ -16,6 +16,8 @@ enum {
 /* A warp's stores must be contiguous, so an output that is not aligned takes narrower lanes. */
 static int lanes_for(const task *work) {
     int lanes = work->mode == WRITE_PLAIN ? fused_natural_lanes(work) : 1;
+    if (work->term_count > SHORT_PROGRAM)
+        lanes = (int)min64(lanes, TUNE("LL", 16));
     while (lanes > 1 && fused_pattern(work, &work->outputs[0], lanes) != ACCESS_VECTOR)
         lanes /= 2;
     return lanes;
@@ -61,9 +63,9 @@ static bool launch_tiles(device *gpu, const task *work) {
             tiled_bytes += size;
         }
     }
-    const int64_t elements = TUNE("TILE", TILE_BYTES) >> bits_to_count(max64(tiled_bytes, 4));
+    const int64_t elements = TILE_BYTES >> bits_to_count(max64(tiled_bytes, 4));
     const int64_t rows =
-        min64(INT64_C(1) << bits_to_count(work->shape[last - 1]), TUNE("ROWS", elements >= 4096 ? 64 : 32));
+        min64(INT64_C(1) << bits_to_count(work->shape[last - 1]), elements >= 4096 ? 64 : 32);
     const int64_t columns = elements / rows;
     fused plan;
     fused_plan(&plan, work, (int)min64(lanes_for(work), elements / THREADS));
@@ -73,7 +75,8 @@ static bool launch_tiles(device *gpu, const task *work) {
 
     const setting settings[] = {
         {"THREADS", NULL, THREADS}, {"ROWS", NULL, rows}, {"COLUMNS", NULL, columns}};
-    const kernel_request kernel = {"transpose.cu", "transpose", settings, COUNT_OF(settings), &plan};
+    const kernel_request kernel = {"transpose.cu", "transpose", settings, COUNT_OF(settings),
+                                   &plan};
     const int64_t row_tiles = divide_up(work->shape[last - 1], rows);
     const int64_t column_tiles = divide_up(work->shape[last], columns);
     const uint32_t arguments[] = {(uint32_t)row_tiles, (uint32_t)column_tiles};
@@ -89,18 +92,40 @@ static int64_t unroll_for(const task *work, int lanes) {
             bytes = max64(bytes, dtype_size(work->inputs[i].dtype) * lanes);
     if (bytes == 0)
         bytes = dtype_size(work->outputs[0].dtype) * lanes;
-    const int64_t wanted = work->term_count <= TUNE("SHORT", SHORT_PROGRAM) ? TUNE("BYTES", 16) : 16;
+    const int64_t wanted = work->term_count <= SHORT_PROGRAM ? TUNE("BYTES", 16) : 16;
     return max64(1, min64(min64(wanted / bytes, MOST_UNROLL), 32 / lanes));
 }
 
+/* Widening a 16-bit float changes the bits of a NaN, so one that only moves goes as an integer. */
+static void keep_moved_bits(task *work) {
+    const int result = work->results[0];
+    term *moved = &work->terms[result];
+    const cv_dtype dtype = work->outputs[0].dtype;
+    if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) || work->mode == WRITE_SCATTER_ADD ||
+        (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) ||
+        work->inputs[moved->source].dtype != dtype ||
+        (work->output_count > 1 && work->mode == WRITE_PLAIN))
+        return;
+    for (const term *other = work->terms; other < work->terms + work->term_count; other++) {
+        if (other != moved && other->kind == moved->kind && other->source == moved->source)
+            return;
+        for (int i = 0; other->kind == TERM_APPLY && i < operation_rows[other->source].arity; i++)
+            if (other->operands[i] == result)
+                return;
+    }
+    work->inputs[moved->source].dtype = work->outputs[0].dtype = CV_UINT16;
+    moved->result = (uint8_t)dtype_class(CV_UINT16);
+}
+
 bool cuda_map(device *gpu, task *work) {
+    keep_moved_bits(work);
     if (arrange_for_tiles(work))
         return launch_tiles(gpu, work);
     fused plan;
     fused_plan(&plan, work, lanes_for(work));
     const int64_t unroll = unroll_for(work, plan.lanes), lanes = fused_count(&plan, 0, work->ndim);
     const cv_dtype written = work->outputs[0].dtype;
-    const int threads = TUNE("MAP_THREADS", THREADS);
+    const int threads = THREADS;
     const setting settings[] = {{"THREADS", NULL, threads},
                                 {"UNROLL", NULL, unroll},
                                 {"SCATTER", dtype_name(written), 0},

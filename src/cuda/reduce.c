@@ -36,17 +36,15 @@ static int lanes_for(const task *work, int64_t extent, bool across) {
 
 /* Teams are as large as leaves each member a few steps. Across, a warp still reads one run. */
 static int team_bits_for(const reduce_arguments *a, bool across) {
-    const int by_length =
-        bits_to_count(a->folded + 1) - 1 - (across ? TUNE("AS", 3) : TUNE("RS", 2));
-    const int64_t most = THREAD_BITS - (across ? min64(bits_to_count(a->kept), TUNE("AW", 5)) : 0);
+    const int by_length = bits_to_count(a->folded + 1) - 1 - (across ? 3 : 2);
+    const int64_t most = THREAD_BITS - (across ? min64(bits_to_count(a->kept), 5) : 0);
     return (int)max64(0, min64(by_length, most));
 }
 
 static int64_t parts_for(reduce_arguments *a, int64_t blocks) {
     const int64_t team = INT64_C(1) << a->team_bits;
-    int64_t steps = TUNE("STEPS", MOST_STEPS);
-    while (steps > LEAST_STEPS &&
-           blocks * divide_up(a->folded, team * steps) < TUNE("BLOCKS", ENOUGH_BLOCKS) &&
+    int64_t steps = MOST_STEPS;
+    while (steps > LEAST_STEPS && blocks * divide_up(a->folded, team * steps) < ENOUGH_BLOCKS &&
            blocks < ENOUGH_BLOCKS / 8)
         steps /= 2;
     a->part_length = team * steps;

@@ -3,10 +3,11 @@
 
 enum {
     ROW_THREADS = 256,
+    PARKED_BYTES = 32 << 10, /* the shared memory of a block of scan_rows.cu */
     COLUMN_THREADS = 128,
     /* Columns in this many lanes keep the memory busy by themselves. */
     MANY_LANES = 1 << 14,
-    CHUNK_THREADS = 1 << 18,
+    CHUNK_THREADS = 1 << 16,
     CHUNK_STEP = 32 /* the RUN of scan_columns.cu */
 };
 
@@ -44,7 +45,7 @@ bool cuda_normalise(device *gpu, task *work, normal_form form) {
     const int64_t lanes = lanes_in_row(&plan);
     /* A thread keeps at most 32 registers of values, and a block is as small as holds a row. */
     const int most_items = plan.lanes == 8 ? 4 : plan.lanes == 1 ? 16 : 8;
-    int items = TUNE("NI", 4), threads = TUNE("NT", ROW_THREADS);
+    int items = 4, threads = ROW_THREADS;
     while (items < most_items && lanes > items * (plan.lanes == 1 ? 32 : threads))
         items *= 2;
     while (threads < 1024 && lanes > items * threads)
@@ -54,6 +55,7 @@ bool cuda_normalise(device *gpu, task *work, normal_form form) {
     const row_layout layout = row_layout_of(&plan, threads, items);
     const setting settings[] = {{"THREADS", NULL, threads},
                                 {"ITEMS", NULL, items},
+                                {"ROUNDS", NULL, 1},
                                 {"FORM", NULL, form},
                                 {"LONG_ROWS", NULL, long_rows}};
     const kernel_request kernel = {"normalise.cu", "normalise", settings, COUNT_OF(settings),
@@ -84,15 +86,21 @@ static int most_items(const task *work, operation op) {
     return op == OP_logaddexp || has_positions(work) ? 4 : 8;
 }
 
+/* What a thread takes on; only scan_rows.cu has rounds. */
+typedef struct thread_share {
+    int items, rounds, blocks;
+} thread_share;
+
 static bool launch_scan(device *gpu, const char *file, const char *entry, const fused *plan,
-                        operation op, int items, const launch *how) {
+                        operation op, thread_share share, const launch *how) {
     const bool positions = has_positions(plan->work);
     if (positions)
         op = op == OP_maximum ? OP_ge : OP_le;
     const setting settings[] = {{"THREADS", NULL, how->threads},
-                                {"ITEMS", NULL, items},
+                                {"ITEMS", NULL, share.items},
+                                {"ROUNDS", NULL, share.rounds},
+                                {"BLOCKS", NULL, share.blocks},
                                 {"OPERATION", operation_rows[op].name, 0},
-                                {"SLEEP", NULL, TUNE("SLEEP", 0)},
                                 {"POSITIONS", NULL, positions}};
     return cuda_launch(gpu, &(kernel_request){file, entry, settings, COUNT_OF(settings), plan},
                        how);
@@ -102,18 +110,21 @@ static bool scan_rows(device *gpu, const task *work, const reducer *how) {
     fused plan;
     plan_lanes(&plan, work, 4);
     const int threads = TUNE("ST", ROW_THREADS);
-    const int items =
-        lanes_in_row(&plan) <= 4 * threads ? 4 : TUNE("SI", most_items(work, how->op));
-    scan_arguments a = {row_layout_of(&plan, threads, items), how->identity, NULL, 0};
+    const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
+    const int64_t lane_size = plan.lanes * (value_size + (has_positions(work) ? 8 : 0));
+    const int items = TUNE("SI", lane_size <= 4 && lanes_in_row(&plan) > 4 * threads ? 8 : 4);
+    const int rounds = (int)min64(divide_up(lanes_in_row(&plan), items * threads),
+                                  1 + TUNE("SB", PARKED_BYTES) / (threads * items * lane_size));
+    const thread_share share = {items, rounds, TUNE("SK", 1)};
+    scan_arguments a = {row_layout_of(&plan, threads, items * rounds), how->identity, NULL, 0};
     if (a.layout.tiles > 1) {
-        const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
         const int64_t node_size = 2 * (has_positions(work) ? 16 : value_size);
         a.levels = (int)divide_up(bits_to_count(a.layout.tiles), 5);
         if (!(a.tree = cuda_zeroed_scratch(gpu, a.layout.rows * 2 * a.layout.tiles * node_size)))
             return false;
     }
     const int64_t blocks = row_blocks(&a.layout, threads) * a.layout.tiles;
-    return launch_scan(gpu, "scan_rows.cu", "scan_rows", &plan, how->op, items,
+    return launch_scan(gpu, "scan_rows.cu", "scan_rows", &plan, how->op, share,
                        &(launch){blocks, threads, 0, &a});
 }
 
@@ -136,11 +147,11 @@ static bool scan_columns(device *gpu, const task *work, const reducer *how) {
     plan_lanes(&plan, work, 4);
     const int64_t length = work->shape[0], lanes = fused_count(&plan, 1, work->ndim);
     const int64_t wanted =
-        lanes >= MANY_LANES || length <= 2 * CHUNK_STEP ? 1 : TUNE("CT", CHUNK_THREADS) / lanes;
+        lanes >= MANY_LANES || length <= 2 * CHUNK_STEP ? 1 : CHUNK_THREADS / lanes;
     const int64_t chunk_length = divide_up(length, wanted * CHUNK_STEP) * CHUNK_STEP;
     column_arguments a = {lanes, divide_up(length, chunk_length), chunk_length, how->identity, NULL,
                           NULL};
-    const int items = TUNE("CI", most_items(work, how->op));
+    const thread_share share = {.items = most_items(work, how->op)};
     const launch walk = {divide_up(lanes * a.chunks, COLUMN_THREADS), COLUMN_THREADS, 0, &a};
     if (a.chunks > 1) {
         const cv_dtype dtype = dtype_widened(work->outputs[0].dtype);
@@ -149,11 +160,11 @@ static bool scan_columns(device *gpu, const task *work, const reducer *how) {
         a.total_positions =
             has_positions(work) ? device_scratch(gpu, columns * a.chunks * 8) : NULL;
         if (call_failed() ||
-            !launch_scan(gpu, "scan_columns.cu", "scan_totals", &plan, how->op, items, &walk) ||
+            !launch_scan(gpu, "scan_columns.cu", "scan_totals", &plan, how->op, share, &walk) ||
             !cuda_scan_in_place(gpu, a.totals, a.total_positions, dtype, columns, a.chunks, how))
             return false;
     }
-    return launch_scan(gpu, "scan_columns.cu", "scan_columns", &plan, how->op, items, &walk);
+    return launch_scan(gpu, "scan_columns.cu", "scan_columns", &plan, how->op, share, &walk);
 }
 
 bool cuda_scan(device *gpu, task *work, const reducer *how) {

@@ -60,7 +60,7 @@ def test_median_of_all_axes_and_of_several():
     expect(positions, rows.argsort(1)[:, 7] + 1)
 
 
-@pytest.mark.parametrize("dtype", ["bool", "uint8", "int64", "bfloat16", "float32"])
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int64", "float16", "bfloat16", "float32"])
 def test_topk(dtype):
     x = mixed((3, 3000), dtype)
     for k in [0, 1, 700, 3000]:

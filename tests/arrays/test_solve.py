@@ -6,7 +6,8 @@ from harness import expect, fails, lua, wide
 from matrices import FACTOR_TYPES, SQUARES, close, conditioned
 from samples import layouts, real_type, sample
 
-SINGULAR = np.array([[1.0, 2, 3], [2, 4, 6], [1, 0, 1]])
+# Its pivots are powers of two, so that any elimination meets an exact 0.
+SINGULAR = np.array([[1.0, 2, 4], [2, 4, 8], [1, 0, 1]])
 
 
 @pytest.mark.parametrize("dtype", FACTOR_TYPES)

@@ -30,6 +30,7 @@ local memory = matrix()
 local known_calls = {
     conv2d = function() return matrix():reshape(1, 2, 2), matrix():reshape(1, 1, 2, 2) end,
     cross = function() return cv.ones(3), cv.ones(3) end,
+    elementwise_kernel = function() return { "x" }, "x + 1", "float32" end,
     frombytes = function() return "\1", 1, "uint8" end,
     load = function() return "arguments.npy" end,
     save = function() return "arguments.npy", matrix() end,
