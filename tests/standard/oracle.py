@@ -1,4 +1,4 @@
-"""Runs a call in cudavec and in array-api-strict, and compares. Cases hold NumPy's arrays and types.
+"""Runs a call in cudavec and in array-api-strict, and compares. Cases hold NumPy's values.
 
 CUDAVEC_EXAMPLES sets how many cases each function gets.
 """

@@ -22,11 +22,11 @@ from oracle import (
 
 DOMAINS = {
     **dict.fromkeys(["add", "multiply", "pow", "subtract"], NUMERIC),
-    **dict.fromkeys("atan2 copysign hypot logaddexp nextafter".split(), FLOAT),
+    **dict.fromkeys(["atan2", "copysign", "hypot", "logaddexp", "nextafter"], FLOAT),
     **dict.fromkeys(["bitwise_and", "bitwise_or", "bitwise_xor"], INTEGER + BOOL),
     **dict.fromkeys(["bitwise_left_shift", "bitwise_right_shift"], INTEGER),
-    **dict.fromkeys("floor_divide remainder maximum minimum".split(), REAL),
-    **dict.fromkeys("greater greater_equal less less_equal".split(), REAL),
+    **dict.fromkeys(["floor_divide", "remainder", "maximum", "minimum"], REAL),
+    **dict.fromkeys(["greater", "greater_equal", "less", "less_equal"], REAL),
     **dict.fromkeys(["logical_and", "logical_or", "logical_xor"], BOOL),
     **dict.fromkeys(["equal", "not_equal"], ALL),
     "divide": INEXACT,

@@ -21,11 +21,33 @@ from oracle import (
     to_numpy,
 )
 
-FUNCTIONS = """acos acosh asin asinh atan atanh cos cosh exp expm1 log log1p log2 log10 reciprocal
-    sin sinh sqrt tan tanh""".split()
+FUNCTIONS = [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "cos",
+    "cosh",
+    "exp",
+    "expm1",
+    "log",
+    "log1p",
+    "log2",
+    "log10",
+    "reciprocal",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+]
 DOMAINS = {
     **dict.fromkeys(FUNCTIONS, INEXACT),
-    **dict.fromkeys("abs conj isfinite isinf isnan negative positive real".split(), NUMERIC),
+    **dict.fromkeys(
+        ["abs", "conj", "isfinite", "isinf", "isnan", "negative", "positive", "real"], NUMERIC
+    ),
     **dict.fromkeys(["round", "sign", "square"], NUMERIC),
     **dict.fromkeys(["ceil", "floor", "trunc"], REAL),
     "bitwise_invert": INTEGER + BOOL,
