@@ -10,7 +10,7 @@ external_dependencies = { FFI = { library = "ffi" } }
 build = {
     type = "command",
     build_command = [[
-        cmake -S . -B build-rock -DCUDAVEC_TESTS=OFF -DLUA_INCLUDE_DIR="$(LUA_INCDIR)" &&
+        cmake -S . -B build-rock -DCUDAVEC_TESTS=OFF -DLUA_INCLUDE_DIR="$(LUA_INCDIR)" $CMAKE_ARGS &&
         cmake --build build-rock --parallel `nproc`]],
     install_command = [[cmake --install build-rock --component rock --strip --prefix "$(PREFIX)"]],
     copy_directories = { "docs" },

@@ -58,7 +58,7 @@ def python_names(owner: object, prefix: str) -> Iterator[str]:
     for name in getattr(owner, "__all__", public):
         yield f"python {prefix}.{name}"
         member = getattr(owner, name)
-        if name in ("linalg", "fft") and inspect.ismodule(member) or name == "Array":
+        if (name in ("linalg", "fft") and inspect.ismodule(member)) or name == "Array":
             yield from python_names(member, f"{prefix}.{name}")
 
 

@@ -51,8 +51,8 @@ cv_status cv_gather(cv_array **result, const cv_array *x, int64_t axis, const cv
 cv_status cv_take_along_axis(cv_array **result, const cv_array *x, const cv_array *positions,
                              int64_t axis, int32_t origin);
 
-/* The reverse of cv_gather(), in place: x[positions[i][j]][j] = source[i][j], or += with `accumulate`. `source` is
- * a scalar, or at least as long as `positions` on every axis. */
+/* The reverse of cv_gather(), in place: x[positions[i][j]][j] = source[i][j], or += with
+ * `accumulate`. `source` is a scalar, or at least as long as `positions` on every axis. */
 cv_status cv_scatter_assign(cv_array *x, int64_t axis, const cv_array *positions,
                             const cv_array *source, bool accumulate, int32_t origin);
 

@@ -11,9 +11,9 @@
 extern "C" {
 #endif
 
-/* The value of the expression `code` at each position of 1 to 16 broadcast operands, which it calls by their
- * `names`. `preamble`, which may be NULL, can define functions for it. The result has the type
- * `dtype`, by default the one that the operands promote to.
+/* The value of the expression `code` at each position of 1 to 16 broadcast operands, which it calls
+ * by their `names`. `preamble`, which may be NULL, can define functions for it. The result has the
+ * type `dtype`, by default the one that the operands promote to.
  *
  * In the expression an array keeps its type, but bool and narrow integers are int, and 16-bit
  * floats are float. A host scalar has the promoted type. Complex values are the structs c64 and

@@ -15,10 +15,10 @@ SCALAR T OWN(reciprocal)(T x) { return 1 / x; }
 SCALAR T OWN(fma)(T a, T b, T c) { return MATH(fma)(a, b, c); }
 SCALAR T OWN(copysign)(T a, T b) { return MATH(copysign)(a, b); }
 SCALAR T OWN(nextafter)(T a, T b) { return MATH(nextafter)(a, b); }
-SCALAR T OWN(maximum)(T a, T b) { return (a > b) | (a != a) ? a : b; }
-SCALAR T OWN(minimum)(T a, T b) { return (a < b) | (a != a) ? a : b; }
-SCALAR T OWN(fmax)(T a, T b) { return (a > b) | (b != b) ? a : b; }
-SCALAR T OWN(fmin)(T a, T b) { return (a < b) | (b != b) ? a : b; }
+SCALAR T OWN(maximum)(T a, T b) { return ((a > b) | (a != a)) ? a : b; }
+SCALAR T OWN(minimum)(T a, T b) { return ((a < b) | (a != a)) ? a : b; }
+SCALAR T OWN(fmax)(T a, T b) { return ((a > b) | (b != b)) ? a : b; }
+SCALAR T OWN(fmin)(T a, T b) { return ((a < b) | (b != b)) ? a : b; }
 
 SCALAR i32 OWN(isnan)(T x) { return x != x; }
 SCALAR i32 OWN(isinf)(T x) { return OWN(abs)(x) == (T)SCALAR_INFINITY; }

@@ -84,7 +84,7 @@ SCALAR f64 long_exponential(f64 high, f64 low) {
 SCALAR f64 signed_power(f64 x, f64 y, f64 magnitude) {
     const f64 infinity = SCALAR_INFINITY, size = fabs(x);
     const f64 if_whole = rint(y / 2) != y / 2 ? copysign(magnitude, x) : magnitude;
-    const f64 otherwise = (x < 0) & (size < infinity) ? infinity - infinity : magnitude;
+    const f64 otherwise = ((x < 0) & (size < infinity)) ? infinity - infinity : magnitude;
     const f64 result = rint(y) == y ? if_whole : otherwise;
     return (y == 0) | (x == 1) | ((size == 1) & (fabs(y) == infinity)) ? 1 : result;
 }

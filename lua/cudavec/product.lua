@@ -21,7 +21,7 @@ Array.vdot = product "vdot"
 Array.outer = product "outer"
 Array.kron = product "kron"
 
----Sums products over the last `dims` axes of a and the first of b (by default 2), or over two lists.
+---Sums products over the last `dims` (by default 2) axes of a and first of b, or over two lists.
 ---@type fun(a: cv.Array, b: cv.Array, dims?: integer|cv.Axes[]|table): cv.Array
 function Array.tensordot(a, b, ...)
     local dims = binding.default(binding.optional("dims", ...), 2)

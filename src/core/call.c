@@ -76,7 +76,7 @@ void call_defer(deferred *work) {
     call.deferred = work;
 }
 
-bool fail(cv_status status, const char *format, ...) {
+bool(fail)(cv_status status, const char *format, ...) {
     if (call.status != CV_OK)
         return false;
     call.status = status;

@@ -26,6 +26,9 @@ cv_status call_end(void);
 
 /* Records the call's failure, unless it has one already, and gives false. */
 bool fail(cv_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+#ifdef __clang_analyzer__ /* which sees one file at a time */
+#define fail(...) (fail(__VA_ARGS__) && false)
+#endif
 bool call_failed(void);
 cv_status call_status(void);
 /* The cause of the failure, without the function's name. */

@@ -19,7 +19,7 @@ typedef enum term_kind {
     TERM_COUNTER, /* start + position . strides of inputs[source], as an i32 or i64 */
     TERM_SCALAR,  /* scalars[source] */
     TERM_GATHER,  /* element operands[0] (an i32 or i64) of inputs[source], or 0 if that is < 0 */
-    TERM_USER, /* the task's `user` function, which only a GPU runs */
+    TERM_USER,    /* the task's `user` function, which only a GPU runs */
     TERM_APPLY    /* the operation `source`, run in the class `runs_in` on `operands` */
 } term_kind;
 

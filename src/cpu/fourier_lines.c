@@ -71,6 +71,7 @@ SPECIALISED void butterfly(point *out, const point *in, const point *unit, int r
 /* Turns `run` interleaved transforms of length radix * parts into radix * run of length `parts`. */
 SPECIALISED void pass(const line_plan *plan, split to, split from, int64_t parts, int64_t run,
                       int radix) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): both are at least 1 */
     int64_t root_step = plan->room / (radix * parts);
     point unit[LARGEST_RADIX], twiddles[LARGEST_RADIX];
     for (int k = 0; k < radix; k++)

@@ -66,6 +66,7 @@ static void partial_absorb(const reduction *self, partial *into, partial from) {
 
 /* Folds rows of `width` elements down to one. */
 static void partial_fold(const reduction *self, partial *whole, int64_t width) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): work is never empty */
     for (int64_t rows = whole->count / width; rows > 1; rows -= rows / 2) {
         whole->count = (rows - rows / 2) * width;
         partial_absorb(self, whole, partial_slice(self, *whole, whole->count, rows / 2 * width));

@@ -4,7 +4,7 @@
 static cv_array *cholesky_lower(const cv_array *x, int32_t origin) {
     cv_array *factors = matrices_copy(x);
     cv_array *info = matrices_factorise(factors, &(factorisation){.kind = FACTOR_POTRF});
-    if (!info)
+    if (!x || !info)
         return NULL;
     /* Not every library stops at a NaN. */
     uint32_t last = axis_bit(row_axis(x));

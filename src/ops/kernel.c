@@ -22,8 +22,8 @@ static bool identifier_check(const char *name) {
         return false;
     size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
     return (length > 0 && length <= MOST_NAME_BYTES && !name[length] && name[0] > '9') ||
-           fail(CV_INVALID_ARGUMENT, "the name \"%.40s\" is no C identifier of up to %d bytes", name,
-                MOST_NAME_BYTES);
+           fail(CV_INVALID_ARGUMENT, "the name \"%.40s\" is no C identifier of up to %d bytes",
+                name, MOST_NAME_BYTES);
 }
 
 static bool gpu_check(const device *where) {
@@ -51,11 +51,14 @@ static bool formula_is_complex(const formula *f) {
 
 /* The #line directives make the compiler count within each of the user's texts. */
 static void formula_write(text *out, const formula *f) {
-    text_print(out, "#include \"%s\"\n", formula_is_complex(f) ? "user_complex.cuh" : "scalar/types.h");
-    text_print(out, "namespace user {\n#line 1 \"preamble\"\n%s\n\n#line 1 \"names\"\n", f->preamble);
+    text_print(out, "#include \"%s\"\n",
+               formula_is_complex(f) ? "user_complex.cuh" : "scalar/types.h");
+    text_print(out, "namespace user {\n#line 1 \"preamble\"\n%s\n\n#line 1 \"names\"\n",
+               f->preamble);
     text_print(out, "SCALAR %s cudavec_value(", class_name_of(f->dtype));
     for (int i = 0; i < f->count; i++)
-        text_print(out, "%s%s %s", i ? ", " : "", class_name_of(f->operands[i]->dtype), f->names[i]);
+        text_print(out, "%s%s %s", i ? ", " : "", class_name_of(f->operands[i]->dtype),
+                   f->names[i]);
     text_print(out, ") { return %s%s((\n#line 1 \"expression\"\n%s\n\n)); }\n}\n",
                dtype_is_complex(f->dtype) ? "as_" : "",
                f->dtype == CV_BOOL ? "bool" : class_name_of(f->dtype), f->code);
@@ -81,7 +84,8 @@ static cv_array *formula_prepare(formula *f, const cv_array *const *operands) {
     int64_t shape[CV_MAX_DIMS];
     axis_name names[CV_MAX_DIMS] = {0};
     int ndim = 0;
-    if (!operands_agree(&promoted, &where, operands, f->count) || !dtype_choose(&f->dtype, promoted))
+    if (!operands_agree(&promoted, &where, operands, f->count) ||
+        !dtype_choose(&f->dtype, promoted))
         return NULL;
     for (int i = 0; i < f->count; i++) {
         const cv_array *x = operands[i];
@@ -121,7 +125,8 @@ cv_status cv_elementwise_kernel(cv_array **result, const char *code, const char 
 static bool extents_read(int64_t extents[3], const int64_t *list, int64_t count,
                          const int64_t limits[3], const char *name) {
     if (count < 1 || count > 3)
-        return fail(CV_INVALID_ARGUMENT, "the %s must have 1 to 3 extents, not %" PRId64, name, count);
+        return fail(CV_INVALID_ARGUMENT, "the %s must have 1 to 3 extents, not %" PRId64, name,
+                    count);
     if (!require(list, name))
         return false;
     for (int d = 0; d < 3; d++) {
@@ -137,7 +142,8 @@ static bool extents_read(int64_t extents[3], const int64_t *list, int64_t count,
 static bool launch_read(user_kernel *kernel, const int64_t *grid, int64_t grid_count,
                         const int64_t *block, int64_t block_count) {
     enum { MOST_THREADS = 1024 };
-    static const int64_t largest_grid[] = {INT32_MAX, 65535, 65535}, largest_block[] = {1024, 1024, 64};
+    static const int64_t largest_grid[] = {INT32_MAX, 65535, 65535},
+                         largest_block[] = {1024, 1024, 64};
     if (!extents_read(kernel->grid, grid, grid_count, largest_grid, "grid") ||
         !extents_read(kernel->block, block, block_count, largest_block, "block"))
         return false;

@@ -115,6 +115,8 @@ cv_array *array_eye(int64_t rows, int64_t columns, int64_t offset, cv_dtype dtyp
 cv_array *array_triangle(const cv_array *x, int64_t offset, bool upper);
 /* `shifts` has an entry, of any size or sign, for each of x's axes. */
 cv_array *array_roll(const cv_array *x, const int64_t *shifts);
+/* The same for an array that is not empty, and never into memory of its own. */
+cv_array *array_roll_pending(const cv_array *x, const int64_t *shifts);
 /* So have `before` and `after`; a negative width crops. A NULL `value` is 0. This checks the
  * widths.
  */

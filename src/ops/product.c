@@ -47,7 +47,8 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
     if (for_blas && (!matrix_prepare(&work.a, a) || !matrix_prepare(&work.b, b)))
         return NULL;
     if (!for_blas || !where->backend->multiplies(where, &work))
-        return array_sum_of_products(array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2, a->dtype);
+        return array_sum_of_products(array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2,
+                                     a->dtype);
     cv_array *result = array_new(shape, 3, a->dtype, CV_ROW_MAJOR, where);
     if (!result)
         return NULL;

@@ -27,23 +27,11 @@ static bool roll_blocks(const cv_array *to, const cv_array *from, const int64_t 
                                       array_narrow(from, axis, rest, shift), shifts, axis + 1));
 }
 
-/* A CPU copies runs several times faster than it gathers, and starts a copy at little cost. */
-enum { LEAST_ROLL_BLOCK = 1024 };
-
 /* An integer division costs a GPU some twenty instructions, so a position that falls before the
  * start of its axis is brought back by a comparison. */
-cv_array *array_roll(const cv_array *x, const int64_t *shifts) {
-    int moves = 0;
-    for (int d = 0; x && d < x->ndim && array_size(x) > 0; d++)
-        moves += shifts[d] % x->shape[d] != 0;
-    if (!moves)
-        return array_clone(x, CV_ROW_MAJOR);
+cv_array *array_roll_pending(const cv_array *x, const int64_t *shifts) {
     if (!(x = array_stored(x)))
         return NULL;
-    if (!device_is_gpu(x->device) && array_size(x) >> moves >= LEAST_ROLL_BLOCK) {
-        cv_array *rolled = array_new(x->shape, x->ndim, x->dtype, CV_ROW_MAJOR, x->device);
-        return roll_blocks(rolled, x, shifts, 0) ? array_named(rolled, x->names) : NULL;
-    }
     int64_t start;
     cv_dtype dtype = array_offsets(&start, x);
     if (counter_dtype(array_size(x)) == CV_INT64)
@@ -62,6 +50,25 @@ cv_array *array_roll(const cv_array *x, const int64_t *shifts) {
             apply2(OP_add, offsets, apply3(OP_where, apply2(OP_lt, position, zero), period, zero));
     }
     return array_named(array_gather(array_span(x), offsets), x->names);
+}
+
+/* A CPU copies runs several times faster than it gathers, and starts a copy at little cost. */
+enum { LEAST_ROLL_BLOCK = 1024 };
+
+cv_array *array_roll(const cv_array *x, const int64_t *shifts) {
+    int moves = 0;
+    for (int d = 0; x && d < x->ndim && array_size(x) > 0; d++)
+        moves += shifts[d] % x->shape[d] != 0;
+    if (!moves)
+        return array_clone(x, CV_ROW_MAJOR);
+    if (!(x = array_stored(x)))
+        return NULL;
+    /* A CPU that records kernels for a pack has another back end, and does as a GPU would. */
+    if (x->device->backend == &cpu_backend && array_size(x) >> moves >= LEAST_ROLL_BLOCK) {
+        cv_array *rolled = array_new(x->shape, x->ndim, x->dtype, CV_ROW_MAJOR, x->device);
+        return roll_blocks(rolled, x, shifts, 0) ? array_named(rolled, x->names) : NULL;
+    }
+    return array_roll_pending(x, shifts);
 }
 
 static cv_array *roll(const cv_array *x, const int64_t *shifts, int64_t shift_count,

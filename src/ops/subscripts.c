@@ -51,6 +51,7 @@ typedef struct run {
 /* From `first` to `last`, which are positions or just outside the axis. */
 static run run_between(int64_t first, int64_t last, int64_t step) {
     bool empty = step > 0 ? first > last : first < last;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): subscript_check() refuses a step of 0 */
     return (run){first, empty ? 0 : (last - first) / step + 1};
 }
 

@@ -6,12 +6,14 @@
 static cv_array *run_heads(const cv_array *sorted) {
     if (!sorted)
         return NULL;
+    if (array_size(sorted) == 0)
+        return array_cast(sorted, CV_BOOL);
     const int last = sorted->ndim - 1;
     int64_t shifts[CV_MAX_DIMS] = {0};
     shifts[last] = 1;
     const cv_array *places =
         array_positions(sorted, axis_bit(last), 0, counter_dtype(sorted->shape[last]));
-    return apply2(OP_logical_or, apply2(OP_ne, sorted, array_roll(sorted, shifts)),
+    return apply2(OP_logical_or, apply2(OP_ne, sorted, array_roll_pending(sorted, shifts)),
                   apply2(OP_eq, places, weak_int(0)));
 }
 

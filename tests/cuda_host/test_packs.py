@@ -122,7 +122,8 @@ def test_recording_changes_no_result(tmp_path):
     code = """
         cv.manual_seed(1) x = cv.rand({300, 200})
         print(x:t():cumsum(1):sum(), x:flatten():sort()[5], x:median(), x[x:gt(0.5)]:sum(),
-              x:histogram(4), x[1]:sorted():searchsorted(x[2]):sum(), x:reshape(-1, 2, 2):eigvalsh():sum())"""
+              x:histogram(4), x[1]:sorted():searchsorted(x[2]):sum(),
+              x:reshape(-1, 2, 2):eigvalsh():sum())"""
     plain = lua(code, CUDAVEC_DEVICE="cpu")
     recorded = lua(code, CUDAVEC_DEVICE="cpu", CUDAVEC_RECORD=tmp_path / "record")
     assert recorded.printed == plain.printed and recorded.compiles == []

@@ -1,5 +1,5 @@
--- Runs the calls that test_loader.py writes to its input. For each it prints the return value and the
--- bytes of each array, in hexadecimal.
+-- Runs the calls that test_loader.py writes to its input. For each it prints the return value and
+-- the bytes of each array, in hexadecimal.
 local ffi = require "cudavec.ffi"
 local library = ffi.open(os.getenv("CUDAVEC_LIBRARY"))
 local TO_DEVICE, TO_HOST = 1, 2

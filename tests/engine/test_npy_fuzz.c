@@ -39,6 +39,7 @@ static const char *const tokens[] = {"'",
 
 static uint64_t state = 1;
 
+/* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no caller passes 0 */
 static size_t below(size_t count) { return check_random(&state) % count; }
 
 static void damage_text(char *text) {

@@ -12,7 +12,11 @@ def test_luarocks_make(tmp_path):
     luarocks = ["luarocks", "--lua-version=5.4", f"--tree={tree}"]
     # Unoptimised, since what is tested is where the files go.
     run(
-        *luarocks, "make", "packaging/cudavec-scm-1.rockspec", folder=clone, CMAKE_BUILD_TYPE="None"
+        *luarocks,
+        "make",
+        "packaging/cudavec-scm-1.rockspec",
+        folder=clone,
+        CMAKE_ARGS="-DCMAKE_BUILD_TYPE=None -DCUDAVEC_AVX=OFF",
     )
     examples = (clone / "examples").rename(tmp_path / "examples")
     shutil.rmtree(clone)

@@ -30,6 +30,7 @@
 #define PREFETCH(address) (void)(address)
 #endif
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define FOR_EACH(i, count) INDEPENDENT for (int64_t i = 0; i < (count); i++)
 
 /* X(class, ...) for each class of a set in operations.def. */

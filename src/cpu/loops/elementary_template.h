@@ -167,7 +167,7 @@ SCALAR T OWN(fused_atan2)(T y, T x) {
     const T run = MATH(fabs)(x), rise = MATH(fabs)(y);
     const T smaller = rise > run ? run : rise, larger = rise > run ? rise : run;
     const T scale = larger > SHIFT ? (T)0.25 : 1, a = smaller * scale, b = larger * scale;
-    const T past = a > (T)0.4142 * b ? 1 : 0, level = rise == run ? (run > 0 ? 1 : 0) : past;
+    const T past = a > (T)0.4142 * b ? 1 : 0, level = rise == run ? (run > 0 ? (T)1 : 0) : past;
     const T quotient = (past > 0 ? a - b : a) / (past > 0 ? a + b : b);
     const T t = rise == run ? 0 : quotient, square = t * t;
     const T rest = FMA(t * square, OWN(polynomial)(square, TERMS(OWN(atan_terms))), t);
@@ -191,7 +191,7 @@ SCALAR T OWN(fused_hypot)(T x, T y) {
     const T scale = larger > limit ? 1 / up : larger < 1 / limit ? up : 1;
     const T back = larger > limit ? up : larger < 1 / limit ? 1 / up : 1;
     const T p = larger * scale, q = smaller * scale, usual = MATH(sqrt)(FMA(p, p, q * q)) * back;
-    return (a == infinity) | (b == infinity) ? infinity : usual;
+    return ((a == infinity) | (b == infinity)) ? infinity : usual;
 }
 
 #undef SHIFT

@@ -73,7 +73,7 @@ SPECIALISED void draw(operation op, value_class runs_in, void *out, const u64 *c
 /* ---- Circular functions, which vectorise if no angle needs the C library ---- */
 
 #define MODEST_ANGLES(class, unused)                                                  \
-    SPECIALISED bool modest_angles_##class(operation op, class * out, const class *x, \
+    SPECIALISED bool modest_angles_##class(operation op, class out[], const class *x, \
                                            int64_t count) {                           \
         i32 modest = 1;                                                               \
         for (int64_t i = 0; i < count; i++)                                           \
