@@ -197,7 +197,12 @@ class Torch(NumPy):
         return a.sort().values
 
     def correlate(self, data: Array, mask: Array) -> Array:
-        return self.xp.nn.functional.conv2d(data[None, None], mask[None, None])[0, 0]
+        data, mask = data[None, None], mask[None, None]
+        if not self.on_gpu:
+            return self.xp.nn.functional.conv2d(data, mask)[0, 0]
+        # For one channel, conv2d() picks a cuDNN kernel that is 30 times slower than this.
+        depthwise = self.xp.ops.aten._conv_depthwise2d
+        return depthwise(data, mask, mask.shape[2:], None, (1, 1), (0, 0), (1, 1))[0, 0]
 
 
 class CompiledTorch(Torch):

@@ -72,6 +72,7 @@ __device__ __forceinline__ u64 block_scan(u64 own, u64 &total, u64 (&warp_totals
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     compact_count(const task_arguments t, const compact_arguments a) {
+    await_earlier_work();
     __shared__ u64 warp_totals[WARPS];
     lane_results lanes[UNROLL];
     u64 totals;
@@ -84,11 +85,13 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     compact_write(const task_arguments t, const compact_arguments a) {
+    await_earlier_work();
     __shared__ u64 warp_totals[2][WARPS];
     /* Gathering them here first makes the stores to memory contiguous. */
     __shared__ packed_t kept[THREADS * UNROLL * LANES];
     const u32 group = blockIdx.x / THREADS;
-    u64 earlier = threadIdx.x < blockIdx.x % THREADS ? a.block_counts[group * THREADS + threadIdx.x] : 0;
+    u64 earlier =
+        threadIdx.x < blockIdx.x % THREADS ? a.block_counts[group * THREADS + threadIdx.x] : 0;
     for (u32 other = threadIdx.x; other < group; other += THREADS)
         earlier += a.group_counts[other];
 

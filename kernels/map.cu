@@ -10,6 +10,7 @@
 #endif
 
 extern "C" __global__ void __launch_bounds__(THREADS) map(const task_arguments t, const i64 lanes) {
+    await_earlier_work();
     const index_t first = (index_t)blockIdx.x * (THREADS * UNROLL) + threadIdx.x;
     if (first >= (index_t)lanes)
         return;
@@ -17,7 +18,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) map(const task_arguments t
     position p[UNROLL];
 #pragma unroll
     for (int n = 0; n < UNROLL; n++)
-        locate<0, DIMS>(t, p[n], first + n * THREADS < (index_t)lanes ? first + n * THREADS : first);
+        locate<0, DIMS>(t, p[n],
+                        first + n * THREADS < (index_t)lanes ? first + n * THREADS : first);
     lane_inputs in[UNROLL];
     task_load_all(t, in, p);
     lane_results results[UNROLL];

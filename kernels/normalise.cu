@@ -75,6 +75,7 @@ __device__ __forceinline__ void exponentials_add(exponentials &so_far,
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     normalise(const task_arguments t, const row_layout layout) {
+    await_earlier_work();
     /* Folds take turns with these, so that one barrier serves each. */
     __shared__ real peaks[2][WARPS], sums[WARPS];
     const row_place place = row_place_of(t, layout, blockIdx.x);

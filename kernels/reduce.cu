@@ -109,6 +109,7 @@ __device__ __forceinline__ void totals_store(const task_arguments &t,
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     reduce(const task_arguments t, const reduce_arguments a) {
+    await_earlier_work();
     const int team = 1 << a.team_bits, teams = THREADS >> a.team_bits;
     const int team_index = ACROSS ? threadIdx.x & (teams - 1) : threadIdx.x >> a.team_bits;
     const int member = ACROSS ? (threadIdx.x << a.team_bits) / THREADS : threadIdx.x & (team - 1);

@@ -90,6 +90,7 @@ __device__ __forceinline__ void walk_chunk(column_walk &walk, const task_argumen
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     scan_totals(const task_arguments t, const column_arguments a) {
+    await_earlier_work();
     column_walk walk;
     if (!walk_begin(walk, t, a))
         return;
@@ -105,6 +106,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     scan_columns(const task_arguments t, const column_arguments a) {
+    await_earlier_work();
     column_walk walk;
     if (!walk_begin(walk, t, a))
         return;

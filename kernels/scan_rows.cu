@@ -165,6 +165,7 @@ __device__ __forceinline__ void round_park(lane_results (&items)[ITEMS], int rou
 
 extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
     scan_rows(const task_arguments t, const scan_arguments a) {
+    await_earlier_work();
     __shared__ running warp_totals[WARPS];
     const u32 block = blockIdx.x / (u32)a.layout.tiles, tile = blockIdx.x % (u32)a.layout.tiles;
     const row_place place = row_place_of(t, a.layout, block);

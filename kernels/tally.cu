@@ -59,6 +59,7 @@ __device__ __forceinline__ void slots_flush(const tally_slots &slots, const tall
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     tally(const task_arguments t, const tally_arguments a) {
+    await_earlier_work();
     __shared__ tally_slots slots;
     for (int slot = threadIdx.x; slot < SLOTS; slot += THREADS) {
         slots.amounts[slot] = 0;

@@ -7,6 +7,7 @@
  *   STORES(X)               X(output, type, pattern) for each output that is stored
  *   result0_t, result1_t    the results' classes; result1_t is i32 if there is none
  *   RESULT0(name)           the scalar function `name` of result 0's class
+ *   SCALARS                 the statements that read the scalars
  *   PROGRAM                 the statements that set r.first[k] and r.second[k] */
 #pragma once
 #include "program.cuh"
@@ -45,6 +46,20 @@ struct task_arguments {
     task_operand operands[INPUT_COUNT + OUTPUT_COUNT];
     u64 scalars[2 * SCALAR_COUNT + 2];
 };
+
+/* The first statement of each kernel that takes a task. From sm_90 on, the host lets such a kernel
+ * start while the one before it ends, which hides the gap between them; this waits for the rest. */
+__device__ __forceinline__ void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+#if EARLY == 1
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#elif EARLY == 2
+    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+#else
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+#endif
+}
 
 /* Where a lane starts. */
 struct position {
@@ -96,8 +111,8 @@ struct alignas(sizeof(Element) * LANES < 16 ? sizeof(Element) * LANES : 16) lane
     Element at[LANES];
 };
 
-/* The machine word that moves a value of this size, or a piece of it, in one access. Copying a struct
- * of narrow elements would take an access for every four of them. */
+/* The machine word that moves a value of this size, or a piece of it, in one access. Copying a
+ * struct of narrow elements would take an access for every four of them. */
 template <int BYTES> struct word_of { typedef uint4 type; };
 template <> struct word_of<8> { typedef uint2 type; };
 template <> struct word_of<4> { typedef u32 type; };
@@ -138,13 +153,17 @@ __device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_ope
     }
 }
 
+/* A VECTOR counter starts each lane at a multiple of LANES. Shown that, the compiler lets a lane's
+ * random numbers share their generator's block. */
 template <int PATTERN, bool WHOLE, class Value>
 __device__ __forceinline__ void count_lane(lane_of<Value> &lane, const task_operand &o,
                                            const position &p, int length) {
     const Value first = (Value)o.start + offset_of<Value>(o, p, PATTERN);
 #pragma unroll
     for (int k = 0; k < LANES; k++)
-        lane.at[k] = first + (WHOLE || k < length ? k : 0) * last_stride<Value>(o, PATTERN);
+        lane.at[k] = PATTERN == VECTOR
+                         ? (first & -LANES) | k
+                         : first + (WHOLE || k < length ? k : 0) * last_stride<Value>(o, PATTERN);
 }
 
 template <int PATTERN, bool WHOLE, class Element>
@@ -208,6 +227,12 @@ __device__ __forceinline__ void task_load_all(const task_arguments &t, lane_inpu
         for (int n = 0; n < N; n++)
             task_load<false>(t, in[n], p[n], lane_length(t, p[n]));
     }
+    /* Again, since the compiler loses sight of their low bits where the branches meet. */
+#define RECOUNT(input, type, pattern)                                  \
+    _Pragma("unroll") for (int n = 0; pattern == VECTOR && n < N; n++) \
+        count_lane<pattern, true>(in[n].in##input, t.operands[input], p[n], LANES);
+    COUNTERS(RECOUNT)
+#undef RECOUNT
 }
 
 template <class Value>
@@ -224,6 +249,7 @@ __device__ __forceinline__ Element task_gather(const task_arguments &t, int inpu
 
 __device__ __forceinline__ void task_compute(const task_arguments &t, const lane_inputs &in,
                                              lane_results &r) {
+    SCALARS
 #pragma unroll
     for (int k = 0; k < LANES; k++) {
         PROGRAM
@@ -233,7 +259,7 @@ __device__ __forceinline__ void task_compute(const task_arguments &t, const lane
 /* Stores the first `length` results, `shift` elements past their place. */
 template <bool WHOLE>
 __device__ __forceinline__ void task_store(const task_arguments &t, const lane_results &r,
-                                           const position &p, int length, i64 shift = 0) {
+                                           const position &p, int length, i64 shift = 0){
 #define RESULT_0 r.first
 #define RESULT_1 r.second
 #define WRITE(output, type, pattern)                                                          \

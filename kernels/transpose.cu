@@ -14,9 +14,9 @@ struct transpose_arguments {
 };
 
 /* The padding moves each column to other banks. */
-template <class Element, int PATTERN>
-struct tile_of {
-    Element at[PATTERN == TILED ? COLUMNS : 1][ROWS + (sizeof(Element) < 4 ? 4 / sizeof(Element) : 1)];
+template <class Element, int PATTERN> struct tile_of {
+    Element at[PATTERN == TILED ? COLUMNS : 1]
+              [ROWS + (sizeof(Element) < 4 ? 4 / sizeof(Element) : 1)];
 };
 
 /* Past the array's edge, it repeats the last row or column. */
@@ -40,9 +40,8 @@ __device__ __forceinline__ void tile_fill(tile_of<Element, PATTERN> &tile, const
 }
 
 template <class Element, int PATTERN>
-__device__ __forceinline__ void tile_read(lane_of<Element> &lane,
-                                          const tile_of<Element, PATTERN> &tile, int row,
-                                          int column) {
+__device__ __forceinline__ void
+tile_read(lane_of<Element> &lane, const tile_of<Element, PATTERN> &tile, int row, int column) {
     if constexpr (PATTERN == TILED) {
 #pragma unroll
         for (int k = 0; k < LANES; k++)
@@ -58,6 +57,7 @@ __device__ __forceinline__ int tile_extent(const task_arguments &t, const positi
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     transpose(const task_arguments t, const transpose_arguments a) {
+    await_earlier_work();
     const u32 band = blockIdx.x / a.column_tiles;
     position corner;
     locate<0, ROW_AXIS>(t, corner, band / a.row_tiles);

@@ -59,7 +59,7 @@ cv_status cv_angle_ramp(cv_array **result, const int64_t *shape, int64_t ndim, c
 
 /* ---- Random numbers ----
  * One Philox4x32-10 stream serves all devices and threads. Its key is the seed, 0 at first, and
- * each element takes the next counter, so a seed gives the same integers and uniforms everywhere.
+ * each array takes the next counters, so a seed gives the same integers and uniforms everywhere.
  */
 
 void cv_manual_seed(uint64_t seed);

@@ -7,6 +7,8 @@
 
 /* The top bits, as a number from 0 up to 1. */
 SCALAR f32 fraction_of_f32(u64 bits) { return (f32)(i32)(bits >> 40) * 0x1p-24F; }
+/* Above 0 and at most 1, with small values as fine as the bits allow. */
+SCALAR f32 open_fraction_of_f32(u64 bits) { return ((f32)(i32)(bits >> 33) + 0.5F) * 0x1p-31F; }
 
 #define T f32
 #define COMPLEX c64

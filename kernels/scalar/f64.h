@@ -11,6 +11,9 @@ SCALAR f64 fraction_of_f64(u64 bits) {
     return (f64)(i32)(bits >> 38) * 0x1p-26 + (f64)(i32)(bits >> 11 & 0x7ffffff) * 0x1p-53;
 }
 
+/* Above 0 and at most 1. */
+SCALAR f64 open_fraction_of_f64(u64 bits) { return fraction_of_f64(bits) + 0x1p-53; }
+
 #define T f64
 #define COMPLEX c128
 #define DIGITS 53

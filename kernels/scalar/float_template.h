@@ -94,7 +94,6 @@ SCALAR T OWN(exp)(T x) { return SCALAR_ELEMENTARY(exp)(x); }
 SCALAR T OWN(exp2)(T x) { return SCALAR_ELEMENTARY(exp2)(x); }
 SCALAR T OWN(expm1)(T x) { return SCALAR_ELEMENTARY(expm1)(x); }
 SCALAR T OWN(log)(T x) { return SCALAR_ELEMENTARY(log)(x); }
-SCALAR T OWN(log2)(T x) { return SCALAR_ELEMENTARY(log2)(x); }
 SCALAR T OWN(log10)(T x) { return SCALAR_ELEMENTARY(log10)(x); }
 SCALAR T OWN(log1p)(T x) { return SCALAR_ELEMENTARY(log1p)(x); }
 SCALAR T OWN(sin)(T x) { return SCALAR_ELEMENTARY(sin)(x); }
@@ -126,6 +125,17 @@ SCALAR T OWN(pow)(T a, T b) {
 #else
     return SCALAR_ELEMENTARY(pow)(a, b);
 #endif
+}
+
+SCALAR T OWN(log2)(T x) {
+    const T result = SCALAR_ELEMENTARY(log2)(x);
+#if defined __CUDA_ARCH__ && DIGITS > 24
+    /* CUDA's is an ulp short for some powers of two, which would make their floor wrong. */
+    const u64 fraction = bits_of_f64(x) << 12;
+    if (fraction == 0 || (x < 0x1p-1022 && __popcll(fraction) == 1))
+        return rint(result);
+#endif
+    return result;
 }
 
 SCALAR T OWN(hypot)(T a, T b) {
@@ -201,12 +211,17 @@ SCALAR T OWN(fast_cos)(T x) { return FAST(cos)((f32)x); }
 
 /* ---- Random numbers ---- */
 
-SCALAR T OWN(uniform_of)(philox_block block) { return OWN(fraction_of)(block.low); }
+/* A block serves 16 / sizeof(T) neighbouring positions, each with a share of its bits. */
+SCALAR T OWN(uniform_of)(philox_block block, u32 position) {
+    return OWN(fraction_of)(philox_share(block, position, sizeof(T)));
+}
 
-/* Box-Muller: one half of the block gives the radius, and the other the angle. */
-SCALAR T OWN(normal_of)(philox_block block) {
-    const T radius = OWN(sqrt)(-2 * OWN(log)(1 - OWN(fraction_of)(block.low)));
-    const T half_turns = 2 * OWN(fraction_of)(block.high);
+/* Box-Muller: an even share gives the radius and the next the angle, of which the two positions
+ * take the cosine and the sine. */
+SCALAR T OWN(normal_of)(philox_block block, u32 position) {
+    const T size = OWN(open_fraction_of)(philox_share(block, position & ~1U, sizeof(T)));
+    const T radius = OWN(sqrt)(-2 * OWN(log)(size));
+    const T half_turns = 2 * OWN(uniform_of)(block, position | 1) - (position & 1 ? (T)0.5 : 0);
 #ifdef __CUDA_ARCH__
     return radius * MATH(cospi)(half_turns);
 #else
@@ -214,8 +229,13 @@ SCALAR T OWN(normal_of)(philox_block block) {
 #endif
 }
 
-SCALAR T OWN(random_uniform)(u64 counter, u64 key) { return OWN(uniform_of)(philox(counter, key)); }
-SCALAR T OWN(random_normal)(u64 counter, u64 key) { return OWN(normal_of)(philox(counter, key)); }
+SCALAR T OWN(random_uniform)(u64 position, u64 first, u64 key) {
+    return OWN(uniform_of)(philox(philox_counter(position, first, sizeof(T)), key), (u32)position);
+}
+
+SCALAR T OWN(random_normal)(u64 position, u64 first, u64 key) {
+    return OWN(normal_of)(philox(philox_counter(position, first, sizeof(T)), key), (u32)position);
+}
 
 #undef T
 #undef COMPLEX

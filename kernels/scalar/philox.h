@@ -31,4 +31,17 @@ SCALAR philox_block philox(u64 counter, u64 key) {
     return block;
 }
 
+/* For elements that take `bytes`, 4 or 8, of a stream that starts at the counter `first`. */
+SCALAR u64 philox_counter(u64 position, u64 first, u64 bytes) {
+    return first + position / (16 / bytes);
+}
+
+/* The element's bits, at the top of the result. */
+SCALAR u64 philox_share(philox_block block, u32 position, u64 bytes) {
+    if (bytes == 8)
+        return position & 1 ? block.high : block.low;
+    const u64 half = position & 2 ? block.high : block.low;
+    return position & 1 ? half & 0xffffffff00000000 : half << 32;
+}
+
 #endif

@@ -33,6 +33,9 @@ SCALAR f64 bessel_first_kind(f64 order, f64 x) {
     const f64 size = fabs(order);
     if (order != order || x != x)
         return order + x;
+    /* CUDA's jn() gives NaN here. */
+    if (x == 0)
+        return size < 1;
     /* jn() takes a step for each order. Here the result is under (e x / 2n)^n, which underflows. */
     if (fabs(x) == SCALAR_INFINITY || (size > 1100 && size > 3 * fabs(x)))
         return 0;

@@ -9,7 +9,9 @@
 #define OWN(name) name##_u64
 #include "scalar/integer_template.h"
 
-SCALAR u64 random_bits_u64(u64 counter, u64 key) { return philox(counter, key).low; }
+SCALAR u64 random_bits_u64(u64 position, u64 first, u64 key) {
+    return philox_share(philox(philox_counter(position, first, 8), key), (u32)position, 8);
+}
 
 SCALAR u64 multiply_high_u64(u64 a, u64 b) {
 #ifdef __CUDA_ARCH__

@@ -14,7 +14,7 @@ static const allowance cpu_allowance = {8 << 20, 16};
 
 /* Views and pending arrays hold host memory alone, which neither Lua nor the gauges count. Few
  * enough of them stay in the processor's cache, which saves more than the collections cost. */
-enum { SPARE_HANDLES = 128, HEAP_BYTES_PER_SPARE_HANDLE = 512 };
+enum { SPARE_HANDLES = 128, HEAP_BYTES_PER_SPARE_HANDLE = 512, STEP_BYTES = 4 << 20 };
 
 static int64_t heap_bytes(lua_State *L) { return (int64_t)lua_gc(L, LUA_GCCOUNT) * 1024; }
 
@@ -22,6 +22,8 @@ void collector_run(lua_State *L) {
     module_state *state = lua_touserdata(L, STATE_INDEX);
     lua_gc(L, LUA_GCCOLLECT);
     state->handle_limit = 2 * state->handles + heap_bytes(L) / HEAP_BYTES_PER_SPARE_HANDLE;
+    state->collected_heap = heap_bytes(L);
+    state->stepped_handles = state->handles;
 }
 
 static bool growth_is_large(lua_State *L, cv_device device, int64_t settled, int64_t growth) {
@@ -32,9 +34,25 @@ static bool growth_is_large(lua_State *L, cv_device device, int64_t settled, int
     return cv_memory_limit(&limit, device) == CV_OK && growth > (limit - settled) / 2;
 }
 
+/* A generational collector, as in the lua command, frees what died young in one cheap step. So a
+ * step comes early and often, and a whole collection only where that was not enough. */
+static void collector_step(lua_State *L, module_state *state) {
+    lua_gc(L, LUA_GCSTEP, 0);
+    state->stepped_handles = state->handles;
+    /* Steps that are asked for keep Lua from ever starting a major collection of its own. */
+    if (heap_bytes(L) > 2 * state->collected_heap)
+        collector_run(L);
+}
+
+static bool handles_are_many(lua_State *L, module_state *state) {
+    if (state->handles > state->stepped_handles + SPARE_HANDLES)
+        collector_step(L, state);
+    return state->handles > state->handle_limit + 2 * SPARE_HANDLES;
+}
+
 void collector_check(lua_State *L, const cv_array *x) {
     module_state *state = lua_touserdata(L, STATE_INDEX);
-    if (state->handles > state->handle_limit + SPARE_HANDLES) {
+    if (handles_are_many(L, state)) {
         collector_run(L);
         return;
     }
@@ -45,6 +63,13 @@ void collector_check(lua_State *L, const cv_array *x) {
     int64_t *settled = &state->settled[(device - CV_DEVICE_CPU) % GAUGES];
     if (used == state->latest_use && used >= *settled)
         return;
+    if (used > state->stepped_use + STEP_BYTES) {
+        collector_step(L, state);
+        cv_memory_in_use(&used, device);
+        state->stepped_use = used;
+    } else if (used < state->stepped_use) {
+        state->stepped_use = used;
+    }
     state->latest_use = used;
     if (used <= *settled) {
         *settled = used;

@@ -22,10 +22,12 @@ enum { GAUGES = 64 };
 /* One for each Lua state. */
 typedef struct module_state {
     loader library;
-    bool closed;          /* finalizers may still call the module after that */
-    int64_t handles;      /* that the collector has yet to finalize */
-    int64_t handle_limit; /* past which it is run */
-    int64_t latest_use;   /* the memory in use at the last check */
+    bool closed;                          /* finalizers may still call the module after that */
+    int64_t handles;                      /* that the collector has yet to finalize */
+    int64_t handle_limit;                 /* past which it is run */
+    int64_t collected_heap;               /* in bytes, after it was last run */
+    int64_t stepped_handles, stepped_use; /* after its last step */
+    int64_t latest_use;                   /* the memory in use at the last check */
     /* For each device, the least memory in use since its last collection. */
     int64_t settled[GAUGES];
 } module_state;

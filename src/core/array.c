@@ -225,11 +225,14 @@ void array_release(cv_array *x) {
 
 temporaries_mark temporaries_now(void) { return temporaries; }
 
-cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep) {
+void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int count) {
     cv_array **link = &temporaries;
     while (*link != mark) {
         cv_array *x = *link;
-        if (x == keep) {
+        int i = 0;
+        while (i < count && kept[i] != x)
+            i++;
+        if (i < count) {
             link = &x->next_temporary;
             continue;
         }
@@ -237,5 +240,9 @@ cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep) {
         x->temporary = false;
         array_release(x);
     }
+}
+
+cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep) {
+    temporaries_keep(mark, &keep, 1);
     return (cv_array *)keep;
 }

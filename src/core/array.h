@@ -125,6 +125,7 @@ void array_release(cv_array *x);
 typedef const cv_array *temporaries_mark;
 temporaries_mark temporaries_now(void);
 cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep);
+void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int count);
 
 void storage_release(storage *store);
 void edge_attach(edge *link, cv_array *array);

@@ -18,7 +18,7 @@
     X(cudaStreamSynchronize) X(cudaStreamWaitEvent)                                                \
     X(cudaEventCreateWithFlags) X(cudaEventRecord) X(cudaEventDestroy)                             \
     X(cudaLibraryLoadData) X(cudaLibraryGetKernel) X(cudaLibraryUnload)                            \
-    X(cudaFuncSetAttribute) X(cudaLaunchKernel)
+    X(cudaFuncGetAttributes) X(cudaFuncSetAttribute) X(cudaLaunchKernelExC)
 /* clang-format on */
 
 typedef struct cudart_functions {

@@ -22,15 +22,28 @@ int fused_natural_lanes(const task *work) {
     return (int)min64(fused_input_lanes(work), 16 / widest_size(work->outputs, work->output_count));
 }
 
+/* A VECTOR counter runs past the end of a short lane, so it must lead to no gather. */
+static bool gains_by_aligned_counters(const task *work) {
+    bool draws = false;
+    for (const term *step = work->terms; step < work->terms + work->term_count; step++) {
+        if (step->kind == TERM_GATHER || step->kind == TERM_USER)
+            return false;
+        draws |= step->kind == TERM_APPLY && step->source >= OP_random_bits &&
+                 step->source <= OP_random_normal;
+    }
+    return draws;
+}
+
 access_pattern fused_pattern(const task *work, const operand *x, int lanes) {
     const int last = work->ndim - 1;
     if (x->strides[last] != 1)
         return x->strides[last] == 0 ? ACCESS_BROADCAST : ACCESS_STRIDED;
-    const int64_t size = dtype_size(x->dtype);
-    uint64_t bits = (uintptr_t)x->data;
+    const int64_t size = x->data ? dtype_size(x->dtype) : 1;
+    uint64_t bits = x->data ? (uintptr_t)x->data : (uint64_t)x->start;
     for (int d = 0; d < last; d++)
         bits |= (uint64_t)(x->strides[d] * size);
-    return x->data && bits % (uint64_t)min64(size * lanes, 16) == 0 ? ACCESS_VECTOR : ACCESS_UNIT;
+    const bool aligned = (bits & (uint64_t)(min64(size * lanes, 16) - 1)) == 0;
+    return aligned && (x->data || gains_by_aligned_counters(work)) ? ACCESS_VECTOR : ACCESS_UNIT;
 }
 
 static bool reaches_far(const task *work, const operand *x) {
@@ -62,8 +75,9 @@ int64_t fused_count(const fused *plan, int first, int end) {
 
 size_t fused_key(uint8_t key[FUSED_KEY_BYTES], const fused *plan) {
     const task *work = plan->work;
-    const int counts[] = {plan->lanes,        plan->wide,         work->ndim,      work->input_count,
-                          work->output_count, work->scalar_count, work->term_count};
+    const int counts[] = {plan->lanes,       plan->wide,         work->ndim,
+                          work->input_count, work->output_count, work->scalar_count,
+                          work->term_count};
     size_t length = 0;
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         key[length++] = (uint8_t)counts[i];

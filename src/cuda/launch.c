@@ -52,9 +52,9 @@ static module *request_load(device *gpu, const void *key, size_t length,
     text_print(&source, "#include \"%s\"\n", request->file);
     if (request->fused)
         fused_program(&program, request->fused);
-    const char *name = request->fused && request->fused->work->user ? "the expression" : request->file;
-    const kernel_source whole = {name, source.bytes, request->fused ? program.bytes : "",
-                                 false};
+    const char *name =
+        request->fused && request->fused->work->user ? "the expression" : request->file;
+    const kernel_source whole = {name, source.bytes, request->fused ? program.bytes : "", false};
     module *loaded = call_failed() ? NULL : module_load(gpu, key, length, &whole);
     free(source.bytes);
     free(program.bytes);
@@ -62,7 +62,7 @@ static module *request_load(device *gpu, const void *key, size_t length,
 }
 
 static bool entry_launch(device *gpu, module_entry *entry, dim3 grid, dim3 block,
-                         size_t shared_bytes, void **arguments) {
+                         size_t shared_bytes, void **arguments, bool starts_early) {
     if (shared_bytes > entry->shared_limit) {
         if (!cuda_check(cudart.cudaFuncSetAttribute(entry->kernel,
                                                     cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -74,9 +74,12 @@ static bool entry_launch(device *gpu, module_entry *entry, dim3 grid, dim3 block
     if (log_enabled())
         log_line("launching %s on %s: %u blocks of %u threads", entry->name, gpu->label,
                  grid.x * grid.y * grid.z, block.x * block.y * block.z);
-    return cuda_check(
-        cudart.cudaLaunchKernel(entry->kernel, grid, block, arguments, shared_bytes, gpu->stream),
-        "launching a kernel");
+    cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                 .val.programmaticStreamSerializationAllowed = 1};
+    const cudaLaunchConfig_t config = {grid,        block,  shared_bytes,
+                                       gpu->stream, &early, starts_early};
+    return cuda_check(cudart.cudaLaunchKernelExC(&config, entry->kernel, arguments),
+                      "launching a kernel");
 }
 
 bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how) {
@@ -103,7 +106,7 @@ bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how) {
     void *arguments[] = {task_words, (void *)how->arguments};
     return entry_launch(gpu, entry, (dim3){(unsigned)how->blocks, 1, 1},
                         (dim3){(unsigned)how->threads, 1, 1}, how->shared_bytes,
-                        arguments + !kernel->fused);
+                        arguments + !kernel->fused, kernel->fused && entry->can_await);
 }
 
 static module_entry *source_entry(device *gpu, const char *source, const char *name) {
@@ -119,5 +122,5 @@ static module_entry *source_entry(device *gpu, const char *source, const char *n
 bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,
                         size_t shared_bytes, void **arguments) {
     module_entry *entry = source_entry(gpu, source, name);
-    return entry && entry_launch(gpu, entry, grid, block, shared_bytes, arguments);
+    return entry && entry_launch(gpu, entry, grid, block, shared_bytes, arguments, false);
 }

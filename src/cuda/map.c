@@ -1,12 +1,9 @@
 /* Choosing the shape of an element-wise kernel. */
 #include "cuda/cuda.h"
-#include "cuda/order.h"
 
 enum {
     THREADS = 256,
     MOST_UNROLL = 8,
-    /* Longer programs hide the memory's latency by themselves, and copies slow their compile. */
-    SHORT_PROGRAM = 24,
     /* A transposing tile, and the most that the elements of its inputs may add up to. */
     TILE_BYTES = 16 << 10,
     MOST_TILED_BYTES = 16,
@@ -16,8 +13,6 @@ enum {
 /* A warp's stores must be contiguous, so an output that is not aligned takes narrower lanes. */
 static int lanes_for(const task *work) {
     int lanes = work->mode == WRITE_PLAIN ? fused_natural_lanes(work) : 1;
-    if (work->term_count > SHORT_PROGRAM)
-        lanes = (int)min64(lanes, TUNE("LL", 16));
     while (lanes > 1 && fused_pattern(work, &work->outputs[0], lanes) != ACCESS_VECTOR)
         lanes /= 2;
     return lanes;
@@ -84,7 +79,7 @@ static bool launch_tiles(device *gpu, const task *work) {
     return cuda_launch(gpu, &kernel, &(launch){blocks, THREADS, 0, arguments});
 }
 
-/* Enough lanes that each thread has about 32 bytes on their way from memory. */
+/* Enough lanes that each thread has 16 bytes on their way from memory. */
 static int64_t unroll_for(const task *work, int lanes) {
     int64_t bytes = 0;
     for (int i = 0; i < work->input_count; i++)
@@ -92,8 +87,7 @@ static int64_t unroll_for(const task *work, int lanes) {
             bytes = max64(bytes, dtype_size(work->inputs[i].dtype) * lanes);
     if (bytes == 0)
         bytes = dtype_size(work->outputs[0].dtype) * lanes;
-    const int64_t wanted = work->term_count <= SHORT_PROGRAM ? TUNE("BYTES", 16) : 16;
-    return max64(1, min64(min64(wanted / bytes, MOST_UNROLL), 32 / lanes));
+    return max64(1, min64(min64(16 / bytes, MOST_UNROLL), 32 / lanes));
 }
 
 /* Widening a 16-bit float changes the bits of a NaN, so one that only moves goes as an integer. */
@@ -125,8 +119,7 @@ bool cuda_map(device *gpu, task *work) {
     fused_plan(&plan, work, lanes_for(work));
     const int64_t unroll = unroll_for(work, plan.lanes), lanes = fused_count(&plan, 0, work->ndim);
     const cv_dtype written = work->outputs[0].dtype;
-    const int threads = THREADS;
-    const setting settings[] = {{"THREADS", NULL, threads},
+    const setting settings[] = {{"THREADS", NULL, THREADS},
                                 {"UNROLL", NULL, unroll},
                                 {"SCATTER", dtype_name(written), 0},
                                 {"ACCUMULATE", NULL, work->mode == WRITE_SCATTER_ADD},
@@ -134,5 +127,5 @@ bool cuda_map(device *gpu, task *work) {
     const kernel_request kernel = {"map.cu", "map", settings,
                                    work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings), &plan};
     return cuda_launch(gpu, &kernel,
-                       &(launch){divide_up(lanes, threads * unroll), threads, 0, &lanes});
+                       &(launch){divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes});
 }

@@ -104,8 +104,11 @@ module_entry *module_entry_find(module *loaded, const char *name) {
         if (strcmp(entry->name, name) == 0)
             return entry;
     cudaKernel_t kernel = NULL;
-    const cudaError_t result =
+    struct cudaFuncAttributes compiled = {0};
+    cudaError_t result =
         loaded->library ? cudart.cudaLibraryGetKernel(&kernel, loaded->library, name) : cudaSuccess;
+    if (loaded->library && result == cudaSuccess)
+        result = cudart.cudaFuncGetAttributes(&compiled, kernel);
     if (result == cudaErrorSymbolNotFound)
         fail(CV_COMPILE_ERROR, "the source has no extern \"C\" __global__ function %.200s", name);
     module_entry *entry = cuda_check(result, "finding a kernel")
@@ -113,7 +116,7 @@ module_entry *module_entry_find(module *loaded, const char *name) {
                               : NULL;
     if (!entry)
         return NULL;
-    *entry = (module_entry){loaded->entries, kernel, 0};
+    *entry = (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion >= 90};
     memcpy(entry->name, name, strlen(name) + 1);
     loaded->entries = entry;
     return entry;

@@ -10,6 +10,8 @@ typedef struct module_entry {
     struct module_entry *next;
     cudaKernel_t kernel;
     size_t shared_limit; /* the most dynamic shared memory that has been asked for */
+    /* Whether it was compiled for sm_90 or later, where await_earlier_work() does wait. */
+    bool can_await;
     char name[];
 } module_entry;
 

@@ -1,5 +1,6 @@
 /* The generated part of a fused kernel: the macros that kernels/task.cuh lists. */
 #include "cuda/fused.h"
+#include "cuda/order.h"
 
 static const char *const pattern_names[] = {"VECTOR", "UNIT", "BROADCAST", "STRIDED", "TILED"};
 
@@ -40,9 +41,7 @@ static void value_write(text *out, const task *work, const term *step) {
     case TERM_LOAD:
         text_print(out, "load_%s(in.in%d.at[k])", dtype_name(work->inputs[source].dtype), source);
         break;
-    case TERM_COUNTER:
-        text_print(out, "in.in%d.at[k]", source);
-        break;
+    case TERM_COUNTER: text_print(out, "in.in%d.at[k]", source); break;
     case TERM_SCALAR:
         text_print(out, "task_scalar<%s>(t, %d)", class_name(step->result), source);
         break;
@@ -67,11 +66,23 @@ static void value_write(text *out, const task *work, const term *step) {
     }
 }
 
+static void terms_write(text *out, const task *work, const char *macro, bool scalars) {
+    text_print(out, "\n#define %s", macro);
+    for (int i = 0; i < work->term_count; i++) {
+        if ((work->terms[i].kind == TERM_SCALAR) != scalars)
+            continue;
+        text_print(out, " \\\n    const %s v%d = ", class_name(work->terms[i].result), i);
+        value_write(out, work, &work->terms[i]);
+        text_print(out, ";");
+    }
+}
+
 void fused_program(text *out, const fused *plan) {
     const task *work = plan->work;
     includes_write(out, work);
     if (work->user)
         text_print(out, "%s#line 1 \"program.cuh\"\n", work->user->text);
+    text_print(out, "#define EARLY %d\n", TUNE("EARLY", 0));
     text_print(out, "#define DIMS %d\n#define LANES %d\n#define WIDE %d\n", work->ndim, plan->lanes,
                plan->wide);
     text_print(out, "#define INPUT_COUNT %d\n#define OUTPUT_COUNT %d\n#define SCALAR_COUNT %d\n",
@@ -85,12 +96,8 @@ void fused_program(text *out, const fused *plan) {
         if (output_is_stored(work, i))
             text_print(out, " X(%d, %s, %s)", i, dtype_name(work->outputs[i].dtype),
                        pattern_names[plan->outputs[i]]);
-    text_print(out, "\n#define PROGRAM");
-    for (int i = 0; i < work->term_count; i++) {
-        text_print(out, " \\\n    const %s v%d = ", class_name(work->terms[i].result), i);
-        value_write(out, work, &work->terms[i]);
-        text_print(out, ";");
-    }
+    terms_write(out, work, "SCALARS", true);
+    terms_write(out, work, "PROGRAM", false);
     for (int i = 0; i < work->output_count; i++)
         text_print(out, " \\\n    r.%s[k] = v%d;", i ? "second" : "first", work->results[i]);
     text_print(out, "\n");

@@ -1,7 +1,6 @@
 /* Sharing out a reduction. Nothing here depends on alignment or on the GPU's size, so that the
  * order of the fold does not. */
 #include "cuda/cuda.h"
-#include "cuda/order.h"
 
 enum {
     THREAD_BITS = 8,
@@ -62,7 +61,7 @@ static bool launch_parts(device *gpu, const fused *plan, const reducer *how, boo
     const task *work = plan->work;
     const int64_t unroll = work->term_count > SHORT_PROGRAM           ? 1
                            : work->input_count > 2 || plan->lanes > 8 ? 2
-                                                                      : TUNE("RU", 4);
+                                                                      : 4;
     const setting settings[] = {{"THREADS", NULL, THREADS},
                                 {"UNROLL", NULL, unroll},
                                 {"BORDER", NULL, across ? work->ndim - how->kept : how->kept},

@@ -40,9 +40,9 @@ static cudaError_t stage_attribute(const void *kernel, enum cudaFuncAttribute wh
     return cudaSuccess;
 }
 
-static cudaError_t stage_launch(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                                size_t shared_bytes, cudaStream_t stream) {
-    (void)kernel, (void)grid, (void)block, (void)arguments, (void)shared_bytes, (void)stream;
+static cudaError_t stage_launch(const cudaLaunchConfig_t *config, const void *kernel,
+                                void **arguments) {
+    (void)config, (void)kernel, (void)arguments;
     return cudaSuccess;
 }
 
@@ -69,14 +69,14 @@ static device *stage_open(void) {
     if (depth++ == 0)
         real = cudart;
     cudart.cudaFuncSetAttribute = stage_attribute;
-    cudart.cudaLaunchKernel = stage_launch;
+    cudart.cudaLaunchKernelExC = stage_launch;
     return &stage;
 }
 
 static bool stage_close(bool outcome) {
     if (--depth == 0) {
         cudart.cudaFuncSetAttribute = real.cudaFuncSetAttribute;
-        cudart.cudaLaunchKernel = real.cudaLaunchKernel;
+        cudart.cudaLaunchKernelExC = real.cudaLaunchKernelExC;
     }
     return outcome;
 }

@@ -3,7 +3,6 @@
 
 enum {
     ROW_THREADS = 256,
-    PARKED_BYTES = 32 << 10, /* the shared memory of a block of scan_rows.cu */
     COLUMN_THREADS = 128,
     /* Columns in this many lanes keep the memory busy by themselves. */
     MANY_LANES = 1 << 14,
@@ -44,14 +43,21 @@ bool cuda_normalise(device *gpu, task *work, normal_form form) {
     plan_lanes(&plan, work, 8);
     const int64_t lanes = lanes_in_row(&plan);
     /* A thread keeps at most 32 registers of values, and a block is as small as holds a row. */
-    const int most_items = plan.lanes == 8 ? 4 : plan.lanes == 1 ? 16 : 8;
+    const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
+    const int64_t most_items = 128 / (plan.lanes * value_size);
     int items = 4, threads = ROW_THREADS;
-    while (items < most_items && lanes > items * (plan.lanes == 1 ? 32 : threads))
+    while (items < most_items && lanes > items * (plan.lanes == 1 && items < 16 ? 32 : threads))
         items *= 2;
     while (threads < 1024 && lanes > items * threads)
         threads *= 2;
     const bool long_rows = lanes > items * threads;
-    threads = long_rows ? 512 : threads;
+    if (long_rows) {
+        threads = 512;
+        items = (int)min64(items, 16);
+    } else if (lanes > ROW_THREADS * items / 2 && items > 4) {
+        /* A row just over a power of two would leave half of the registers empty. */
+        items = (int)divide_up(lanes, threads * items / 8) * items / 8;
+    }
     const row_layout layout = row_layout_of(&plan, threads, items);
     const setting settings[] = {{"THREADS", NULL, threads},
                                 {"ITEMS", NULL, items},
@@ -106,17 +112,29 @@ static bool launch_scan(device *gpu, const char *file, const char *entry, const 
                        how);
 }
 
+/* Light work on long rows fits in so few registers that the most blocks share a multiprocessor. */
+static thread_share row_share(const fused *plan, operation op, int64_t value_size) {
+    const task *work = plan->work;
+    const int64_t lane_size = plan->lanes * (value_size + (has_positions(work) ? 8 : 0));
+    const int64_t lanes_each = divide_up(lanes_in_row(plan), ROW_THREADS);
+    if (lanes_each <= 4)
+        return (thread_share){4, 1, 1};
+    const bool light = op != OP_logaddexp && lane_size == 16 && value_size == 4 &&
+                       work->input_count == 1 && work->term_count <= 4 && !plan->wide;
+    const int items = light ? 2 : lane_size <= 4 ? 8 : 4;
+    const int64_t parked = (light ? 24 << 10 : 32 << 10) / (ROW_THREADS * items * lane_size);
+    return (thread_share){items, (int)min64(divide_up(lanes_each, items), 1 + parked),
+                          light ? 8 : 4};
+}
+
 static bool scan_rows(device *gpu, const task *work, const reducer *how) {
     fused plan;
     plan_lanes(&plan, work, 4);
-    const int threads = TUNE("ST", ROW_THREADS);
+    const int threads = ROW_THREADS;
     const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
-    const int64_t lane_size = plan.lanes * (value_size + (has_positions(work) ? 8 : 0));
-    const int items = TUNE("SI", lane_size <= 4 && lanes_in_row(&plan) > 4 * threads ? 8 : 4);
-    const int rounds = (int)min64(divide_up(lanes_in_row(&plan), items * threads),
-                                  1 + TUNE("SB", PARKED_BYTES) / (threads * items * lane_size));
-    const thread_share share = {items, rounds, TUNE("SK", 1)};
-    scan_arguments a = {row_layout_of(&plan, threads, items * rounds), how->identity, NULL, 0};
+    const thread_share share = row_share(&plan, how->op, value_size);
+    scan_arguments a = {row_layout_of(&plan, threads, share.items * share.rounds), how->identity,
+                        NULL, 0};
     if (a.layout.tiles > 1) {
         const int64_t node_size = 2 * (has_positions(work) ? 16 : value_size);
         a.levels = (int)divide_up(bits_to_count(a.layout.tiles), 5);

@@ -172,6 +172,8 @@ bool cuda_factorise(device *gpu, factorisation *work) {
         return false;
     if (solver_batches(work))
         return solver_run_batched(self, work);
+    if (solver_substitutes(work))
+        return solver_substitute(gpu, work);
     routine *run = routines[work->kind];
     solver_space space = {0};
     if (!solver_check(run(self, work, &space)) || !solver_space_open(&space, self, work->dtype))

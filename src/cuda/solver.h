@@ -1,4 +1,4 @@
-/* What the two files over cuSOLVER share. */
+/* What the files over cuSOLVER share. */
 #ifndef CUDA_SOLVER_H
 #define CUDA_SOLVER_H
 
@@ -45,5 +45,9 @@ bool solver_space_open(solver_space *space, const solver *self, cv_dtype dtype);
 bool solver_batches(const factorisation *work);
 bool solver_run_batched(solver *self, factorisation *work);
 void solver_batched_shutdown(solver *self);
+
+/* Whether the work is a GETRS with many right sides, for cuBLAS's triangular solves. */
+bool solver_substitutes(const factorisation *work);
+bool solver_substitute(device *gpu, const factorisation *work);
 
 #endif

@@ -14,7 +14,8 @@ void cv_manual_seed(uint64_t seed) {
     call_end();
 }
 
-/* What a draw is to look like. A complex element takes a counter for each part. */
+/* What a draw is to look like. It reserves a counter for each element, or each part of a complex
+ * one, though a counter serves several. */
 typedef struct request {
     const int64_t *shape;
     int64_t ndim;
@@ -45,11 +46,10 @@ static int64_t request_size(const request *wanted) {
 static cv_array *draw(const request *wanted, operation op, cv_dtype dtype, int part) {
     int64_t size = request_size(wanted);
     cv_array *position =
-        array_counter(wanted->shape, wanted->ndim, NULL, 0, counter_dtype(size), wanted->where);
-    cv_array *counter = apply2(OP_add, array_cast(position, CV_UINT64),
-                               weak_uint(stream_next + (uint64_t)(part * size)));
-    cv_array *key = array_constant((scalar){.u64 = stream_seed}, CV_UINT64, wanted->where);
-    return counter && key ? array_apply_in(op, dtype, (const cv_array *[]){counter, key}) : NULL;
+        array_counter(wanted->shape, wanted->ndim, NULL, 0, CV_INT64, wanted->where);
+    const cv_array *operands[] = {position, weak_uint(stream_next + (uint64_t)(part * size)),
+                                  weak_uint(stream_seed)};
+    return call_failed() ? NULL : array_apply_in(op, dtype, operands);
 }
 
 /* Ends the call. The counters are taken only once nothing more can fail. */

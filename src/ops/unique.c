@@ -32,30 +32,36 @@ static cv_array *sort_all(cv_array **order, const cv_array *x) {
 }
 
 static cv_array *run_starts(const cv_array *sorted) {
-    return sorted ? array_compact(array_positions(sorted, 1, 0, CV_INT64), run_heads(sorted))
-                  : NULL;
+    if (!sorted)
+        return NULL;
+    const cv_dtype dtype = counter_dtype(sorted->shape[0] + 1);
+    return array_compact(array_positions(sorted, 1, 0, dtype), run_heads(sorted));
 }
 
 static cv_array *run_lengths(const cv_array *starts, const cv_array *sorted) {
     if (!starts)
         return NULL;
+    const temporaries_mark mark = temporaries_now();
     const cv_array *ends = array_pad(starts, (int64_t[]){0}, (int64_t[]){1}, CV_PAD_CONSTANT,
                                      weak_int(sorted->shape[0]));
-    return array_differences(ends, 0);
+    return temporaries_release(mark,
+                               array_stored(array_cast(array_differences(ends, 0), CV_INT64)));
 }
 
-/* For each element of x, the number of its run. */
-static cv_array *run_numbers(const cv_array *x, const cv_array *sorted, const cv_array *order,
-                             int32_t origin) {
-    if (!sorted)
+/* For each sorted element, the number of its run, from 1. */
+static cv_array *run_numbers(const cv_array *sorted) {
+    return sorted ? array_cumsum(array_cast(run_heads(sorted), counter_dtype(sorted->shape[0])), 0)
+                  : NULL;
+}
+
+/* Those numbers, in the places that x's elements had before the sort. */
+static cv_array *numbers_unsorted(const cv_array *x, const cv_array *numbers, const cv_array *order,
+                                  int32_t origin) {
+    const cv_array *placed = numbers ? array_new_like(numbers, CV_INT64) : NULL;
+    if (!placed ||
+        !array_scatter(placed, order, apply2(OP_add, numbers, weak_int(origin - 1)), false))
         return NULL;
-    const cv_array *counted =
-        array_cumsum(array_cast(run_heads(sorted), counter_dtype(sorted->shape[0])), 0);
-    const cv_array *numbers = array_new_like(sorted, CV_INT64);
-    if (!counted || !numbers ||
-        !array_scatter(numbers, order, apply2(OP_add, counted, weak_int(origin - 1)), false))
-        return NULL;
-    return array_named(array_reshape(numbers, x->shape, x->ndim), x->names);
+    return array_named(array_reshape(placed, x->shape, x->ndim), x->names);
 }
 
 cv_status cv_unique(cv_array **result, const cv_array *x) {
@@ -66,7 +72,9 @@ cv_status cv_unique(cv_array **result, const cv_array *x) {
 
 cv_status cv_unique_counts(cv_array **values, cv_array **counts, const cv_array *x) {
     call_begin(__func__);
-    const cv_array *sorted = sort_all(NULL, x), *starts = run_starts(sorted);
+    const temporaries_mark mark = temporaries_now();
+    const cv_array *sorted = temporaries_release(mark, sort_all(NULL, x));
+    const cv_array *starts = run_starts(sorted);
     const cv_array *results[] = {array_stored(array_take(sorted, 0, starts)),
                                  run_lengths(starts, sorted)};
     return call_return_all((cv_array **[]){values, counts}, results, 2);
@@ -77,12 +85,20 @@ cv_status cv_unique_all(cv_array **values, cv_array **positions, cv_array **inve
     call_begin(__func__);
     if (!origin_check(origin))
         return call_end();
+    const temporaries_mark mark = temporaries_now();
     cv_array *order = NULL;
-    const cv_array *sorted = sort_all(&order, x), *starts = run_starts(sorted);
-    const cv_array *results[] = {
-        array_stored(array_take(sorted, 0, starts)),
-        array_stored(apply2(OP_add, array_take(order, 0, starts), weak_int(origin))),
-        run_numbers(x, sorted, order, origin), run_lengths(starts, sorted)};
+    const cv_array *sorted = sort_all(&order, x);
+    temporaries_keep(mark, (const cv_array *[]){sorted, order}, 2);
+    const cv_array *starts = run_starts(sorted), *lengths = run_lengths(starts, sorted);
+    const cv_array *distinct = array_stored(array_take(sorted, 0, starts));
+    const cv_array *firsts =
+        array_stored(apply2(OP_add, array_take(order, 0, starts), weak_int(origin)));
+    /* The largest result comes last, and finds room where the others' scratch was. */
+    temporaries_keep(mark, (const cv_array *[]){distinct, firsts, lengths, order, sorted}, 5);
+    const cv_array *numbers = run_numbers(sorted);
+    temporaries_keep(mark, (const cv_array *[]){distinct, firsts, lengths, order, numbers}, 5);
+    const cv_array *results[] = {distinct, firsts, numbers_unsorted(x, numbers, order, origin),
+                                 lengths};
     return call_return_all((cv_array **[]){values, positions, inverse, counts}, results, 4);
 }
 

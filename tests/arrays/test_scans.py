@@ -40,6 +40,12 @@ def test_every_axis_of_long_short_and_thin_shapes(shape):
         check_extreme_scan("cummax", rising, axis)
 
 
+def test_a_row_of_thousands_of_tiles():
+    code = """local counted = cv.ones(count, "float32"):eval():cumsum()
+              return counted == cv.arange(1, count + 1, "float32")"""
+    assert lua(code, count=2**24 - 5) is True
+
+
 @pytest.mark.parametrize("shape", [(9001,), (130, 70), (6, 41, 12)], ids=str)
 def test_every_layout(shape):
     x = sample(shape, "int32", -1000, 1000)

@@ -78,6 +78,16 @@ def test_zero_leading_entries_are_pivoted():
     expect(lua("x:det()", x=x), np.linalg.det(x))
 
 
+@pytest.mark.parametrize("dtype", FACTOR_TYPES)
+def test_hundreds_of_right_sides(dtype):
+    # Shuffled rows of a heavy diagonal make nearly every step a swap.
+    rows = np.random.default_rng(1).permutation(515)
+    a = (sample((2, 515, 515), dtype, -1, 1) + 100 * np.eye(515, dtype=dtype))[:, rows]
+    b = sample((2, 515, 530), dtype)
+    close(lua("a:solve(b)", a=a, b=b), np.linalg.solve(wide(a), wide(b)), dtype)
+    close(lua("a:inverse()", a=a[0]), np.linalg.inv(wide(a[0])), dtype)
+
+
 def test_logarithms_of_determinants():
     huge = 1e200 * np.eye(5)
     expect(lua("x:logdet()", x=huge), 5 * np.log(1e200), ulps=4)

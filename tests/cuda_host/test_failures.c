@@ -66,7 +66,7 @@ static void each_launch_that_fails_is_reported(void) {
     CHECK_OK(program_run());
     const int64_t launches = stand_in()->launches - before;
     for (int64_t turn = 0; turn < launches; turn++) {
-        fail_after(turn, "cudaLaunchKernel", cudaErrorLaunchOutOfResources);
+        fail_after(turn, "cudaLaunchKernelExC", cudaErrorLaunchOutOfResources);
         CHECK_INT(program_run(), CV_DEVICE_ERROR);
         CHECK_ERROR("launching a kernel: the stand-in's error 701");
         release_kept();
@@ -96,7 +96,7 @@ static void a_fault_in_queued_work_shows_at_the_wait(void) {
 
 static void a_flat_call_reports_through_the_last_error(void) {
     double *block = CudaMalloc(4096);
-    fail_after(0, "cudaLaunchKernel", cudaErrorUnknown);
+    fail_after(0, "cudaLaunchKernelExC", cudaErrorUnknown);
     Cuda_Add(0, 512, block, block, block);
     CHECK_ERROR("Cuda_Add: launching a kernel");
     CudaFree(block);

@@ -157,6 +157,7 @@ static void release_all(void) {
     cv_release(out[1]);
     release_kept();
     CHECK_OK(cv_trim_memory(HERE));
+    CHECK_OK(cv_trim_memory(CV_DEVICE_CPU));
 }
 
 typedef enum shortage { ON_THE_HOST, ON_THE_DEVICE } shortage;

@@ -26,15 +26,17 @@ static void the_reference_is_philox(void) {
     CHECK(!memcmp(pi, (uint32_t[]){0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}, 16));
 }
 
-/* Element i is the top `digits` bits of the block with the counter first + i. */
+/* The elements are the top `digits` bits of each word from the counter `first` on, or for float64
+ * of each pair of words. */
 static void check_uniforms(const cv_array *x, uint64_t seed, uint64_t first, int digits) {
     static double values[COUNT];
     CHECK_OK(cv_to_host(values, sizeof values, NEW(cv_cast, x, CV_FLOAT64), CV_ROW_MAJOR));
     int wrong = 0;
     for (uint64_t i = 0; i < COUNT; i++) {
-        uint32_t block[4] = {(uint32_t)(first + i), (uint32_t)((first + i) >> 32), 0, 0};
+        const uint64_t word = digits > 32 ? 2 * i + 1 : i, counter = first + word / 4;
+        uint32_t block[4] = {(uint32_t)counter, (uint32_t)(counter >> 32), 0, 0};
         philox(block, (uint32_t)seed, (uint32_t)(seed >> 32));
-        uint64_t bits = (uint64_t)block[1] << 32 | block[0];
+        uint64_t bits = (uint64_t)block[word % 4] << 32 | (digits > 32 ? block[word % 4 - 1] : 0);
         wrong += values[i] != ldexp((double)(bits >> (64 - digits)), -digits);
     }
     CHECK_THAT(wrong == 0, "%d uniforms of %d digits are wrong", wrong, digits);

@@ -42,7 +42,7 @@ typedef c128 complex_f64_t;
 #define OPERATION_LOOP(class, name, arity, result, A, B, C)                                      \
     LOOP(loop_##name##_##class) {                                                                \
         (void)b, (void)c;                                                                        \
-        if (took_shortcut(OP_##name, CLASS_##class, out, a, b, count))                           \
+        if (took_shortcut(OP_##name, CLASS_##class, out, a, b, c, count))                        \
             return;                                                                              \
         FOR_EACH (i, count)                                                                      \
             ((TYPE_##result(class) *)out)[i] = name##_##class(OPERANDS_##arity(class, A, B, C)); \

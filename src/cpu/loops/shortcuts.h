@@ -50,23 +50,29 @@ static void philox_batch(block_batch *blocks, const u64 *counters, const u64 *ke
 }
 
 SPECIALISED void store_random(operation op, value_class runs_in, void *out, int64_t i,
-                              philox_block block) {
+                              philox_block block, u32 position) {
+    const bool normal = op == OP_random_normal;
     if (op == OP_random_bits)
-        ((u64 *)out)[i] = block.low;
+        ((u64 *)out)[i] = philox_share(block, position, 8);
     else if (runs_in == CLASS_f32)
-        ((f32 *)out)[i] = op == OP_random_normal ? normal_of_f32(block) : uniform_of_f32(block);
+        ((f32 *)out)[i] = normal ? normal_of_f32(block, position) : uniform_of_f32(block, position);
     else
-        ((f64 *)out)[i] = op == OP_random_normal ? normal_of_f64(block) : uniform_of_f64(block);
+        ((f64 *)out)[i] = normal ? normal_of_f64(block, position) : uniform_of_f64(block, position);
 }
 
-SPECIALISED void draw(operation op, value_class runs_in, void *out, const u64 *counters,
-                      const u64 *keys, int64_t count) {
+SPECIALISED void draw(operation op, value_class runs_in, void *out, const u64 *positions,
+                      const u64 *firsts, const u64 *keys, int64_t count) {
     block_batch blocks;
+    u64 counters[BLOCK_BATCH];
     for (int64_t done = 0; done < count; done += BLOCK_BATCH) {
         const int64_t length = min64(BLOCK_BATCH, count - done);
-        philox_batch(&blocks, counters + done, keys + done, length);
         FOR_EACH (i, length)
-            store_random(op, runs_in, out, done + i, (philox_block){blocks.low[i], blocks.high[i]});
+            counters[i] =
+                philox_counter(positions[done + i], firsts[done + i], runs_in == CLASS_f32 ? 4 : 8);
+        philox_batch(&blocks, counters, keys + done, length);
+        FOR_EACH (i, length)
+            store_random(op, runs_in, out, done + i, (philox_block){blocks.low[i], blocks.high[i]},
+                         (u32)positions[done + i]);
     }
 }
 
@@ -88,11 +94,11 @@ SPECIALISED void draw(operation op, value_class runs_in, void *out, const u64 *c
 EACH_FLOAT(MODEST_ANGLES, 0)
 
 SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, const void *a,
-                               const void *b, int64_t count) {
+                               const void *b, const void *c, int64_t count) {
     switch (op) {
     case OP_random_bits:
     case OP_random_uniform:
-    case OP_random_normal: draw(op, runs_in, out, a, b, count); return true;
+    case OP_random_normal: draw(op, runs_in, out, a, b, c, count); return true;
     case OP_fast_sin: return runs_in == CLASS_f32 && modest_angles_f32(OP_sin, out, a, count);
     case OP_fast_cos: return runs_in == CLASS_f32 && modest_angles_f32(OP_cos, out, a, count);
     case OP_sin:

@@ -135,6 +135,13 @@ static size_t most_shared_bytes(void) {
     return stand_in()->capability == 90 ? 227 << 10 : 64 << 10;
 }
 
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
+    const struct CUkern_st *kernel = func;
+    ARRIVE();
+    *attr = (struct cudaFuncAttributes){.ptxVersion = kernel->library->architecture};
+    return cudaSuccess;
+}
+
 cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value) {
     cudaKernel_t kernel = (cudaKernel_t)func;
     ARRIVE();
@@ -147,8 +154,9 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
 }
 
 /* Reading each parameter whole lets AddressSanitizer see one that the host made too small. */
-cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
-                             size_t sharedMem, cudaStream_t stream) {
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
+    const dim3 gridDim = config->gridDim, blockDim = config->blockDim;
+    const size_t sharedMem = config->dynamicSmemBytes;
     const struct CUkern_st *kernel = func;
     const size_t threads = (size_t)blockDim.x * blockDim.y * blockDim.z;
     ARRIVE();
@@ -156,11 +164,14 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
     REQUIRE(gridDim.x <= INT32_MAX && gridDim.y <= UINT16_MAX && gridDim.z <= UINT16_MAX);
     REQUIRE(threads > 0 && threads <= kernel->most_threads && blockDim.z <= 64);
     REQUIRE(sharedMem <= kernel->dynamic_limit);
+    /* Older code has no instruction with which to wait for the kernel before it. */
+    REQUIRE(config->numAttrs == 0 || kernel->library->architecture >= 90);
     recorded_launch *last = &stand_in()->last;
     *last = (recorded_launch){.grid = gridDim,
                               .block = blockDim,
                               .shared_bytes = sharedMem,
-                              .stream = stream,
+                              .stream = config->stream,
+                              .starts_early = config->numAttrs > 0,
                               .device = current_device(),
                               .from_ptx = kernel->library->ptx,
                               .architecture = kernel->library->architecture};

@@ -14,7 +14,7 @@ typedef struct recorded_launch {
     size_t shared_bytes;
     void *stream;
     int device;
-    bool from_ptx;
+    bool from_ptx, starts_early;
     int architecture;                /* that the image was compiled for */
     unsigned char parameters[32768]; /* as the kernel would see them; not known for PTX */
     size_t parameter_bytes;
