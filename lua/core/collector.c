@@ -35,9 +35,16 @@ static bool growth_is_large(lua_State *L, cv_device device, int64_t settled, int
 }
 
 /* A generational collector, as in the lua command, frees what died young in one cheap step. So a
- * step comes early and often, and a whole collection only where that was not enough. */
+ * step comes early and often, and a whole collection only where that was not enough. The steps of
+ * an incremental collector cost too much, and Lua tells its mode only to one who sets it. */
 static void collector_step(lua_State *L, module_state *state) {
-    lua_gc(L, LUA_GCSTEP, 0);
+    if (state->incremental)
+        return;
+    state->incremental = lua_gc(L, LUA_GCGEN, 0, 0) == LUA_GCINC;
+    if (state->incremental)
+        lua_gc(L, LUA_GCINC, 0, 0, 0);
+    else
+        lua_gc(L, LUA_GCSTEP, 0);
     state->stepped_handles = state->handles;
     /* Steps that are asked for keep Lua from ever starting a major collection of its own. */
     if (heap_bytes(L) > 2 * state->collected_heap)

@@ -25,6 +25,7 @@ typedef struct module_state {
     bool closed;                          /* finalizers may still call the module after that */
     int64_t handles;                      /* that the collector has yet to finalize */
     int64_t handle_limit;                 /* past which it is run */
+    bool incremental;                     /* once the collector has been seen in that mode */
     int64_t collected_heap;               /* in bytes, after it was last run */
     int64_t stepped_handles, stepped_use; /* after its last step */
     int64_t latest_use;                   /* the memory in use at the last check */

@@ -105,8 +105,8 @@ def test_no_rows():
         ("x:histogram()", 0.5),
         ("x:mode()", 2.5),
         ("x:unique()", 2.5),
-        ("x:unique_counts()", 3.1),
-        ("x:unique_all()", 3.1),
+        ("x:unique(false, true)", 3.1),
+        ("x:unique(true, true, true)", 3.1),
     ],
 )
 def test_scratch_memory(call, inputs):

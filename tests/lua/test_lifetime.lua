@@ -97,7 +97,29 @@ case("large garbage keeps a peak of a few arrays", function()
     at_most(cv.memory_peak() - before, 4 * LARGE)
 end)
 
-case("mid-sized garbage is not collected at each call", function()
+case("a generational collector frees young garbage early", function()
+    collectgarbage "generational"
+    local a = block(8 << 20)
+    local before = settle()
+    for _ = 1, 50 do
+        (a + 1):eval()
+    end
+    at_most(cv.memory_peak() - before, 4 * (8 << 20))
+end)
+
+case("its steps leave no old garbage to pile up", function()
+    local a, most, recent = block(64), 0, {}
+    settle()
+    local heap = collectgarbage "count"
+    for i = 1, 100000 do
+        recent[i % 1000 + 1] = { a[{}] }
+        most = math.max(most, collectgarbage "count")
+    end
+    at_most(most - heap, 4096)
+end)
+
+case("an incremental collector is not run at each call, and keeps its mode", function()
+    collectgarbage "incremental"
     local a = block(LARGE // 32)
     local before = settle()
     local collections = count_collections(function()
@@ -108,6 +130,7 @@ case("mid-sized garbage is not collected at each call", function()
     assert(collections >= 1)
     at_most(collections, 20)
     at_most(cv.memory_peak() - before, LARGE * 5 // 4)
+    same(collectgarbage "generational", "incremental")
 end)
 
 case("views do not pile up, in either mode of the collector", function()
