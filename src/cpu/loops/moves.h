@@ -10,7 +10,8 @@ SPECIALISED void move_run(char *to, int64_t to_stride, const char *from, int64_t
 /* The strides that are worth a loop of their own. */
 SPECIALISED void read_run(char *to, const char *from, int64_t stride, int64_t count, int64_t size) {
     if (stride == 1) {
-        memcpy(to, from, (size_t)(count * size));
+        /* The drop-in interfaces pass on a caller's arrays even if they overlap. */
+        memmove(to, from, (size_t)(count * size));
     } else if (stride == 0) {
         char element[MAX_ELEMENT_BYTES];
         memcpy(element, from, (size_t)size);
