@@ -51,13 +51,7 @@ struct task_arguments {
  * start while the one before it ends, which hides the gap between them; this waits for the rest. */
 __device__ __forceinline__ void await_earlier_work() {
 #if __CUDA_ARCH__ >= 900
-#if EARLY == 1
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-#elif EARLY == 2
-    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
-#else
     asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
 #endif
 }
 

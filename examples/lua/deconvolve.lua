@@ -59,13 +59,22 @@ local function blur(x, mirrored)
     return product:irfftn(shape)
 end
 
+---Volumes are large, so each is closed as soon as it has served.
+---@param estimate cv.Array
+---@return cv.Array ratio What was seen, over what the estimate predicts.
+local function misfit(estimate)
+    local predicted <close> = blur(estimate, false)
+    local bounded <close> = predicted:clamp(floor)
+    return blurred / bounded
+end
+
 local start = cv.clock()
 local estimate = blurred:full_like(blurred:mean():item())
 for iteration = 1, iterations do
-    local predicted <close> = blur(estimate, false)
-    local ratio <close> = blurred / predicted:clamp(floor)
+    local ratio <close> = misfit(estimate)
     local correction <close> = blur(ratio, true)
-    estimate:mul_(correction:clamp(0))
+    local factor <close> = correction:clamp(0)
+    estimate:mul_(factor)
     cv.sync()
     io.stderr:write(("\riteration %d of %d"):format(iteration, iterations))
 end

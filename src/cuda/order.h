@@ -4,13 +4,6 @@
 
 #include "cuda/cuda.h"
 
-#include <stdlib.h>
-static inline int tuned(const char *name, int value) {
-    const char *given = getenv(name);
-    return given ? (int)strtol(given, NULL, 10) : value;
-}
-#define TUNE(name, value) tuned("T_" name, value)
-
 bool cuda_scan(device *gpu, task *work, const reducer *how);
 bool cuda_normalise(device *gpu, task *work, normal_form form);
 bool cuda_tally(device *gpu, task *work, void *totals, int64_t bins);

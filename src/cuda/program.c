@@ -1,6 +1,5 @@
 /* The generated part of a fused kernel: the macros that kernels/task.cuh lists. */
 #include "cuda/fused.h"
-#include "cuda/order.h"
 
 static const char *const pattern_names[] = {"VECTOR", "UNIT", "BROADCAST", "STRIDED", "TILED"};
 
@@ -82,7 +81,6 @@ void fused_program(text *out, const fused *plan) {
     includes_write(out, work);
     if (work->user)
         text_print(out, "%s#line 1 \"program.cuh\"\n", work->user->text);
-    text_print(out, "#define EARLY %d\n", TUNE("EARLY", 0));
     text_print(out, "#define DIMS %d\n#define LANES %d\n#define WIDE %d\n", work->ndim, plan->lanes,
                plan->wide);
     text_print(out, "#define INPUT_COUNT %d\n#define OUTPUT_COUNT %d\n#define SCALAR_COUNT %d\n",
