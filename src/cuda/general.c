@@ -17,6 +17,7 @@ static const struct rewrite {
     {"#define LOADS(X)", " VECTOR)", " STRIDED)"},
     {"#define LOADS(X)", " UNIT)", " STRIDED)"},
     {"#define LOADS(X)", " BROADCAST)", " STRIDED)"},
+    {"#define COUNTERS(X)", " VECTOR)", " STRIDED)"},
     {"#define COUNTERS(X)", " UNIT)", " STRIDED)"},
     {"#define COUNTERS(X)", " BROADCAST)", " STRIDED)"},
     {"#define STORES(X)", " VECTOR)", " STRIDED)"},

@@ -27,4 +27,9 @@ check.case("each pixel has the colour of its orbit", function()
     end
 end)
 
+check.case("the README shows this script", function()
+    local shown = check.read_file(check.source_folder .. "/README.md"):match "```lua\n(.-)```"
+    check.same(shown, check.read_file(check.source_folder .. "/examples/lua/julia.lua"))
+end)
+
 check.finish()
