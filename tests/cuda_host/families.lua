@@ -98,6 +98,15 @@ function families.user()
     cv.raw_kernel('extern "C" __global__ void nothing() {}', "nothing") { grid = 1, block = 1 }
 end
 
+-- These run between calls to cuSOLVER and cuBLAS, so here they are only compiled.
+function families.pivots()
+    cv.raw_kernel([[
+        #define THREADS 256
+        #define TYPE c128
+        #include "pivots.cu"
+        extern "C" __global__ void nothing() {}]], "nothing") { grid = 1, block = 1 }
+end
+
 for _, name in ipairs(arg) do
     families[name]()
 end

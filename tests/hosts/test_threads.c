@@ -112,7 +112,9 @@ static void *draw(void *argument) {
 
 static void threads_draw_different_parts_of_the_stream(void) {
     cv_manual_seed(1);
-    double expected = item(sum_of(NEW(cv_randint, 0, 1 << 30, DIMS(THREADS, 100), CV_INT64, HERE)));
+    double expected = 0;
+    for (int i = 0; i < THREADS; i++)
+        expected += item(sum_of(NEW(cv_randint, 0, 1 << 30, DIMS(100), CV_INT64, HERE)));
     cv_manual_seed(1);
     on_threads(draw);
     for (int i = 0; i < THREADS; i++)

@@ -86,7 +86,8 @@ def test_the_deb_installs_and_is_removed(tmp_path):
     (tmp_path / "ldconfig").symlink_to(shutil.which("true"))
     path = f"PATH={tmp_path}:{os.environ['PATH']}"
     dpkg = ["env", path, "dpkg", f"--root={root}", f"--log={tmp_path}/log", forced]
-    run(*dpkg, "--install", package)
+    # Minimal systems tell dpkg to leave out share/doc, where the examples are.
+    run(*dpkg, "--path-include=*", "--install", package)
     check_demo(root / "usr", root / "usr" / EXAMPLES, tmp_path)
     run(*dpkg, "--purge", "cudavec")
     assert not list(root.rglob("*cudavec*"))
