@@ -2,6 +2,7 @@
 #ifndef SCALAR_C128_H
 #define SCALAR_C128_H
 
+#include "scalar/contest.h"
 #include "scalar/f64.h"
 
 #define T c128

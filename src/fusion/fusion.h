@@ -63,7 +63,7 @@ bool task_lower(task *work, const cv_array *const *values, const cv_array *const
 
 /* Folds x with `op` over the bit set `axes`, which stay with extent 1. The result has x's type, so
  * cast narrow types up before a sum or product. Folding nothing gives the identity. `op` is one of
- * add, mul, maximum, minimum, fmax, fmin, logaddexp, logical_and and logical_or. */
+ * add, mul, maximum, minimum, fmax, fmin, logaddexp, logical_and, logical_or and contest. */
 cv_array *array_reduce(operation op, const cv_array *x, uint32_t axes);
 /* The same for maximum or minimum, with the winner's entry in `positions`, an int32 or int64 value
  * of x's shape such as a counter. A NaN wins, and of equals the lowest position. */

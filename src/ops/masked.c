@@ -4,7 +4,9 @@ cv_array *array_masked(const cv_array *x, const cv_array *mask) {
     return apply3(OP_where, mask, x, weak_bool(false));
 }
 
-cv_array *array_masked_extreme(cv_array **positions, operation op, const cv_array *x,
+/* For maximum or minimum, as array_reduce_at() with positions that run through `axes` from 0. Where
+ * no element counts, the value is 0 and the position -1. */
+static cv_array *extreme_under(cv_array **positions, operation op, const cv_array *x,
                                const cv_array *mask, uint32_t axes) {
     if (!x || !mask)
         return NULL;
@@ -60,8 +62,7 @@ static cv_status masked_extreme(const char *name, operation op, cv_array **value
     if (!masked_begin(&job, name, x, mask, axes, count, keepdim) || !origin_check(origin))
         return call_end();
     cv_array *at = NULL;
-    const cv_array *best =
-        array_masked_extreme(&at, op, array_real_only(job.x), job.mask, job.axes);
+    const cv_array *best = extreme_under(&at, op, array_real_only(job.x), job.mask, job.axes);
     at = apply2(OP_add, array_cast(at, CV_INT64), weak_int(origin));
     const cv_array *arrays[] = {array_drop_axes(best, job.dropped),
                                 array_drop_axes(at, job.dropped)};

@@ -24,13 +24,17 @@ static cv_array *plain_extreme(cv_array **positions, operation op, const cv_arra
 
 static cv_array *masked_extreme(cv_array **positions, operation op, const cv_array *x,
                                 const cv_array *mask, int axis) {
-    int64_t extent = x->shape[axis];
-    const cv_array *at = array_positions(x, axis_bit(axis), 0, counter_dtype(extent));
-    const cv_array *first =
-        array_reduce(OP_minimum, apply3(OP_where, mask, at, weak_int(extent)), axis_bit(axis));
-    const cv_array *counts = apply2(OP_logical_or, apply2(OP_eq, x, x), apply2(OP_eq, at, first));
-    return array_masked_extreme(positions, op, x, apply2(OP_logical_and, mask, counts),
-                                axis_bit(axis));
+    if (x->shape[axis] > UINT32_MAX) {
+        fail(CV_UNSUPPORTED, "with a mask, the extent along dim must be under 2^32");
+        return NULL;
+    }
+    const cv_array *operands[] = {
+        op == OP_maximum ? x : apply1(OP_neg, x),
+        array_positions(x, axis_bit(axis), 0, counter_dtype(x->shape[axis])), mask};
+    const cv_array *contenders = array_apply_in(OP_contender, REAL, operands);
+    *positions = apply1(OP_winner, array_reduce(OP_contest, contenders, axis_bit(axis)));
+    const cv_array *values = array_take_along(x, axis, apply2(OP_maximum, *positions, weak_int(0)));
+    return array_masked(values, apply2(OP_ge, *positions, weak_int(0)));
 }
 
 /* ---- Of a whole array ---- */

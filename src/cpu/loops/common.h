@@ -37,6 +37,7 @@
 #define EACH_I32(X, ...) X(i32, __VA_ARGS__)
 #define EACH_U64(X, ...) X(u64, __VA_ARGS__)
 #define EACH_F32(X, ...) X(f32, __VA_ARGS__)
+#define EACH_C128(X, ...) X(c128, __VA_ARGS__)
 #define EACH_INTEGER(X, ...) \
     X(i32, __VA_ARGS__) X(u32, __VA_ARGS__) X(i64, __VA_ARGS__) X(u64, __VA_ARGS__)
 #define EACH_FLOAT(X, ...) X(f32, __VA_ARGS__) X(f64, __VA_ARGS__)
