@@ -98,7 +98,7 @@ cv_array *array_apply_in(operation op, cv_dtype dtype, const cv_array *const *op
 
 /* A host integer outside the type compares with each of its values as an infinity does. */
 static cv_array *compare(operation op, cv_dtype dtype, const cv_array *const *operands) {
-    const cv_array *sides[MAX_ARITY] = {operands[0], operands[1]};
+    const cv_array *sides[MAX_ARITY] = {operands[0], operands[1], operands[1]};
     for (int i = 0; i < 2; i++) {
         const int excess = weak_excess(operands[i], dtype);
         if (excess) {
@@ -132,11 +132,11 @@ cv_array *apply1(operation op, const cv_array *x) { return apply3(op, x, NULL, N
 cv_array *apply2(operation op, const cv_array *a, const cv_array *b) {
     return apply3(op, a, b, NULL);
 }
-#endif
 
 cv_array *apply3(operation op, const cv_array *a, const cv_array *b, const cv_array *c) {
     return array_apply(op, (const cv_array *[]){a, b, c});
 }
+#endif
 
 static cv_array *convert(const cv_array *x, cv_dtype dtype, cv_order order) {
     recipe wanted = {.kind = EXPRESSION_CAST,

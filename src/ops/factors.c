@@ -68,7 +68,7 @@ cv_status cv_qr(cv_array **q, cv_array **r, const cv_array *x, bool complete) {
     int64_t inner = complete ? row_count(x) : shorter;
     cv_array *factors = matrix_shape_check(row_count(x), inner) ? matrices_copy(x) : NULL;
     cv_array *scales = vectors_new(factors, shorter, factor_dtype(x->dtype));
-    if (!scales ||
+    if (!factors || !scales ||
         !matrices_factorise(factors, &(factorisation){FACTOR_GEQRF, .values = array_data(scales)}))
         return call_end();
     cv_array *upper = array_triangle(array_narrow(factors, row_axis(x), 0, inner), 0, true);

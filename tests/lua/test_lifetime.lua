@@ -108,7 +108,7 @@ case("a generational collector frees young garbage early", function()
 end)
 
 case("its steps leave no old garbage to pile up", function()
-    local a, most, recent = block(64), 0, {}
+    local a, most, recent = block(64), 0, {} -- luacheck: ignore 241
     settle()
     local heap = collectgarbage "count"
     for i = 1, 100000 do
