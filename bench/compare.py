@@ -73,7 +73,9 @@ def print_outcome(outcome: Outcome, peer_names: list[str]) -> None:
     results = {"cudavec": outcome.cudavec, **outcome.peers}
     if outcome.cudavec.peak_bytes:
         peaks = [results.get(name, Result()).peak_bytes for name in ("cudavec", "", *peer_names)]
-        print_line("", "  peak MiB", *(cell(peak / 2**20 if peak else None, ".0f") for peak in peaks))
+        print_line(
+            "", "  peak MiB", *(cell(peak / 2**20 if peak else None, ".0f") for peak in peaks)
+        )
     for name, result in results.items():
         if result.error or (outcome.agrees is False):
             print(f"       {name}: {result.error or result.checksum}", flush=True)
@@ -112,8 +114,8 @@ def parse_options() -> argparse.Namespace:
         "--suites",
         type=lambda text: names_among(SUITES, text),
         default=[name for name in SUITES if name != "sweep"],
-        help="some of arrays (from Lua), flat (from C), python, vendor (FFT and inverse), programs, "
-        "startup and sweep (other shapes and types, beside PyTorch); by default all but the last",
+        help="some of arrays (from Lua), flat (from C), python, vendor (FFT and inverse), "
+        "programs, startup and sweep (other shapes and types); by default all but the last",
     )
     add(
         "--peers",
@@ -142,7 +144,13 @@ def parse_options() -> argparse.Namespace:
 def command_for(suite: str, on_gpu: bool, options: argparse.Namespace) -> list[str]:
     shrink = str(options.shrink)
     if suite == "python":
-        return [sys.executable, str(HERE / "timing.py"), "cudavec", "gpu" if on_gpu else "cpu", shrink]
+        return [
+            sys.executable,
+            str(HERE / "timing.py"),
+            "cudavec",
+            "gpu" if on_gpu else "cpu",
+            shrink,
+        ]
     if suite == "flat":
         return [str(options.build / "bin/bench_flat"), "--shrink", shrink]
     return [options.lua, str(HERE / "rows.lua"), "--shrink", shrink]

@@ -11,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { BATCHES = 5, BATCH_MS = 8, MOST_CALLS = 2000, WEIGHTS_INPUT = 3, SLICE_MARGIN = 6 };
+enum { BATCHES = 5, BATCH_MS = 40, MOST_CALLS = 2000, WEIGHTS_INPUT = 3, SLICE_MARGIN = 6 };
 
 typedef struct work {
     uint32_t side, mask_side;

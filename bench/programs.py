@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from collections.abc import Callable
 from typing import Any
 
 from workloads import F32, LOOSE, Array, Row
@@ -45,7 +46,9 @@ def options(paths: int, lib: Any) -> float:
     with lib.on_device():
         growth, total = (lib.xp.zeros(paths, dtype=lib.xp.float32) for _ in range(2))
     for _ in range(steps):
-        growth += (rate - volatility**2 / 2) / steps + volatility / steps**0.5 * lib.normal((paths,))
+        growth += (rate - volatility**2 / 2) / steps + volatility / steps**0.5 * lib.normal(
+            (paths,)
+        )
         total += growth
 
     def price(z: Array) -> tuple[float, float]:
@@ -110,24 +113,28 @@ def deconvolution(side: int, lib: Any) -> Array:
     floor = 1e-6 * float(blurred.max())
 
     def blur(x: Array, mirrored: bool) -> Array:
-        return xp.fft.irfftn(xp.fft.rfftn(x) * (transfer.conj() if mirrored else transfer), shape, axes)
+        return xp.fft.irfftn(
+            xp.fft.rfftn(x) * (transfer.conj() if mirrored else transfer), shape, axes
+        )
 
     estimate = xp.full_like(blurred, float(blurred.mean()))
     for _ in range(20):
-        estimate *= xp.clip(blur(blurred / xp.clip(blur(estimate, False), floor, None), True), 0, None)
+        estimate *= xp.clip(
+            blur(blurred / xp.clip(blur(estimate, False), floor, None), True), 0, None
+        )
         lib.wait(estimate)
     return (estimate * estimate).sum()
 
 
 def make_programs(shrink: int) -> dict[int, Row]:
     """With the sizes of programs.lua. The tolerances allow for other random numbers."""
-    programs = [
+    programs: list[tuple[str, Callable[..., Array], list[int], float]] = [
         ("wave simulation", wave, [(1080, 270, 160)[shrink // 6]], 0.05),
         ("Monte Carlo options", options, [2 ** (26 - shrink)], 2 ** (shrink / 2 - 9)),
         ("network training", network, [max(65536 >> shrink, 512), 150 if shrink else 300], 0.05),
         ("deconvolution", deconvolution, [512 >> shrink // 3], LOOSE),
     ]
     return {
-        number: Row(title, F32, [], functools.partial(work, *sizes), 0, error, ("compiled", "jax"))  # type: ignore[arg-type]
+        number: Row(title, F32, [], functools.partial(work, *sizes), 0, error, ("compiled", "jax"))
         for number, (title, work, sizes, error) in enumerate(programs, start=41)
     }

@@ -64,7 +64,7 @@ local function answer(request, k)
         made[i] = inputs.make(i - 1, row.shrink(shape, k), row.dtype)
     end
     -- The smallest sizes serve only to check results.
-    return measure(row, k < 12 and 0.008 or 1e-6, table.unpack(made))
+    return measure(row, k < 12 and 0.04 or 1e-6, table.unpack(made))
 end
 
 local requests, k = { ... }, 0

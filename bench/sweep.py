@@ -1,4 +1,4 @@
-"""The rows' work at other sizes, alignments, types and shapes, to show that its speed is general."""
+"""The rows' work at other sizes, alignments, types and shapes, to show that speed is general."""
 
 import dataclasses
 import itertools

@@ -15,7 +15,8 @@ from libraries import PEERS, Cudavec, NumPy
 from suites import all_rows
 from workloads import Array, Row
 
-BATCHES, BATCH_MS, MOST_CALLS = 5, 8, 2000
+# A batch is long beside its one wait, which takes JAX about a millisecond.
+BATCHES, BATCH_MS, MOST_CALLS = 5, 40, 2000
 # A call that takes this long is steady enough to be timed once.
 SLOW_MS = 100
 
@@ -26,7 +27,10 @@ def make_inputs(library: NumPy, row: Row) -> list[Array]:
 
 
 def time_calls(
-    wait: Callable[[Array], object], work: Callable[..., Array], inputs: list[Array], batch_ms: float = BATCH_MS
+    wait: Callable[[Array], object],
+    work: Callable[..., Array],
+    inputs: list[Array],
+    batch_ms: float = BATCH_MS,
 ) -> float:
     """The median over batches of the wall-clock milliseconds a call, with one wait a batch."""
 

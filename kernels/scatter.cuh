@@ -11,8 +11,7 @@ __device__ __forceinline__ void add_at(i64 *place, i64 value) { add_at((u64 *)pl
 __device__ __forceinline__ void add_at(f32 *place, f32 value) { atomicAdd(place, value); }
 __device__ __forceinline__ void add_at(f64 *place, f64 value) { atomicAdd(place, value); }
 
-template <class Complex>
-__device__ __forceinline__ void add_at(Complex *place, Complex value) {
+template <class Complex> __device__ __forceinline__ void add_at(Complex *place, Complex value) {
     add_at(&place->re, value.re);
     add_at(&place->im, value.im);
 }
@@ -34,8 +33,7 @@ __device__ __forceinline__ void add_within_word(Element *place, result0_t value)
 }
 
 /* One store where alignment allows, so that of several writers one wins whole. */
-template <class Element>
-__device__ __forceinline__ void put_at(Element *place, Element value) {
+template <class Element> __device__ __forceinline__ void put_at(Element *place, Element value) {
     if (alignof(Element) == sizeof(Element) || (u64)place % sizeof(Element) == 0)
         aligned_write(place, value);
     else

@@ -9,7 +9,8 @@ typedef struct compact_arguments {
     void *output;
 } compact_arguments;
 
-static bool groups_total(int64_t *total, device *gpu, const uint32_t *group_counts, int64_t groups) {
+static bool groups_total(int64_t *total, device *gpu, const uint32_t *group_counts,
+                         int64_t groups) {
     uint32_t *counts = call_scratch(groups, sizeof *counts);
     if (!counts ||
         !gpu->backend->copy(gpu, counts, group_counts, groups * (int64_t)sizeof *counts, true))

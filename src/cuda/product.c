@@ -1,13 +1,11 @@
 /* Matrix products through cuBLAS. */
 #include "cuda/blas.h"
 
-#define BLAS_FUNCTIONS(X)                                                                          \
-    X(cublasCreate) X(cublasDestroy) X(cublasSetMathMode) X(cublasGetStatusString)                 \
-    X(cublasGemmStridedBatchedEx_64)
+#define BLAS_FUNCTIONS(X) \
+    X(cublasCreate)       \
+    X(cublasDestroy) X(cublasSetMathMode) X(cublasGetStatusString) X(cublasGemmStridedBatchedEx_64)
 
-static struct {
-    BLAS_FUNCTIONS(DEPENDENCY_POINTER)
-} blas;
+static struct { BLAS_FUNCTIONS(DEPENDENCY_POINTER) } blas;
 static cublasHandle_t handles[MAX_GPUS];
 
 bool cuda_blas_check(cublasStatus_t status) {

@@ -80,8 +80,8 @@ static void *matrix_list(batch_run *run, const factorisation *f) {
 
 static bool getrf(batch_run *run, const factorisation *f) {
     void *a = matrix_list(run, f);
-    return a && cuda_blas_check(blas->getrf(run->blas, f->rows, a, f->rows, f->pivots, f->info,
-                                       f->batch));
+    return a && cuda_blas_check(
+                    blas->getrf(run->blas, f->rows, a, f->rows, f->pivots, f->info, f->batch));
 }
 
 static bool getrs(batch_run *run, const factorisation *f) {
@@ -89,8 +89,8 @@ static bool getrs(batch_run *run, const factorisation *f) {
     void *b = address_list(run, 1, f, f->left, (int64_t)f->rows * f->left_columns);
     int bad_argument = 0;
     return a && b &&
-           cuda_blas_check(blas->getrs(run->blas, CUBLAS_OP_N, f->rows, f->left_columns, a,
-                                  f->rows, f->pivots, b, f->rows, &bad_argument, f->batch));
+           cuda_blas_check(blas->getrs(run->blas, CUBLAS_OP_N, f->rows, f->left_columns, a, f->rows,
+                                       f->pivots, b, f->rows, &bad_argument, f->batch));
 }
 
 static bool potrf(batch_run *run, const factorisation *f) {
@@ -105,7 +105,7 @@ static bool geqrf(batch_run *run, const factorisation *f) {
     int bad_argument = 0;
     return a && tau &&
            cuda_blas_check(blas->geqrf(run->blas, f->rows, f->columns, a, f->rows, tau,
-                                  &bad_argument, f->batch));
+                                       &bad_argument, f->batch));
 }
 
 static bool syevd(batch_run *run, const factorisation *f) {
