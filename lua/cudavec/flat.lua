@@ -1,6 +1,7 @@
 -- The table behind cv.flat: every export of the drop-in interfaces, with failures as Lua errors.
 
 local ffi = require "cudavec.ffi"
+local staging = require "cudavec.staging"
 
 local library = ffi.open(require("cudavec.core").library_path)
 local clear_error, last_error = library.cv_clear_error, library.cv_last_error
@@ -89,24 +90,66 @@ local function drop_first(ok, first, ...)
     return true, ...
 end
 
----For the functions that return their error text, which `finish` raises instead.
----@param call function
+local function always(count)
+    return function() return count end
+end
+
+local function volume_rank(...)
+    local rank = select(5, ...)
+    return type(rank) == "number" and math.min(rank, 3) or 0
+end
+
+---The lists in host memory whose length no prototype gives: a position, and the length needed.
+---@type table<string, {[1]: integer, [2]: fun(...: any): number}>
+local host_lists = {
+    CUDAsum_arr = { 3, always(1) },
+    CUDAsumpos_arr = { 3, always(1) },
+    CUDAsum_carr = { 3, always(2) },
+    CUDAmax_arr = { 3, always(2) },
+    CUDAmin_arr = { 3, always(2) },
+    CUDAarr_subsref_arr = { 5, always(1) },
+    CUDAcarr_subsref_arr = { 5, always(1) },
+    CUDAarr_subsasgn_arr = { 5, always(1) },
+    CUDAcarr_subsasgn_arr = { 5, always(1) },
+    CUDAarr_times_const_scramble = { 4, volume_rank },
+    CUDAarr_times_const_checkerboard = { 4, volume_rank },
+}
+
+---@param name string
 ---@param ... any
----@return boolean, any ...
-local function without_error_text(call, ...)
-    return drop_first(pcall(call, ...))
+---@return string? problem
+local function host_list_problem(name, ...)
+    local position, needed = host_lists[name][1], host_lists[name][2](...)
+    local list = select(position, ...)
+    if (type(list) == "table" or getmetatable(list) == "cudavec.ffi.buffer") and #list < needed then
+        local text = "%s: argument %d is too short: it needs a length of %s, and has %d"
+        return text:format(name, position, needed, #list)
+    end
 end
 
 ---@param name string
 ---@return function
 local function bind(name)
-    local returns_error = ffi.prototype(library, name):find("^const char %*")
-    local protected = special[name] or returns_error and without_error_text or pcall
+    local prototype = ffi.prototype(library, name)
+    local returns_error = prototype:find("^const char %*")
+    local elements = staging.device_parameters(name, prototype)
     local call
+    local function attempt(...)
+        local problem = host_lists[name] and host_list_problem(name, ...)
+        if problem then
+            return false, problem
+        elseif staging.is_needed(elements, ...) then
+            return staging.call(library, name, elements, ...)
+        end
+        return (special[name] or pcall)(call, ...)
+    end
     return function(...)
         call = call or library[name]
         clear_error()
-        return finish(protected(call, ...))
+        if returns_error then -- `finish` raises the text instead
+            return finish(drop_first(attempt(...)))
+        end
+        return finish(attempt(...))
     end
 end
 

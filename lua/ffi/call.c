@@ -25,6 +25,12 @@ int module_out(lua_State *L) {
     return 1;
 }
 
+int out_length(lua_State *L) {
+    const size_t *count = luaL_checkudata(L, 1, OUT_TYPE);
+    lua_pushinteger(L, (lua_Integer)*count);
+    return 1;
+}
+
 /* Whether the argument is ffi.out or ffi.out(count); if so it makes room for the values. */
 static bool prepare_output(const converter *c, int index, const ctype *type, output *out) {
     const size_t *asked = luaL_testudata(c->L, index, OUT_TYPE);

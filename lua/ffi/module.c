@@ -48,7 +48,7 @@ int luaopen_cudavec_ffi(lua_State *L) {
     luaL_checkversion(L);
     library_register(L);
     memory_register(L);
-    register_type(L, OUT_TYPE, &(luaL_Reg){NULL, NULL});
+    register_type(L, OUT_TYPE, (const luaL_Reg[]){{"__len", out_length}, {NULL, NULL}});
     luaL_newlib(L, functions);
     return 1;
 }

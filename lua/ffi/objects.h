@@ -44,6 +44,8 @@ int module_prototype(lua_State *L);
 /* Pushes the Lua function that calls a bound function of the library at `owner`. */
 void call_push_function(lua_State *L, int owner, cfunction *function);
 int module_out(lua_State *L);
+/* The n of ffi.out(n). */
+int out_length(lua_State *L);
 
 /* ---- memory.c ---- */
 

@@ -50,7 +50,10 @@ static _Noreturn void fail_expected(const converter *c, int index, const char *e
         converter_fail(c, "expected %s, got a %s '%s'", expected,
                        given->is_buffer ? "buffer of" : "pointer to",
                        ctype_spell(given->element, "").text);
-    converter_fail(c, "expected %s, got %s", expected, luaL_typename(c->L, index));
+    const char *name = luaL_typename(c->L, index);
+    if (lua_isuserdata(c->L, index) && luaL_getmetafield(c->L, index, "__name") == LUA_TSTRING)
+        name = lua_tostring(c->L, -1);
+    converter_fail(c, "expected %s, got %s", expected, name);
 }
 
 static int64_t read_integer(const converter *c, int index, const ctype *type) {

@@ -36,6 +36,16 @@ def test_version_is_the_librarys():
     assert run("--version") == "cudavec " + run("call cv_version")
 
 
+def test_examples_in_the_manual_run():
+    manual = (Path(__file__).parents[2] / "docs/loader.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\$ cudavec (.*)\n([^$`]*)", manual, re.MULTILINE)
+    assert examples
+    for line, printed in examples:
+        assert run(line) == printed.strip()
+    (copy,) = re.findall(r"`cudavec (call CudaMemcpy .*)`", manual)
+    assert run(copy) == "dst = [1, 2]"
+
+
 def test_examples_in_the_help_run():
     examples = re.findall(r"^  cudavec (.*)", run("--help"), re.MULTILINE)
     matmul, add, frexp = (run(example) for example in examples)

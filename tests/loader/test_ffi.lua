@@ -103,7 +103,7 @@ do -- Lists, strings and out-parameters
     fails("expected a list, a buffer, a pointer or nil, got string", sample.double_all, "1234", 1)
     fails("got number", sample.same_pointer, 0)
     fails("got table", sample.same_pointer, {1})
-    fails("got userdata", sample.same_pointer, io.stdout)
+    fails("got FILE*", sample.same_pointer, io.stdout)
     fails("got a pointer to const", sample.scan_shape, {1, 1, 1, 1, 1}, ffi.out,
         ffi.open(path, "const double *primes(void);").primes())
     fails("the count must be from 1", ffi.out, 0)

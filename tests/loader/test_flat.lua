@@ -47,6 +47,36 @@ do -- Failures are errors at the caller's line, and the next call works
     fails("CudaFree", flat.CudaFree, block)
 end
 
+do -- Lists, buffers and ffi.out serve as arrays on any device
+    local in_use = cv.memory_in_use()
+    same(flat.Cuda_Sub(0, 2, {5, 7}, {1, 2}, ffi.out(2)), {4.0, 5.0})
+    same(flat.VectorPacked_init_i32(ffi.out, 7, 1, nil), 7)
+    same({flat.CUDAarr_subsref_arr({1, 2, 3}, {1, 0, 1}, ffi.out(2), 3, ffi.out)}, {{1.0, 3.0}, 2})
+    same({flat.CUDAarr_times_const_scramble({1, 2, 3, 4}, 2, ffi.out(4), {2}, 1)},
+        {0, {6.0, 8.0, 2.0, 4.0}})
+    local both = ffi.buffer("float", 2)
+    flat.CUDApmax_arr({4, 9, 5}, nil, ffi.offset(both, 4), both, {3, 1, 1, 1, 1}, 1)
+    same(ffi.read(both), {1.0, 9.0})
+    flat.CUDAuminus_arr(both, both, 2)
+    same(ffi.read(both), {-1.0, -9.0})
+
+    -- None is read or written past its end.
+    fails("Cuda_Neg: a needs 24 bytes", flat.Cuda_Neg, 0, 3, {1, 2}, ffi.out(3))
+    fails("Cuda_Neg: out needs 24 bytes", flat.Cuda_Neg, 0, 3, {1, 2, 3}, ffi.out(2))
+    fails("out needs 12 bytes", flat.CUDAset_arr, 0, both, 3)
+    fails("out is NULL", flat.CUDAset_arr, 0, ffi.offset(both, 8), 1)
+    fails("argument 3 is too short", flat.CUDAmax_arr, both, 2, ffi.buffer("double"))
+    fails("argument 4 is too short", flat.CUDAarr_times_const_scramble, both, 1, both, {1}, 3)
+    fails("Cuda_Neg: argument 3, element 2: expected a number", flat.Cuda_Neg, 0, 2, {1, "x"}, nil)
+    fails("Cuda_Neg: argument 4: expected", flat.Cuda_Neg, 0, 1, {1}, both)
+    fails("got cudavec.array", flat.Cuda_Neg, 0, 1, {1}, cv.arange(0))
+    fails("expected 3 arguments", flat.CUDAmax_arr, both)
+    fails("test_flat.lua:", function() flat.CUDAset_arr(0, both, 3) end)
+    same(ffi.read(both), {-1.0, -9.0})
+    collectgarbage()
+    same(cv.memory_in_use(), in_use)
+end
+
 do -- Arrays lend their memory
     local a, out = cv.array{1, 4, 9}, cv.zeros(3)
     flat.Cuda_Dsqrt_rn(0, 2, ffi.offset(a:borrow(), 8), out:borrow())
