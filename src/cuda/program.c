@@ -52,7 +52,7 @@ static void value_write(text *out, const task *work, const term *step) {
     }
     case TERM_USER:
         text_print(out, "user::cudavec_value(");
-        for (int i = 0; i < work->user->operand_count; i++)
+        for (int i = 0; work->user && i < work->user->operand_count; i++)
             text_print(out, "%sv%d", i ? ", " : "", work->user->operands[i]);
         text_print(out, ")");
         break;

@@ -138,7 +138,7 @@ static cusolverStatus_t syevd(const solver *s, const factorisation *f, solver_sp
 static cusolverStatus_t gesvd(const solver *s, const factorisation *f, solver_space *w) {
     cudaDataType type = solver_data_type(f->dtype), real = solver_data_type(dtype_real(f->dtype));
     signed char right = f->vectors ? 'S' : 'N';
-    signed char left = f->vectors && f->left_columns > f->columns ? (signed char)'A' : right;
+    signed char left = (signed char)(f->vectors && f->left_columns > f->columns ? 'A' : right);
     if (!w->memory)
         return api.cusolverDnXgesvd_bufferSize(s->handle, s->params, left, right, f->rows,
                                                f->columns, type, f->matrix, f->rows, real,
