@@ -187,6 +187,12 @@ def test_arrays_are_printed(line, label, expected):
     assert f"{label} =\n{text}" in run(f"call {line}")
 
 
+def test_a_volumes_shape_is_as_long_as_its_rank_needs():
+    call = "call CUDAarr_times_const_scramble [1,2,3,4] 1 out:4"
+    assert "it has 1 elements, but rank is 3" in run(f"{call} [2] 3", 2)
+    assert run(f"{call} [2] 1") == run(f"{call} [2,1,1] 5") == "0\nout = [3, 4, 1, 2]"
+
+
 def test_arrays_come_from_files(tmp_path):
     run("call cv_save 'a [1], é.npy' [1,2]", cwd=tmp_path)
     assert run("call cv_equal 'a [1], é.npy' [1,2]", cwd=tmp_path) == "answer = true"

@@ -33,7 +33,7 @@ static const argument *length_of(const invocation *self, const argument *list) {
     if (list->parameter->type->target->kind == CTYPE_VOID)
         wanted = "bytes";
     else if (!is_array_function(function))
-        return NULL;
+        wanted = strcmp(name, "shape") == 0 && !list->parameter->type->count ? "rank" : NULL;
     else if (strcmp(name, "shape") == 0 || strcmp(name, "strides") == 0)
         wanted = "ndim";
     else if (strcmp(name, "results") == 0)
@@ -55,7 +55,9 @@ static void check_host_list(const invocation *self, const argument *list) {
     bool in_bytes = list->parameter->type->target->kind == CTYPE_VOID;
     size_t given = list->count * (in_bytes ? ctype_size(list->element) : 1);
     int64_t needed = ctype_load_integer(length->parameter->type, length->value);
-    if (needed > (int64_t)given)
+    /* CudaMat's volumes read three extents at most, whatever the rank. */
+    bool is_whole_volume = !in_bytes && is_drop_in_function(self->function) && given >= 3;
+    if (needed > (int64_t)given && !is_whole_volume)
         argument_fail(list, "it has %zu %s, but %s is %zu", given, in_bytes ? "bytes" : "elements",
                       length->parameter->name, (size_t)needed);
 }
