@@ -9,11 +9,18 @@ cudart_functions cudart;
 static bool in_forked_child;
 static cudaEvent_t ordering_events[MAX_GPUS];
 
+static bool gpus_count(int *count) {
+    const cudaError_t result = cudart.cudaGetDeviceCount(count);
+    return cuda_check(result, result == cudaErrorInsufficientDriver
+                                  ? "there is no NVIDIA driver, or it is older than 580"
+                                  : "CUDA finds no GPU");
+}
+
 int cuda_device_count(char *reason, size_t size) {
     static const char *const names[] = {CUDART_FUNCTIONS(DEPENDENCY_SYMBOL)};
     int count = 0;
     if (dependency_bind(DEPENDENCY_CUDART, &cudart, names, COUNT_OF(names)) &&
-        cuda_check(cudart.cudaGetDeviceCount(&count), "CUDA finds no GPU") && count > 0)
+        gpus_count(&count) && count > 0)
         return count;
     snprintf(reason, size, "%s", call_failed() ? call_failure() : "CUDA finds no GPU");
     call_recover();
