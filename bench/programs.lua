@@ -35,6 +35,11 @@ local programs = {
 local examples = (arg[0]:match "^.*[/\\]" or "") .. "../examples/lua/"
 local function ignore() end
 
+---A picture goes as far as the bytes of its file.
+---@param _ string
+---@param picture cv.Array
+local function write_picture(_, picture) (picture:clamp(0, 1) * 255):round():byte():eval() end
+
 ---@param program Program
 ---@param k integer
 ---@return number answer
@@ -53,7 +58,7 @@ local function run(program, k)
         arg = arguments,
         io = { stderr = { write = ignore } },
         require = function(name)
-            return name == "cudavec" and without_files or { write = ignore }
+            return name == "cudavec" and without_files or { write = write_picture }
         end,
         print = function(line)
             answer = tonumber(program.answer and line:match(program.answer)) or answer

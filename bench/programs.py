@@ -19,11 +19,19 @@ def wave(rows: int, lib: Any) -> Array:
         y = (xp.arange(rows, dtype=xp.float32)[:, None] - (rows - 1) / 2) / wavelength
         now, before = (xp.zeros((rows, columns), dtype=xp.float32) for _ in range(2))
         brightness = xp.zeros(rows, dtype=xp.float32)
+        colours = [[0.35, 1.1, 3.2], [3.5, 1.3, 0.55], [0.02, 0.03, 0.07]]
+        crest, trough, dark = xp.asarray(colours, dtype=xp.float32)
     wall = (abs(x - 7) < 0.15) & (abs(abs(y) - 2) > 0.3)
     margin = xp.minimum(xp.minimum(x, x[-1] - x), y[-1] - abs(y))
     damping = 4 / period * xp.clip(1 - margin / 2.5, 0, None) ** 2
     gain, memory = (~wall / (1 + damping))[1:-1, 1:-1], (1 - damping)[1:-1, 1:-1]
-    del wall, margin, damping
+    del margin, damping
+
+    def paint(field: Array) -> Array:
+        spread = xp.where(x > 7, 1.7 * xp.sqrt(xp.hypot(x - 7, y) + 1), 0.45)
+        level = xp.tanh(0.5 * field * spread)[..., None]
+        light = abs(level) ** (xp.where(level > 0, crest, trough) + 0.55)
+        return xp.where(wall[..., None], 0.9, dark + 1.1 * light)
 
     for step in range(1, steps + 1):
         here = now[1:-1, 1:-1]
@@ -35,6 +43,8 @@ def wave(rows: int, lib: Any) -> Array:
         now[1:-1, source] += frequency * min(step / (3 * period), 1) * math.sin(frequency * step)
         if step > steps - 4 * period:
             brightness += now[:, screen] ** 2
+        if step % (steps // 4) == 0:
+            lib.cast(xp.round(xp.clip(paint(now), 0, 1) * 255), "uint8")
 
     distance = x[screen] - 7
     difference = (xp.hypot(distance, y + 2) - xp.hypot(distance, y - 2))[:, 0]
