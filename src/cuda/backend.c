@@ -19,8 +19,8 @@ static bool gpus_count(int *count) {
 int cuda_device_count(char *reason, size_t size) {
     static const char *const names[] = {CUDART_FUNCTIONS(DEPENDENCY_SYMBOL)};
     int count = 0;
-    if (dependency_bind(DEPENDENCY_CUDART, &cudart, names, COUNT_OF(names)) &&
-        gpus_count(&count) && count > 0)
+    if (dependency_bind(DEPENDENCY_CUDART, &cudart, names, COUNT_OF(names)) && gpus_count(&count) &&
+        count > 0)
         return count;
     snprintf(reason, size, "%s", call_failed() ? call_failure() : "CUDA finds no GPU");
     call_recover();
