@@ -49,30 +49,30 @@ local transfer = transfer_function(read_volume(arg[2]):type_as(blurred), shape)
 -- Where the model predicts almost no light, rounding must not decide the ratio.
 local floor = math.max(1e-6 * blurred:amax():item(), 1e-30)
 
----Blurs with the PSF, or with its mirror image.
----@param x cv.Array
+---Gives a spectrum's volume, blurred with the PSF or with its mirror image. Volumes are large, so
+---each is closed as soon as it has served, and so is this spectrum.
+---@param spectrum cv.Array
 ---@param mirrored boolean
 ---@return cv.Array
-local function blur(x, mirrored)
-    local spectrum <close> = x:rfftn()
+local function blur(spectrum, mirrored)
     local product <close> = spectrum * (mirrored and transfer:conj() or transfer)
+    spectrum:close()
     return product:irfftn(shape)
 end
 
----Volumes are large, so each is closed as soon as it has served.
 ---@param estimate cv.Array
----@return cv.Array ratio What was seen, over what the estimate predicts.
+---@return cv.Array spectrum That of what was seen, over what the estimate predicts.
 local function misfit(estimate)
-    local predicted <close> = blur(estimate, false)
+    local predicted <close> = blur(estimate:rfftn(), false)
     local bounded <close> = predicted:clamp(floor)
-    return blurred / bounded
+    local ratio <close> = blurred / bounded
+    return ratio:rfftn()
 end
 
 local start = cv.clock()
 local estimate = blurred:full_like(blurred:mean():item())
 for iteration = 1, iterations do
-    local ratio <close> = misfit(estimate)
-    local correction <close> = blur(ratio, true)
+    local correction <close> = blur(misfit(estimate), true)
     local factor <close> = correction:clamp(0)
     estimate:mul_(factor)
     cv.sync()

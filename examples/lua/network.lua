@@ -18,17 +18,25 @@ local function spirals(count)
     return cv.eval(2 * cv.stack({ radius * angle:cos(), radius * angle:sin() }, 2), labels)
 end
 
----The parameters are the weights and the bias of each layer in turn.
+---The parameters are the weights and the bias of each layer in turn. A hidden layer's values are
+---large, so they are closed as soon as they have served, here and in backward().
 ---@param parameters cv.Array[]
 ---@param inputs cv.Array
----@return cv.Array log_probabilities, cv.Array[] layer_inputs
-local function forward(parameters, inputs)
-    local layer_inputs, values = {}, inputs
-    for i = 1, #parameters, 2 do
-        layer_inputs[i] = i == 1 and values or values:tanh()
-        values = layer_inputs[i]:matmul(parameters[i]) + parameters[i + 1]
+---@param kept? cv.Array[] Takes the hidden layers' values, which then stay open.
+---@return cv.Array log_probabilities
+local function forward(parameters, inputs, kept)
+    local values = inputs:matmul(parameters[1]) + parameters[2]
+    for i = 3, #parameters, 2 do
+        local sums <close> = values
+        local hidden = sums:tanh()
+        values = hidden:matmul(parameters[i]) + parameters[i + 1]
+        if kept then
+            kept[i] = hidden
+        else
+            hidden:close()
+        end
     end
-    return values - values:logsumexp(2, { keepdim = true }), layer_inputs
+    return values - values:logsumexp(2, { keepdim = true })
 end
 
 ---The mean cross-entropy.
@@ -45,13 +53,13 @@ end
 ---@param targets cv.Array
 ---@return cv.Array[]
 local function backward(parameters, inputs, targets)
-    local log_probabilities, layer_inputs = forward(parameters, inputs)
-    local gradients, delta = {}, (log_probabilities:exp() - targets) / #inputs
+    local gradients, kept = {}, {}
+    local next_delta = (forward(parameters, inputs, kept):exp() - targets) / #inputs
     for i = #parameters - 1, 1, -2 do
-        gradients[i], gradients[i + 1] = layer_inputs[i]:t():matmul(delta), delta:sum(1)
-        if i > 1 then
-            delta = delta:matmul(parameters[i]:t()) * (1 - layer_inputs[i] ^ 2)
-        end
+        local hidden <close> = kept[i]
+        local delta <close> = next_delta
+        gradients[i], gradients[i + 1] = (hidden or inputs):t():matmul(delta), delta:sum(1)
+        next_delta = hidden and delta:matmul(parameters[i]:t()) * (1 - hidden ^ 2)
     end
     return gradients
 end
