@@ -13,6 +13,8 @@ target_link_libraries(cudavec_lua_core PRIVATE cudavec cudavec_loader cudavec_pl
                       $<$<BOOL:${WIN32}>:${LUA_LIBRARY}>)
 target_compile_definitions(cudavec_lua_core PRIVATE
                            $<IF:$<BOOL:${WIN32}>,LUA_BUILD_AS_DLL,_POSIX_C_SOURCE=200809L>)
+# An operator is some twenty short calls into Lua and the library.
+target_compile_options(cudavec_lua_core PRIVATE $<$<NOT:$<BOOL:${WIN32}>>:-fno-plt>)
 set_target_properties(cudavec_lua_core PROPERTIES
   OUTPUT_NAME core
   PREFIX ""

@@ -12,8 +12,13 @@ static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     cv_array *x = record_allocate(RECORD_HANDLE);
     if (!x)
         return NULL;
-    /* The long lists of extents and strides are set only as far as they are used. */
-    memset(x, 0, offsetof(cv_array, shape));
+    /* Field by field, since compilers clear this much with an instruction that is slow to start.
+     * The long lists of extents and strides are set only as far as they are used. */
+    memset(x->names, 0, sizeof x->names);
+    memset(&x->value, 0, sizeof x->value);
+    x->storage = NULL;
+    x->ndim = 0;
+    x->offset = 0;
     x->references = 1;
     x->temporary = true;
     x->next_temporary = temporaries;
@@ -43,10 +48,13 @@ static void strides_set(cv_array *x, const int64_t *strides) {
 }
 
 static cv_array *with_storage(cv_array *x, int64_t bytes) {
-    x->storage = record_allocate(RECORD_STORAGE);
-    if (!x->storage)
+    storage *store = x->storage = record_allocate(RECORD_STORAGE);
+    if (!store)
         return NULL;
-    *x->storage = (storage){.references = 1, .device = x->device, .bytes = bytes};
+    store->references = 1;
+    store->device = x->device;
+    store->bytes = bytes;
+    memset(&store->data, 0, sizeof *store - offsetof(storage, data));
     return x;
 }
 
@@ -206,13 +214,6 @@ void storage_release(storage *store) {
     else if (store->data && !store->foreign)
         device_release(store->device, store->data, store->bytes);
     record_release(RECORD_STORAGE, store);
-}
-
-cv_array *array_retain(const cv_array *x) {
-    cv_array *counted = (cv_array *)x;
-    if (counted)
-        counted->references++;
-    return counted;
 }
 
 void array_release(cv_array *x) {

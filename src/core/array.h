@@ -74,8 +74,8 @@ typedef struct storage {
     deferred last_rites; /* calls the deleter, after the lock is released */
     int64_t references;  /* handles */
     device *device;
-    char *data;
     int64_t bytes;
+    char *data; /* from here on, all start as 0 */
     expression *pending;
     edge *readers;
     uint64_t visit;
@@ -118,7 +118,12 @@ cv_array *array_counter(const int64_t *shape, int64_t ndim, const int64_t *strid
 
 /* ---- Lifetime ---- */
 
-cv_array *array_retain(const cv_array *x);
+static inline cv_array *array_retain(const cv_array *x) {
+    cv_array *counted = (cv_array *)x;
+    if (counted)
+        counted->references++;
+    return counted;
+}
 void array_release(cv_array *x);
 /* For long loops and large scratch: releases the temporaries made since the mark, but for `keep`,
  * which may be NULL and is returned. */
@@ -144,7 +149,6 @@ static inline bool storage_is_borrowed(const storage *store) {
 static inline char *array_data(const cv_array *x) {
     return x->storage->data ? x->storage->data + x->offset * dtype_size(x->dtype) : NULL;
 }
-int64_t array_size(const cv_array *x);
 bool array_is_contiguous(const cv_array *x, cv_order order);
 bool array_same_shape(const cv_array *a, const cv_array *b);
 /* The least and the greatest of position . strides, for an array that is not empty. */
@@ -161,6 +165,7 @@ static inline int64_t shape_size(const int64_t *shape, int ndim) {
         size *= shape[d];
     return size;
 }
+static inline int64_t array_size(const cv_array *x) { return shape_size(x->shape, x->ndim); }
 void shape_strides(int64_t *strides, const int64_t *shape, int ndim, cv_order order);
 /* Widens `shape` and `names` (which may be NULL) so that x broadcasts to them too. */
 bool shape_broadcast(int64_t *shape, axis_name *names, int *ndim, const cv_array *x);

@@ -142,20 +142,3 @@ void counter_add(cv_counter counter, int64_t amount) { counters[counter] += amou
 int64_t counter_read(cv_counter counter) {
     return (unsigned)counter < COUNTERS ? counters[counter] : -1;
 }
-
-bool add_checked(int64_t *sum, int64_t a, int64_t b) {
-    if (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b)
-        return false;
-    *sum = a + b;
-    return true;
-}
-
-bool multiply_checked(int64_t *result, int64_t a, int64_t b) {
-    const uint64_t x = a < 0 ? 0 - (uint64_t)a : (uint64_t)a;
-    const uint64_t y = b < 0 ? 0 - (uint64_t)b : (uint64_t)b;
-    /* Small factors, the usual case, need no division. */
-    if ((x | y) >> 31 && y && x > INT64_MAX / y)
-        return false;
-    *result = a * b;
-    return true;
-}

@@ -64,8 +64,23 @@ static inline int64_t max64(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t abs64(int64_t a) { return a < 0 ? -a : a; }
 /* For a >= 0 and b > 0. */
 static inline int64_t divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+
 /* Both give false on overflow. */
-bool add_checked(int64_t *sum, int64_t a, int64_t b);
-bool multiply_checked(int64_t *result, int64_t a, int64_t b);
+static inline bool add_checked(int64_t *sum, int64_t a, int64_t b) {
+    if (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b)
+        return false;
+    *sum = a + b;
+    return true;
+}
+
+static inline bool multiply_checked(int64_t *result, int64_t a, int64_t b) {
+    const uint64_t x = a < 0 ? 0 - (uint64_t)a : (uint64_t)a;
+    const uint64_t y = b < 0 ? 0 - (uint64_t)b : (uint64_t)b;
+    /* Small factors, the usual case, need no division. */
+    if ((x | y) >> 31 && y && x > INT64_MAX / y)
+        return false;
+    *result = a * b;
+    return true;
+}
 
 #endif

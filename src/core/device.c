@@ -2,6 +2,7 @@
 
 #include "platform/platform.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,6 +133,15 @@ void devices_forked(void) {
 #endif
 }
 
+int64_t device_bytes_in_use(cv_device id) {
+    return id >= CV_DEVICE_CPU && id < MAX_GPUS ? devices[id + 1].in_use : 0;
+}
+
+/* The lock orders the writers, so none needs a fence. */
+static void use_add(device *where, int64_t bytes) {
+    atomic_store_explicit(&where->in_use, where->in_use + bytes, memory_order_relaxed);
+}
+
 void *device_allocate(device *where, int64_t bytes) {
     if (bytes > where->limit - where->in_use) {
         fail(CV_OUT_OF_MEMORY,
@@ -145,7 +155,7 @@ void *device_allocate(device *where, int64_t bytes) {
              where->label, (long long)bytes, (long long)where->in_use);
         return NULL;
     }
-    where->in_use += bytes;
+    use_add(where, bytes);
     where->peak = max64(where->peak, where->in_use);
     counter_add(CV_COUNTER_ALLOCATIONS, 1);
     return block;
@@ -153,7 +163,7 @@ void *device_allocate(device *where, int64_t bytes) {
 
 void device_release(device *where, void *block, int64_t bytes) {
     where->backend->release(where, block, bytes);
-    where->in_use -= bytes;
+    use_add(where, -bytes);
 }
 
 typedef struct scratch {

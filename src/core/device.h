@@ -13,7 +13,8 @@ struct device {
     char label[16]; /* "cpu" or "cuda:N" */
     char name[256];
     int64_t total_memory, processors, capability;
-    int64_t in_use, peak, limit;
+    _Atomic int64_t in_use; /* written under the lock, and read without it */
+    int64_t peak, limit;
     /* The CUDA stream for launches: NULL, but while the packed interface sets a caller's. */
     void *stream;
 };
@@ -29,6 +30,8 @@ const char *device_cpu_reason(void);
 void devices_shutdown(void);
 void devices_forked(void);
 
+/* The one function here that needs no lock. It gives 0 unless `id` names an open device. */
+int64_t device_bytes_in_use(cv_device id);
 /* Counted against the device's limit. `bytes` is above 0. */
 void *device_allocate(device *where, int64_t bytes);
 void device_release(device *where, void *block, int64_t bytes);

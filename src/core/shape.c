@@ -121,8 +121,6 @@ cv_array *array_permute(const cv_array *x, const int *order) {
     return view;
 }
 
-int64_t array_size(const cv_array *x) { return shape_size(x->shape, x->ndim); }
-
 bool array_is_contiguous(const cv_array *x, cv_order order) {
     int64_t stride = 1;
     bool packed = true;

@@ -14,18 +14,23 @@ void task_begin(task *work, const int64_t *shape, int ndim) {
         work->shape[d] = shape[d];
 }
 
-static int term_add(task *work, term added) {
-    work->terms[work->term_count] = added;
-    return work->term_count++;
+/* Fills the place after the last term, which joins the task when term_count passes it. */
+static term *term_draft(task *work, term_kind kind, value_class result, int source) {
+    term *next = &work->terms[work->term_count];
+    *next = (term){.kind = (uint8_t)kind, .result = (uint8_t)result, .source = (uint8_t)source};
+    return next;
 }
 
-/* Pure terms that are already there are shared. */
-static int term_share(task *work, term wanted) {
+/* Adds the draft, unless the task has the same pure term. */
+static int term_share(task *work) {
+    const term *wanted = &work->terms[work->term_count];
     for (int i = 0; i < work->term_count; i++)
-        if (work->terms[i].source == wanted.source &&
-            memcmp(&work->terms[i], &wanted, sizeof wanted) == 0)
+        if (work->terms[i].source == wanted->source &&
+            work->terms[i].operands[0] == wanted->operands[0] &&
+            work->terms[i].kind == wanted->kind &&
+            memcmp(&work->terms[i], wanted, sizeof *wanted) == 0)
             return i;
-    return term_add(work, wanted);
+    return work->term_count++;
 }
 
 static void operand_copy(operand *to, const operand *from, int ndim) {
@@ -46,42 +51,40 @@ static uint8_t input_share(task *work, const operand *input) {
 }
 
 int task_load(task *work, const operand *input) {
-    return term_share(work, (term){.kind = input->data ? TERM_LOAD : TERM_COUNTER,
-                                   .result = (uint8_t)dtype_class(input->dtype),
-                                   .source = input_share(work, input)});
+    term_draft(work, input->data ? TERM_LOAD : TERM_COUNTER, dtype_class(input->dtype),
+               input_share(work, input));
+    return term_share(work);
 }
 
 int task_gather(task *work, const operand *input, int offset) {
-    return term_share(work, (term){.kind = TERM_GATHER,
-                                   .result = (uint8_t)dtype_class(input->dtype),
-                                   .source = input_share(work, input),
-                                   .operands = {(uint8_t)offset}});
+    term *gathered =
+        term_draft(work, TERM_GATHER, dtype_class(input->dtype), input_share(work, input));
+    gathered->operands[0] = (uint8_t)offset;
+    return term_share(work);
 }
 
 /* Equal scalars stay apart, so that a kernel's structure does not depend on their values. */
 int task_scalar(task *work, scalar value, value_class result) {
     work->scalars[work->scalar_count] = value;
-    return term_add(work, (term){.kind = TERM_SCALAR,
-                                 .result = (uint8_t)result,
-                                 .source = (uint8_t)work->scalar_count++});
+    term_draft(work, TERM_SCALAR, result, work->scalar_count++);
+    return work->term_count++;
 }
 
 int task_user(task *work, const user_function *function, value_class result) {
     work->user = function;
-    return term_add(work, (term){.kind = TERM_USER, .result = (uint8_t)result});
+    term_draft(work, TERM_USER, result, 0);
+    return work->term_count++;
 }
 
 int task_apply(task *work, operation op, value_class runs_in, const int *operands) {
     _Static_assert(OP_COUNT <= UINT8_MAX, "an operation fits a term");
     const operation_row *row = &operation_rows[op];
-    term applied = {.kind = TERM_APPLY,
-                    .result =
-                        (uint8_t)dtype_class(slot_dtype(row->result, class_rows[runs_in].dtype)),
-                    .runs_in = (uint8_t)runs_in,
-                    .source = (uint8_t)op};
+    term *applied = term_draft(work, TERM_APPLY,
+                               dtype_class(slot_dtype(row->result, class_rows[runs_in].dtype)), op);
+    applied->runs_in = (uint8_t)runs_in;
     for (int i = 0; i < row->arity; i++)
-        applied.operands[i] = (uint8_t)operands[i];
-    return term_share(work, applied);
+        applied->operands[i] = (uint8_t)operands[i];
+    return term_share(work);
 }
 
 int task_cast(task *work, int value, cv_dtype from, cv_dtype to) {

@@ -55,7 +55,7 @@ typedef struct task {
     uint8_t results[MAX_OUTPUTS]; /* the term behind each output, in the class of its type */
     operand outputs[MAX_OUTPUTS];
     operand inputs[MAX_INPUTS];
-    term terms[MAX_TERMS];
+    term terms[MAX_TERMS + 1]; /* the last is room for a draft */
     scalar scalars[MAX_TERMS];
 } task;
 

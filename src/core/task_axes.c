@@ -96,6 +96,8 @@ static int axes_merge(task *work, int border) {
 }
 
 static void arrange(task *work, const operand *by, int operand_count) {
+    if (work->ndim == 1 && work->shape[0] != 1)
+        return;
     int order[TASK_DIMS];
     const int count = axes_list(order, work, UINT64_MAX);
     axes_sort(order, count, by, operand_count);

@@ -88,8 +88,40 @@ static int64_t arrange(task *work) {
     return PATCH_SIZE;
 }
 
+static bool is_packed_class(const operand *x) {
+    return x->data && x->strides[0] == 1 && x->dtype == dtype_widened(x->dtype);
+}
+
+/* A lone operation on packed vectors needs no schedule, which takes longer than a small one. */
+static bool run_lone_operation(const task *work) {
+    const term *last = &work->terms[work->term_count - 1];
+    const operand *output = &work->outputs[0];
+    if (work->ndim != 1 || work->mode != WRITE_PLAIN || work->output_count != 1 ||
+        work->results[0] != work->term_count - 1 || last->kind != TERM_APPLY ||
+        !is_packed_class(output) || cpu_workers(task_cost(work)) > 1)
+        return false;
+    const operand *inputs[MAX_ARITY];
+    for (int k = 0; k < MAX_ARITY; k++) {
+        const term *source =
+            &work->terms[last->operands[k < operation_rows[last->source].arity ? k : 0]];
+        if (source->kind != TERM_LOAD || !is_packed_class(&work->inputs[source->source]))
+            return false;
+        inputs[k] = &work->inputs[source->source];
+    }
+    cpu_loop *loop = cpu_loop_of(last->source, last->runs_in);
+    for (int64_t at = 0; at < work->shape[0]; at += PATCH_SIZE)
+        loop(output->data + at * dtype_size(output->dtype),
+             inputs[0]->data + at * dtype_size(inputs[0]->dtype),
+             inputs[1]->data + at * dtype_size(inputs[1]->dtype),
+             inputs[2]->data + at * dtype_size(inputs[2]->dtype),
+             min64(PATCH_SIZE, work->shape[0] - at));
+    return true;
+}
+
 bool cpu_map(device *self, task *work) {
     (void)self;
+    if (run_lone_operation(work))
+        return true;
     result_form forms[] = {work->mode == WRITE_SCATTER_ADD ? FORM_CLASS : FORM_ELEMENT,
                            FORM_OFFSET};
     for (int k = 0; k < MAX_OUTPUTS && work->mode == WRITE_PLAIN; k++)

@@ -74,7 +74,7 @@ typedef struct walk {
     int storages;
     storage *obstacle; /* must be stored first */
     int loaded;
-    const cv_array *loads[MAX_INPUTS];
+    const cv_array **loads;
 } walk;
 
 /* A gather's source is an input of its own, even if it is also loaded. */
@@ -143,7 +143,8 @@ static bool within(expression_size size, int64_t storages, limits limit) {
 static bool settle(expression_size *size, const expression *parent, const cv_array *const *values,
                    int count, int64_t elements, limits limit) {
     for (;;) {
-        walk state = {.serial = serial_next(), .elements = elements};
+        const cv_array *loads[MAX_INPUTS];
+        walk state = {.serial = serial_next(), .elements = elements, .loads = loads};
         if (parent)
             walk_operands(&state, parent);
         for (int i = 0; !parent && i < count; i++)

@@ -132,6 +132,12 @@ const char *cv_cache_directory(void) {
 /* ---- Memory ---- */
 
 cv_status cv_memory_in_use(int64_t *bytes, cv_device id) {
+    /* A binding asks after each operation, so the usual answer takes no lock. */
+    const int64_t used = device_bytes_in_use(id);
+    if (bytes && used > 0) {
+        *bytes = used;
+        return CV_OK;
+    }
     call_begin(__func__);
     const device *where = device_asked(bytes, "bytes", id);
     if (where)
