@@ -175,7 +175,7 @@ static int compare_times(const void *a, const void *b) {
 }
 
 static double time_calls(runner *run, const work *w) {
-    time_batch(run, w, 1);
+    time_batch(run, w, 2); /* compiles it */
     double fitting = BATCH_MS / time_batch(run, w, 1), times[BATCHES];
     int calls = fitting < MOST_CALLS ? (int)fitting + 1 : MOST_CALLS;
     for (int batch = 0; batch < BATCHES; batch++)

@@ -67,13 +67,15 @@ local function run(program, k)
     return answer
 end
 
----The second of two runs, when the kernels are loaded.
+---The third of three runs, when the kernels are compiled and loaded.
 ---@param number integer
 ---@param k integer
 ---@return number milliseconds, number answer, integer peak_bytes
 local function measure(number, k)
-    run(programs[number], k)
-    collectgarbage()
+    for _ = 1, 2 do
+        run(programs[number], k)
+        collectgarbage()
+    end
     cv.sync()
     cv.reset_memory_peak()
     local start = cv.clock()

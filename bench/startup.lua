@@ -18,9 +18,12 @@ if arg[1] == "cold" then
     for i, shape in ipairs(row.inputs) do
         made[i] = inputs.make(i - 1, row.shrink(shape, tonumber(arg[2])), row.dtype)
     end
-    cv.sync()
-    local start = cv.clock()
-    local result = row.work(table.unpack(made)):eval()
-    cv.sync()
-    print(("52\t%f\t%.17g"):format(1000 * (cv.clock() - start), inputs.checksum(result)))
+    for _, number in ipairs { 52, 54 } do
+        cv.sync()
+        local start = cv.clock()
+        local result <close> = row.work(table.unpack(made)):eval()
+        cv.sync()
+        local milliseconds = 1000 * (cv.clock() - start)
+        print(("%d\t%f\t%.17g"):format(number, milliseconds, inputs.checksum(result)))
+    end
 end

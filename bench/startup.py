@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from libraries import PEERS
 from runners import Process, Result
-from suites import BARE_CONTEXT, FIRST_CALL, FIRST_SUM
+from suites import BARE_CONTEXT, FIRST_CALL, FIRST_SUM, SECOND_CALL
 from timing import make_inputs
 from workloads import make_rows
 
@@ -52,6 +52,8 @@ def time_startup(
             }
             for name, process in started.items():
                 cold[name] = process.read_result(FIRST_CALL)
+                if name == "cudavec":
+                    second = process.read_result(SECOND_CALL)
                 process.child.wait()
         if FIRST_SUM in numbers:
             sums = {
@@ -68,6 +70,8 @@ def time_startup(
             library.cv_dependency_path(ctypes.byref(path), b"cudart")
             command = [*ours, "context", os.fsdecode(path.value or b"")]
             yield BARE_CONTEXT, median_time(command, BARE_CONTEXT, environment), {}
+        if SECOND_CALL in numbers and on_gpu:
+            yield SECOND_CALL, second, {}
 
 
 def main(peer: str, device: str, task: str, shrink: str) -> None:

@@ -1,59 +1,11 @@
-/* A task inside a kernel: its arguments, and loading, computing and storing a lane, which is LANES
- * neighbours along the last axis. The host generates "program.cuh", which gives
- *
- *   DIMS, LANES, WIDE       the axes, the lane's length, and whether indices need 64 bits
- *   INPUT_COUNT, OUTPUT_COUNT, SCALAR_COUNT
- *   LOADS(X), COUNTERS(X)   X(input, type or class, pattern) for each input of that kind
- *   STORES(X)               X(output, type, pattern) for each output that is stored
- *   result0_t, result1_t    the results' classes; result1_t is i32 if there is none
- *   RESULT0(name)           the scalar function `name` of result 0's class
- *   SCALARS                 the statements that read the scalars
- *   PROGRAM                 the statements that set r.first[k] and r.second[k] */
+/* Placing, loading, computing and storing a lane of a task. */
 #pragma once
-#include "program.cuh"
+#include "task_arguments.cuh"
 
 /* For names that are themselves settings. */
 #define JOINED(a, b) a##b
 #define OF_TYPE(prefix, type) JOINED(prefix, type)
 #define OF_RESULT0(name) RESULT0(name)
-
-#if WIDE
-typedef u64 index_t;
-typedef i64 offset_t;
-#else
-typedef u32 index_t;
-typedef i32 offset_t;
-#endif
-
-enum access_pattern { VECTOR, UNIT, BROADCAST, STRIDED, TILED };
-
-struct task_axis {
-    i64 extent;
-    i64 count;        /* of positions, or on the last axis of lanes */
-    u32 magic, shift; /* n / count is (mulhi(n, magic) + n) >> shift, for n < 2^31 */
-};
-
-struct task_operand {
-    union {
-        char *data;
-        i64 start;
-    };
-    i64 strides[DIMS];
-};
-
-struct task_arguments {
-    task_axis axes[DIMS];
-    task_operand operands[INPUT_COUNT + OUTPUT_COUNT];
-    u64 scalars[2 * SCALAR_COUNT + 2];
-};
-
-/* The first statement of each kernel that takes a task. From sm_90 on, the host lets such a kernel
- * start while the one before it ends, which hides the gap between them; this waits for the rest. */
-__device__ __forceinline__ void await_earlier_work() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
 
 /* Where a lane starts. */
 struct position {
@@ -227,18 +179,6 @@ __device__ __forceinline__ void task_load_all(const task_arguments &t, lane_inpu
         count_lane<pattern, true>(in[n].in##input, t.operands[input], p[n], LANES);
     COUNTERS(RECOUNT)
 #undef RECOUNT
-}
-
-template <class Value>
-__device__ __forceinline__ Value task_scalar(const task_arguments &t, int index) {
-    Value value;
-    memcpy(&value, &t.scalars[2 * index], sizeof value);
-    return value;
-}
-
-template <class Element, class Offset>
-__device__ __forceinline__ Element task_gather(const task_arguments &t, int input, Offset offset) {
-    return offset < 0 ? Element() : ((const Element *)t.operands[input].data)[offset];
 }
 
 __device__ __forceinline__ void task_compute(const task_arguments &t, const lane_inputs &in,

@@ -6,7 +6,9 @@
 #define SCALAR_TYPES_H
 
 #ifdef __CUDACC__
+#ifndef SCALAR
 #define SCALAR __device__ inline
+#endif
 typedef int i32;
 typedef unsigned u32;
 typedef long long i64;

@@ -22,7 +22,7 @@ static const struct {
 #include "kernels.inc"
 };
 
-enum { HEADER_COUNT = COUNT_OF(embedded) + 1, MOST_OPTIONS = 7 };
+enum { HEADER_COUNT = COUNT_OF(embedded) + 1, MOST_OPTIONS = 8 };
 
 /* Machine code, or PTX for a GPU that the compiler does not know. */
 typedef struct target {
@@ -56,12 +56,14 @@ static bool target_choose(target *chosen, const kernel_source *source, int capab
             best = known[i];
     if (best == 0)
         return fail_to_target(capability);
-    /* NVRTC's own cache would repeat ours. The last two options are not for a user's whole kernel:
-     * -minimal leaves out textures and the device's runtime, which take a while to declare. */
+    /* NVRTC's own cache would repeat ours. The last option is for drafts, and the two before it are
+     * not for a user's whole kernel: -minimal leaves out textures and the device's runtime, which
+     * take a while to declare. */
     *chosen = (target){.ptx = best != capability,
-                       .option_count = source->contracts ? MOST_OPTIONS - 2 : MOST_OPTIONS,
+                       .option_count = MOST_OPTIONS - (source->contracts ? 3 : !source->draft),
                        .options = {chosen->architecture, "-std=c++17", "-default-device",
-                                   "-no-source-include", "-no-cache", "-fmad=false", "-minimal"}};
+                                   "-no-source-include", "-no-cache", "-fmad=false", "-minimal",
+                                   "-Ofc=mid"}};
     snprintf(chosen->architecture, sizeof chosen->architecture, "-arch=%s_%d",
              chosen->ptx ? "compute" : "sm", best);
     return true;
@@ -156,6 +158,16 @@ static bool image_make(text *image, text *ptx, const kernel_source *source, cons
 bool cuda_image(text *image, const kernel_source *source, int capability) {
     target chosen;
     return target_find(&chosen, source, capability) && image_make(image, NULL, source, &chosen);
+}
+
+bool cuda_image_is_cached(const kernel_source *source, int capability) {
+    target chosen;
+    text key = {0}, image = {0};
+    const bool found = target_find(&chosen, source, capability) &&
+                       key_write(&key, source, &chosen) && cache_read(&image, &key);
+    free(key.bytes);
+    free(image.bytes);
+    return found;
 }
 
 bool cuda_compile(text *image, text *ptx, const kernel_source *source, int capability) {

@@ -62,6 +62,18 @@ typedef struct launch {
  * a kernel that wants fma() writes it. */
 bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how);
 
+/* A file with a kernel's entry, settings and arguments, which gives the same bits but compiles
+ * sooner and runs slower. A kernel that must be compiled starts as its draft. Small launches take
+ * no longer for that, so only a second large one has the kernel itself compiled. */
+typedef struct kernel_draft {
+    const char *file;
+    int64_t blocks;
+} kernel_draft;
+
+/* `draft` may be NULL. */
+bool cuda_launch_drafted(device *gpu, const kernel_request *kernel, const launch *how,
+                         const kernel_draft *draft);
+
 /* A user's own text, which may include the files of kernels/, and in which contraction is on. It is
  * compiled once for all of its entries. */
 bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,

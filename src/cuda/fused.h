@@ -14,7 +14,7 @@ enum {
 size_t fused_key(uint8_t key[FUSED_KEY_BYTES], const fused *plan);
 /* The text of "program.cuh". */
 void fused_program(text *out, const fused *plan);
-/* A task_arguments of kernels/task.cuh. */
+/* A task_arguments of kernels/task_arguments.cuh. */
 void fused_arguments(uint64_t words[FUSED_ARGUMENT_WORDS], const fused *plan);
 
 /* Whether a kernel stores the output at each position. */

@@ -126,6 +126,8 @@ bool cuda_map(device *gpu, task *work) {
                                 {"LOGICAL", NULL, written == CV_BOOL}};
     const kernel_request kernel = {"map.cu", "map", settings,
                                    work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings), &plan};
-    return cuda_launch(gpu, &kernel,
-                       &(launch){divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes});
+    const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes};
+    const kernel_draft draft = {"map_draft.cu", divide_up(lanes * plan.lanes, THREADS)};
+    const bool drafts = work->mode == WRITE_PLAIN && !plan.wide && !work->user;
+    return cuda_launch_drafted(gpu, &kernel, &how, drafts ? &draft : NULL);
 }

@@ -14,6 +14,7 @@ struct module {
     cudaLibrary_t library; /* NULL in a rehearsal */
     module_entry *entries;
     unsigned collected; /* its forms that have been, for a pack */
+    bool draft;
     size_t length;
     char key[];
 };
@@ -91,7 +92,7 @@ module *module_load(device *gpu, const void *key, size_t length, const kernel_so
         return NULL;
     }
     module **bucket = bucket_for(key, length);
-    *loaded = (module){*bucket, gpu, library, NULL, collection_forms(), length};
+    *loaded = (module){*bucket, gpu, library, NULL, collection_forms(), source->draft, length};
     memcpy(loaded->key, key, length);
     *bucket = loaded;
     module_counts[gpu->id]++;
@@ -116,7 +117,8 @@ module_entry *module_entry_find(module *loaded, const char *name) {
                               : NULL;
     if (!entry)
         return NULL;
-    *entry = (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion >= 90};
+    *entry =
+        (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion >= 90, loaded->draft, false};
     memcpy(entry->name, name, strlen(name) + 1);
     loaded->entries = entry;
     return entry;

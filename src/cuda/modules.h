@@ -12,12 +12,13 @@ typedef struct module_entry {
     size_t shared_limit; /* the most dynamic shared memory that has been asked for */
     /* Whether it was compiled for sm_90 or later, where await_earlier_work() does wait. */
     bool can_await;
+    bool draft, ran_large; /* the latter is launch.c's */
     char name[];
 } module_entry;
 
 /* NULL, and no failure, if there is none. */
 module *module_find(const device *gpu, const void *key, size_t length);
-/* Loading one may unload all the others. */
+/* Loading one hides any other of its key, and may unload all the others. */
 module *module_load(device *gpu, const void *key, size_t length, const kernel_source *source);
 module_entry *module_entry_find(module *loaded, const char *name);
 

@@ -61,6 +61,14 @@ static bool image_copy(text *image, const pack_entry *entry) {
     return !call_failed();
 }
 
+bool image_needs_compile(const kernel_source *source, int capability) {
+    if (!pack_open())
+        return false;
+    const pack_entry found = pack_find(source, capability);
+    return (!found.image || found.target.ptx) && dependency_present(DEPENDENCY_NVRTC) &&
+           !cuda_image_is_cached(source, capability) && !call_failed();
+}
+
 bool image_obtain(text *image, const kernel_source *source, int capability) {
     if (!pack_open())
         return false;

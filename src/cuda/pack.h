@@ -39,6 +39,8 @@ bool pack_locate(const char **path);
 /* Fills an empty text with what cudaLibraryLoadData() takes: from the pack, else from NVRTC. It
  * fails with CV_MISSING_LIBRARY if neither has it. */
 bool image_obtain(text *image, const kernel_source *source, int capability);
+/* Whether image_obtain() would run NVRTC. */
+bool image_needs_compile(const kernel_source *source, int capability);
 
 /* ---- general.c ---- */
 

@@ -48,7 +48,7 @@ bool entries_next(pack_entry *entry, const text *entries, size_t *offset) {
     memcpy(&header, entries->bytes + *offset, sizeof header);
     if (at + header.image_bytes > entries->length)
         return false;
-    *entry = (pack_entry){{strings[0], strings[1], strings[2], header.contracts != 0},
+    *entry = (pack_entry){{strings[0], strings[1], strings[2], header.contracts != 0, false},
                           {header.capability, header.ptx != 0},
                           entries->bytes + at,
                           header.image_bytes};

@@ -1,4 +1,4 @@
-/* The generated part of a fused kernel: the macros that kernels/task.cuh lists. */
+/* The generated part of a fused kernel: the macros that kernels/task_arguments.cuh lists. */
 #include "cuda/fused.h"
 
 static const char *const pattern_names[] = {"VECTOR", "UNIT", "BROADCAST", "STRIDED", "TILED"};
@@ -42,7 +42,7 @@ static void value_write(text *out, const task *work, const term *step) {
         break;
     case TERM_COUNTER: text_print(out, "in.in%d.at[k]", source); break;
     case TERM_SCALAR:
-        text_print(out, "task_scalar<%s>(t, %d)", class_name(step->result), source);
+        text_print(out, "TASK_SCALAR(%s, %d)", class_name(step->result), source);
         break;
     case TERM_GATHER: {
         const char *type = dtype_name(work->inputs[source].dtype);
@@ -87,6 +87,9 @@ void fused_program(text *out, const fused *plan) {
                work->input_count, work->output_count, work->scalar_count);
     text_print(out, "typedef %s result0_t;\ntypedef %s result1_t;\n#define RESULT0(name) name##_%s",
                result_class(work, 0), result_class(work, 1), result_class(work, 0));
+    text_print(out, "\n#define AXES(X, ...)");
+    for (int d = work->ndim - 1; d >= 0; d--)
+        text_print(out, " X(%d, __VA_ARGS__)", d);
     inputs_write(out, plan, "LOADS", TERM_LOAD);
     inputs_write(out, plan, "COUNTERS", TERM_COUNTER);
     text_print(out, "\n#define STORES(X)");

@@ -1,0 +1,50 @@
+/* The draft of map.cu: the same results from a thread for each element, which compiles in under
+ * half the time. It does not scatter, and its indices have 32 bits. It is all macros, since each
+ * loop, template and call would add to that time.
+ *
+ * Settings: THREADS. */
+#define SCALAR __device__ __forceinline__
+#include "task_arguments.cuh"
+
+/* Takes an axis's position off `lane`, a row-major count. */
+#define LOCATE(d, lane)                                                                       \
+    const u32 outer##d = d ? (__umulhi(lane, t.axes[d].magic) + lane) >> t.axes[d].shift : 0; \
+    const u32 own##d = d ? lane - outer##d * (u32)t.axes[d].count : lane;                     \
+    const u32 at##d = d == DIMS - 1 ? own##d * LANES + threadIdx.x % LANES : own##d;          \
+    lane = outer##d;
+#define STEP(d, Offset, operand, pattern)                                            \
+    +(Offset)at##d *(d < DIMS - 1 || pattern == STRIDED ? (Offset)operand.strides[d] \
+                                                        : pattern != BROADCAST)
+#define PAST_END(d, ...) || (d == DIMS - 1 && at##d >= (u32)t.axes[d].extent)
+#define ELEMENT(operand, type, pattern) \
+    ((element_##type *)operand.data)[AXES(STEP, i32, operand, pattern)]
+
+#define LOAD_MEMBER(input, type, pattern) \
+    struct {                              \
+        element_##type at[1];             \
+    } in##input;
+#define COUNTER_MEMBER(input, type, pattern) \
+    struct {                                 \
+        type at[1];                          \
+    } in##input;
+#define READ(input, type, pattern) in.in##input.at[0] = ELEMENT(t.operands[input], type, pattern);
+#define COUNT(input, type, pattern) \
+    in.in##input.at[0] = (type)t.operands[input].start AXES(STEP, type, t.operands[input], pattern);
+#define RESULT_0 r.first[0]
+#define RESULT_1 r.second[0]
+#define WRITE(output, type, pattern) \
+    ELEMENT(t.operands[INPUT_COUNT + output], type, pattern) = store_##type(RESULT_##output);
+
+/* clang-format off */
+extern "C" __global__ void map(const task_arguments t, const i64 lanes) {
+    await_earlier_work();
+    const u32 first = blockIdx.x * (THREADS / LANES) + threadIdx.x / LANES;
+    u32 lane = first;
+    AXES(LOCATE, lane)
+    if (first >= (u32)lanes AXES(PAST_END, ))
+        return;
+    struct { LOADS(LOAD_MEMBER) COUNTERS(COUNTER_MEMBER) } in;
+    struct { result0_t first[1]; result1_t second[1]; } r;
+    enum { k };
+    LOADS(READ) COUNTERS(COUNT) SCALARS PROGRAM STORES(WRITE)
+}

@@ -1,0 +1,69 @@
+"""On a GPU, an expression's draft gives the values of its tuned kernel, to the last bit."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import LuaError, expect, lua, server, wide
+from samples import COMPLEX, DTYPES, layouts, numbered, real_type, sample, special
+
+TABLE = Path(__file__).parents[2] / "src/core/operations.def"
+OPERATIONS = re.findall(r"^EXPORTED\((\w+), (\d)", TABLE.read_text(), re.MULTILINE)
+
+
+def result_of(code, inputs):
+    try:
+        return lua(code, **inputs)
+    except LuaError as error:
+        assert re.search("not defined|complex|type", error.args[0]), error.args
+        return None
+
+
+@pytest.fixture
+def compare(monkeypatch, tmp_path):
+    """Runs each (code, inputs) both ways, and gives how many of them the types allow."""
+
+    def run(cases):
+        if lua("cv.empty(1):device()") == "cpu":
+            pytest.skip("the CPU back end has no drafts")
+        tuned = [result_of(*case) for case in cases]
+        assert server.stop() == 0
+        monkeypatch.setenv("CUDAVEC_DRAFTS", "1")
+        monkeypatch.setenv("CUDAVEC_CACHE_DIR", str(tmp_path))
+        allowed = [pair for pair in zip(cases, tuned, strict=True) if pair[1] is not None]
+        for (code, inputs), expected in allowed:
+            drafted = lua(code, **inputs)
+            expect(drafted, expected)
+            zeros = wide(expected).real == 0
+            expect(np.signbit(wide(drafted).real[zeros]), np.signbit(wide(expected).real[zeros]))
+        assert server.stop() == 0
+        assert any(b"map_draft.cu" in entry.read_bytes() for entry in tmp_path.iterdir())
+        return len(allowed)
+
+    return run
+
+
+@pytest.mark.parametrize("dtype", ["int32", "float32", "float64", "complex64"])
+def test_every_operation(compare, dtype):
+    values = np.concatenate([special(real_type(dtype)), sample(40, real_type(dtype))])
+    values = values[(abs(values) < 1e6) | ~np.isfinite(values)] if dtype != "int32" else values % 31
+    a, b = (grid.ravel() for grid in np.meshgrid(values, values))
+    if dtype in COMPLEX:
+        a, b = (np.stack(parts, 1).view(dtype).ravel() for parts in [(a, b), (b[::-1], a)])
+    inputs = {"a": a, "b": b, "c": np.roll(a, 7)}
+    cases = [(f"cv.{name}({','.join('abc'[: int(arity)])})", inputs) for name, arity in OPERATIONS]
+    assert compare(cases) > 30
+
+
+def test_types_and_layouts(compare):
+    cases = [("x:clone() + x", {"x": numbered(1031, dtype)}) for dtype in DTYPES]
+    for dtype in "int8", "float32":
+        for x in layouts(numbered((3, 5, 37), dtype)):
+            cases.append(("x * row + column", {"x": x, "row": x[0, 0], "column": x[:, :, :1]}))
+            cases.append(("x:mul_(3)", {"x": x}))
+    x = sample((9, 33), "float32")
+    counted = ["x:roll(5, 2)", "x:tril()", "x:pad{1, 2, 3, 4}", "x:flip(2) + 1"]
+    counted += [f"cv.manual_seed(3); return x:{name}_like()" for name in ["rand", "randn"]]
+    cases += [(code, {"x": x}) for code in counted]
+    assert compare(cases) == len(cases)
