@@ -23,7 +23,9 @@ typedef struct key_rule {
 key_rule key_rule_of(const key_rows *rows);
 
 /* A stable sort of each row. One of the results may be NULL. Unless elements are single bytes,
- * `values` may be the rows themselves. */
+ * `values` may be the rows themselves, or rows longer than LONG_SORT may lie in `positions`: the
+ * first pass reads them all, and writes only scratch memory. */
+enum { LONG_SORT = 4096 };
 typedef struct sorting {
     key_rows rows;
     void *values;

@@ -107,6 +107,7 @@ static bool sort_in_passes(device *gpu, const sorting *work) {
 
 bool cuda_sort(device *gpu, const sorting *work) {
     const key_rows *rows = &work->rows;
+    _Static_assert((int)TILE <= (int)LONG_SORT, "long rows are sorted in passes");
     if (rows->length > TILE)
         return sort_in_passes(gpu, work);
     const key_kernels kernels = {"sort_rows.cu", rows, THREADS, {{"ITEMS", NULL, TILE_ITEMS}}};

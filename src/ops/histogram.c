@@ -192,10 +192,12 @@ static cv_array *bins_between(const cv_array *x, const cv_array *edges) {
                   apply2(OP_sub, after, weak_int(1)), weak_int(-1));
 }
 
-/* Searching stores a position for each element, so a large x goes in pieces. */
+/* Searching stores a position and a cast of each element, up to 16 bytes, so a large x goes in
+ * pieces. */
 static void totals_add_between(const cv_array *totals, const cv_array *x, const cv_array *edges,
                                const cv_array *weights) {
-    const int64_t size = array_size(x), piece = max64(size / 16 + 1, 1 << 20);
+    const int64_t size = array_size(x),
+                  piece = max64(size / 16 * dtype_size(x->dtype) + 16, 1 << 14);
     x = array_ravel(x);
     weights = weights ? array_ravel(array_operand(weights, weights->dtype, edges->device)) : NULL;
     const temporaries_mark mark = temporaries_now();

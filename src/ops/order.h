@@ -17,6 +17,9 @@ bool array_sort(cv_array **values, cv_array **positions, const cv_array *x, int 
                 bool descending, int64_t origin);
 cv_array *array_sorted(const cv_array *x, int axis, bool descending);
 cv_array *array_argsort(const cv_array *x, int axis, bool descending);
+/* The same, ascending, of all of x in row-major order. They give vectors. */
+cv_array *array_sorted_all(const cv_array *x);
+cv_array *array_argsort_all(const cv_array *x);
 /* For each of `values`, how many entries of the ascending `sorted` are below it, or with `right`
  * not above it. `sorted` is a vector, or has the shape of `values` but for the last axis. */
 cv_array *array_searchsorted(const cv_array *sorted, const cv_array *values, bool right);
@@ -25,9 +28,16 @@ cv_array *array_searchsorted(const cv_array *sorted, const cv_array *values, boo
 
 /* Uninitialised, with x's shape, device and names, and column-major if x is. */
 cv_array *array_new_like(const cv_array *x, cv_dtype dtype);
-/* The rows along the last axis of a row-major array. */
-key_rows key_rows_of(const cv_array *packed, bool descending);
-/* A row-major array with x's last axis moved to `axis`. */
-cv_array *array_rows_back(const cv_array *x, int axis);
+
+/* Either may be NULL. */
+typedef struct picks {
+    cv_array *values, *positions;
+} picks;
+
+/* Gives some entries for each row along the last axis. */
+typedef picks row_work(const cv_array *rows, const void *options);
+/* Does that work along `axis`, and gives row-major results with x's names. If x is large, a part of
+ * its rows goes at a time, so that the work's memory is that many times less. */
+picks picks_along(const cv_array *x, int axis, row_work *work, const void *options, int64_t parts);
 
 #endif

@@ -2,10 +2,6 @@
 #include "ops/ops.h"
 #include "ops/order.h"
 
-typedef struct picks {
-    cv_array *values, *positions;
-} picks;
-
 static cv_status return_picks(cv_array **values, cv_array **positions, picks found,
                               uint32_t dropped) {
     const cv_array *results[] = {array_drop_axes(found.values, dropped),
@@ -109,8 +105,11 @@ static cv_array *may_precede(const cv_array *a, const cv_array *b, bool descendi
 static cv_array *leading_positions(const cv_array *rows, int64_t k, bool descending) {
     const int last = rows->ndim - 1;
     const selection work = {.rows.descending = descending, .rank = k - 1};
+    const temporaries_mark mark = temporaries_now();
     const picks kth = select_along(rows, axis_bit(last), work);
-    const cv_array *places = array_positions(rows, axis_bit(last), 0, CV_INT64);
+    temporaries_keep(mark, (const cv_array *[]){kth.values, kth.positions}, 2);
+    const cv_array *places =
+        array_positions(rows, axis_bit(last), 0, counter_dtype(rows->shape[last]));
     const cv_array *chosen = apply3(
         OP_where, apply2(OP_le, places, kth.positions), may_precede(rows, kth.values, descending),
         apply1(OP_logical_not, may_precede(kth.values, rows, descending)));
@@ -119,22 +118,52 @@ static cv_array *leading_positions(const cv_array *rows, int64_t k, bool descend
     return array_reshape(array_compact(places, chosen), kept.shape, kept.ndim);
 }
 
-static picks top_of_rows(const cv_array *rows, int64_t k, bool descending, int32_t origin) {
+typedef struct top_options {
+    int64_t k;
+    bool descending;
+    int32_t origin;
+} top_options;
+
+/* The first k positions of each row's sort, from 0. Up to two thirds of a row, selecting first
+ * takes less memory than sorting it all. Positions are so large beside a narrow type that it
+ * selects for longer, and then finds its places twice so as not to hold them during the sort. */
+static cv_array *top_positions(const cv_array *rows, int64_t k, bool descending) {
+    const int last = rows->ndim - 1;
+    const int64_t length = rows->shape[last];
+    const bool most = k > length / 3 * 2;
+    if (most && (dtype_size(rows->dtype) > 2 || k > length / 8 * 7))
+        return array_narrow(array_argsort(rows, last, descending), last, 0, k);
+    const temporaries_mark mark = temporaries_now();
+    const cv_array *places = temporaries_release(mark, leading_positions(rows, k, descending));
+    const cv_array *chosen = array_take_along(rows, last, places);
+    if (most)
+        chosen = temporaries_release(mark, array_stored(chosen));
+    cv_array *order = array_argsort(chosen, last, descending);
+    if (most && (order = temporaries_release(mark, order)))
+        places = leading_positions(rows, k, descending);
+    return order && array_assign(order, array_take_along(places, last, order), NULL) ? order : NULL;
+}
+
+static picks top_of_rows(const cv_array *rows, const void *options) {
+    const top_options *how = options;
     const int last = rows->ndim - 1;
     picks top = {0};
-    if (k == 0)
-        rows = array_narrow(rows, last, 0, 0);
-    if (!rows || array_size(rows) <= FEW_ELEMENTS || k > rows->shape[last] / 2) {
-        array_sort(&top.values, &top.positions, rows, last, descending, origin);
-        return (picks){array_narrow(top.values, last, 0, k),
-                       array_narrow(top.positions, last, 0, k)};
+    if (how->k == 0 || array_size(rows) <= FEW_ELEMENTS) {
+        array_sort(&top.values, &top.positions, how->k ? rows : array_narrow(rows, last, 0, 0),
+                   last, how->descending, how->origin);
+        return (picks){array_narrow(top.values, last, 0, how->k),
+                       array_narrow(top.positions, last, 0, how->k)};
     }
-    rows = array_packed(rows, CV_ROW_MAJOR);
-    const cv_array *places = rows ? leading_positions(rows, k, descending) : NULL;
-    array_sort(&top.values, &top.positions, array_take_along(rows, last, places), last, descending,
-               0);
-    top.positions = apply2(OP_add, array_take_along(places, last, top.positions), weak_int(origin));
-    return top;
+    const temporaries_mark mark = temporaries_now();
+    rows = array_stored(rows);
+    top.positions = rows ? top_positions(rows, how->k, how->descending) : NULL;
+    temporaries_keep(mark, (const cv_array *[]){rows, top.positions}, 2);
+    top.values = array_stored(array_take_along(rows, last, top.positions));
+    /* The gather's offsets go, or the write would keep a copy of the positions for them. */
+    temporaries_keep(mark, (const cv_array *[]){top.values, top.positions}, 2);
+    if (top.values && how->origin != 0)
+        array_assign(top.positions, apply2(OP_add, top.positions, weak_int(how->origin)), NULL);
+    return call_failed() ? (picks){0} : top;
 }
 
 cv_status cv_topk(cv_array **values, cv_array **positions, const cv_array *x, int64_t k,
@@ -145,9 +174,10 @@ cv_status cv_topk(cv_array **values, cv_array **positions, const cv_array *x, in
     if (!x || !axis_check(&along, axis, x->ndim) || !origin_check(origin) ||
         !k_check(k, 0, x->shape[along]))
         return call_end();
-    const cv_array *rows = array_movedim(x, along, x->ndim - 1);
-    picks top = rows ? top_of_rows(rows, k, largest, origin) : (picks){0};
-    top.values = array_named(array_rows_back(top.values, along), x->names);
-    top.positions = array_named(array_rows_back(top.positions, along), x->names);
+    /* Each entry takes up to 24 bytes on its way, and all of them should take about as much as x.
+     */
+    const int64_t share = divide_up(x->shape[along], max64(k, 1));
+    const int64_t parts = divide_up(24, dtype_size(x->dtype) * max64(share, 1));
+    const picks top = picks_along(x, along, top_of_rows, &(top_options){k, largest, origin}, parts);
     return return_picks(values, positions, top, 0);
 }

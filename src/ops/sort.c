@@ -4,48 +4,91 @@
 
 #include <string.h>
 
-key_rows key_rows_of(const cv_array *packed, bool descending) {
+static key_rows key_rows_of(const cv_array *packed) {
     return (key_rows){array_data(packed), shape_size(packed->shape, packed->ndim - 1),
-                      packed->shape[packed->ndim - 1], packed->dtype, descending};
-}
-
-cv_array *array_rows_back(const cv_array *x, int axis) {
-    cv_array *moved = x ? array_movedim(x, x->ndim - 1, axis) : NULL;
-    if (!moved || array_is_contiguous(moved, CV_ROW_MAJOR))
-        return moved;
-    return array_clone(moved, CV_ROW_MAJOR);
+                      packed->shape[packed->ndim - 1], packed->dtype, false};
 }
 
 static cv_array *rows_like(const cv_array *x, cv_dtype dtype) {
     return array_named(array_new(x->shape, x->ndim, dtype, CV_ROW_MAJOR, x->device), x->names);
 }
 
+typedef struct sort_options {
+    bool values, positions; /* which results are wanted */
+    bool descending;
+    bool whole; /* all of the array is one row */
+    int64_t origin;
+} sort_options;
+
+/* A packed copy of x, at the start of the memory of an int64 array of its shape. */
+static cv_array *packed_within(const cv_array *order, const cv_array *x) {
+    cv_array *room = array_view(order);
+    if (!room)
+        return NULL;
+    room->dtype = x->dtype;
+    return array_assign(room, x, NULL) ? room : NULL;
+}
+
+static picks sort_rows(const cv_array *x, const void *options) {
+    const sort_options *how = options;
+    const int64_t size = array_size(x), length = how->whole ? size : x->shape[x->ndim - 1];
+    const bool narrow = dtype_size(x->dtype) == 1;
+    const bool copied = !x->storage || array_is_pending(x) || !array_is_contiguous(x, CV_ROW_MAJOR);
+    const bool within = !how->values && copied && !narrow && length > LONG_SORT;
+    picks found = {NULL, how->positions ? rows_like(x, CV_INT64) : NULL};
+    cv_array *packed = within ? packed_within(found.positions, x) : array_packed(x, CV_ROW_MAJOR);
+    if (call_failed())
+        return (picks){0};
+    /* A copy that packing made is ours to sort in place. */
+    cv_array *sorted = !within && !narrow && packed->storage != x->storage ? packed : NULL;
+    if (how->values)
+        found.values = sorted = sorted ? sorted : rows_like(x, x->dtype);
+    if (size > 0 && !call_failed()) {
+        const sorting work = {
+            {array_data(packed), size / length, length, x->dtype, how->descending},
+            sorted ? array_data(sorted) : NULL,
+            how->positions ? (int64_t *)array_data(found.positions) : NULL,
+            how->origin};
+        counter_add(CV_COUNTER_LAUNCHES, 1);
+        if (x->device->backend->sort(x->device, &work))
+            device_scratch_release(); /* it is large, and the caller may have more to do */
+    }
+    return call_failed() ? (picks){0} : found;
+}
+
+/* Positions are large beside a narrow type. They may not be held twice, nor beside a copy of x. */
+static int64_t sort_parts(const cv_array *x, int axis) {
+    const int64_t size = dtype_size(x->dtype);
+    const bool in_order = axis == x->ndim - 1 && array_is_contiguous(x, CV_ROW_MAJOR);
+    /* A part's results are held beside the whole, so two parts would take more than one. */
+    const bool two_rows = array_size(x) == 2 * x->shape[axis];
+    return size == 8 || (in_order && (size != 2 || two_rows)) ? 1 : 2 + 4 / size;
+}
+
 bool array_sort(cv_array **values, cv_array **positions, const cv_array *x, int axis,
                 bool descending, int64_t origin) {
-    cv_array *packed = x ? array_packed(array_movedim(x, axis, x->ndim - 1), CV_ROW_MAJOR) : NULL;
-    if (!packed)
+    if (!x)
         return false;
-    /* A copy that packing made is ours to sort in place. */
-    cv_array *sorted = packed->storage != x->storage && dtype_size(x->dtype) > 1 ? packed : NULL;
-    if (values && !sorted)
-        sorted = rows_like(packed, x->dtype);
-    const cv_array *order = positions ? rows_like(packed, CV_INT64) : NULL;
-    if (call_failed())
-        return false;
-    if (array_size(x) > 0) {
-        const sorting work = {key_rows_of(packed, descending), sorted ? array_data(sorted) : NULL,
-                              order ? (int64_t *)array_data(order) : NULL, origin};
-        counter_add(CV_COUNTER_LAUNCHES, 1);
-        if (!x->device->backend->sort(x->device, &work))
-            return false;
-        device_scratch_release(); /* it is large, and the caller may have more to do */
-    }
+    const sort_options how = {values != NULL, positions != NULL, descending, false, origin};
+    const picks found = picks_along(x, axis, sort_rows, &how, positions ? sort_parts(x, axis) : 1);
     if (values)
-        *values = array_rows_back(sorted, axis);
+        *values = found.values;
     if (positions)
-        *positions = array_rows_back(order, axis);
+        *positions = found.positions;
     return !call_failed();
 }
+
+static cv_array *sort_all(const cv_array *x, bool values) {
+    if (!x)
+        return NULL;
+    const temporaries_mark mark = temporaries_now();
+    const picks found = sort_rows(x, &(sort_options){values, !values, .whole = true});
+    return temporaries_release(mark, array_ravel(values ? found.values : found.positions));
+}
+
+cv_array *array_sorted_all(const cv_array *x) { return sort_all(x, true); }
+
+cv_array *array_argsort_all(const cv_array *x) { return sort_all(x, false); }
 
 cv_array *array_sorted(const cv_array *x, int axis, bool descending) {
     cv_array *values;
@@ -103,7 +146,7 @@ static cv_array *search(const cv_array *sorted, const cv_array *values, bool rig
     cv_array *result = sorted && values ? rows_like(values, CV_INT64) : NULL;
     if (!result || array_size(result) == 0)
         return result;
-    const key_rows rows = key_rows_of(sorted, false);
+    const key_rows rows = key_rows_of(sorted);
     const searching work = {.rows = rows,
                             .values = array_data(values),
                             .queries = array_size(values) / rows.count,

@@ -17,88 +17,130 @@ static cv_array *run_heads(const cv_array *sorted) {
                   apply2(OP_eq, places, weak_int(0)));
 }
 
-/* Sorts all of x into a vector. `order` may be NULL. */
-static cv_array *sort_all(cv_array **order, const cv_array *x) {
-    cv_array *sorted = NULL;
-    x = array_ravel(array_argument(x, "x"));
+/* Positions in a vector of this length, in the narrowest type that serves. */
+static cv_array *positions_narrowed(const cv_array *positions, int64_t length) {
+    return array_cast(positions, counter_dtype(length));
+}
+
+/* The positions in the flattened x that sort it. */
+static cv_array *order_of_all(const cv_array *x) {
     if (!x || !dtype_is_complex(x->dtype))
-        return array_sort(&sorted, order, x, 0, false, 0) ? sorted : NULL;
-    const cv_array *by_imag = array_argsort(apply1(OP_imag, x), 0, false);
-    const cv_array *by_real = array_argsort(apply1(OP_real, array_take(x, 0, by_imag)), 0, false);
-    cv_array *by_both = array_stored(array_take(by_imag, 0, by_real));
-    if (order)
-        *order = by_both;
-    return array_stored(array_take(x, 0, by_both));
-}
-
-static cv_array *run_starts(const cv_array *sorted) {
-    if (!sorted)
-        return NULL;
-    const cv_dtype dtype = counter_dtype(sorted->shape[0] + 1);
-    return array_compact(array_positions(sorted, 1, 0, dtype), run_heads(sorted));
-}
-
-static cv_array *run_lengths(const cv_array *starts, const cv_array *sorted) {
-    if (!starts)
-        return NULL;
+        return array_argsort_all(x);
     const temporaries_mark mark = temporaries_now();
-    const cv_array *ends = array_pad(starts, (int64_t[]){0}, (int64_t[]){1}, CV_PAD_CONSTANT,
-                                     weak_int(sorted->shape[0]));
-    return temporaries_release(mark,
-                               array_stored(array_cast(array_differences(ends, 0), CV_INT64)));
+    const cv_array *by_imag = temporaries_release(
+        mark,
+        array_stored(positions_narrowed(array_argsort_all(apply1(OP_imag, x)), array_size(x))));
+    const cv_array *by_real =
+        array_argsort_all(apply1(OP_real, array_take(array_ravel(x), 0, by_imag)));
+    temporaries_keep(mark, (const cv_array *[]){by_imag, by_real}, 2);
+    return temporaries_release(mark, array_stored(array_take(by_imag, 0, by_real)));
 }
 
-/* For each sorted element, the number of its run, from 1. */
-static cv_array *run_numbers(const cv_array *sorted) {
-    return sorted ? array_cumsum(array_cast(run_heads(sorted), counter_dtype(sorted->shape[0])), 0)
-                  : NULL;
+static cv_array *taken_from_all(const cv_array *x, const cv_array *order) {
+    const temporaries_mark mark = temporaries_now();
+    return temporaries_release(mark, array_stored(array_take(array_ravel(x), 0, order)));
 }
 
-/* Those numbers, in the places that x's elements had before the sort. */
-static cv_array *numbers_unsorted(const cv_array *x, const cv_array *numbers, const cv_array *order,
-                                  int32_t origin) {
-    const cv_array *placed = numbers ? array_new_like(numbers, CV_INT64) : NULL;
-    if (!placed ||
-        !array_scatter(placed, order, apply2(OP_add, numbers, weak_int(origin - 1)), false))
+static cv_array *sorted_vector(const cv_array *x) {
+    if (!x || !dtype_is_complex(x->dtype))
+        return array_sorted_all(x);
+    const temporaries_mark mark = temporaries_now();
+    return temporaries_release(mark, taken_from_all(x, order_of_all(x)));
+}
+
+static cv_array *run_starts(const cv_array *heads) {
+    if (!heads)
         return NULL;
-    return array_named(array_reshape(placed, x->shape, x->ndim), x->names);
+    return array_compact(array_positions(heads, 1, 0, counter_dtype(heads->shape[0] + 1)), heads);
+}
+
+/* Pending, for runs that fill a vector of this length. */
+static cv_array *run_lengths(const cv_array *starts, int64_t length) {
+    if (!starts || array_size(starts) == 0)
+        return array_cast(starts, CV_INT64);
+    const cv_array *next = array_roll_pending(starts, (int64_t[]){-1});
+    const cv_array *ends = apply3(OP_where, next, next, weak_int(length));
+    return array_cast(apply2(OP_sub, ends, starts), CV_INT64);
 }
 
 cv_status cv_unique(cv_array **result, const cv_array *x) {
     call_begin(__func__);
-    const cv_array *sorted = sort_all(NULL, x);
+    const cv_array *sorted = sorted_vector(array_argument(x, "x"));
     return call_return(result, array_compact(sorted, run_heads(sorted)));
 }
 
 cv_status cv_unique_counts(cv_array **values, cv_array **counts, const cv_array *x) {
     call_begin(__func__);
     const temporaries_mark mark = temporaries_now();
-    const cv_array *sorted = temporaries_release(mark, sort_all(NULL, x));
-    const cv_array *starts = run_starts(sorted);
-    const cv_array *results[] = {array_stored(array_take(sorted, 0, starts)),
-                                 run_lengths(starts, sorted)};
+    const cv_array *sorted = sorted_vector(array_argument(x, "x"));
+    const int64_t length = sorted ? sorted->shape[0] : 0;
+    const cv_array *starts = run_starts(run_heads(sorted));
+    const cv_array *distinct = array_stored(array_take(sorted, 0, starts));
+    temporaries_keep(mark, (const cv_array *[]){distinct, starts}, 2);
+    const cv_array *results[] = {distinct, array_stored(run_lengths(starts, length))};
     return call_return_all((cv_array **[]){values, counts}, results, 2);
 }
 
+/* The number of each sorted element's run, in the place that it had before the sort. */
+static cv_array *inverse_by_order(const cv_array *heads, const cv_array *order, int32_t origin) {
+    const cv_array *numbers =
+        heads && order ? array_cumsum(array_cast(heads, order->dtype), 0) : NULL;
+    cv_array *inverse = array_new_like(numbers, CV_INT64);
+    return inverse && array_scatter(inverse, order, apply2(OP_add, numbers, weak_int(origin - 1)),
+                                    false)
+               ? inverse
+               : NULL;
+}
+
+/* The same with no order to hold. A search takes all NaN for one, but they are the last of the
+ * distinct values, in the order in which they occur. */
+static cv_array *inverse_by_search(const cv_array *x, const cv_array *distinct, int32_t origin) {
+    x = array_ravel(x);
+    cv_array *inverse = array_searchsorted(distinct, x, false);
+    if (inverse && dtype_is_inexact(x->dtype)) {
+        const cv_array *places = run_starts(apply1(OP_isnan, x));
+        if (places)
+            array_scatter(
+                inverse, places,
+                array_positions(places, 1, distinct->shape[0] - places->shape[0], CV_INT64), false);
+    }
+    if (inverse && origin != 0)
+        array_assign(inverse, apply2(OP_add, inverse, weak_int(origin)), NULL);
+    return call_failed() ? NULL : inverse;
+}
+
+/* Each step lets go of what the later ones do not need, and the inverse takes the room of the
+ * sort's positions. The first positions and the counts stay pending, at half their size, as hosts
+ * drop those that were not asked for. */
 cv_status cv_unique_all(cv_array **values, cv_array **positions, cv_array **inverse,
                         cv_array **counts, const cv_array *x, int32_t origin) {
     call_begin(__func__);
-    if (!origin_check(origin))
+    if (!origin_check(origin) || !(x = array_stored(array_argument(x, "x"))))
         return call_end();
+    const int64_t length = array_size(x);
     const temporaries_mark mark = temporaries_now();
-    cv_array *order = NULL;
-    const cv_array *sorted = sort_all(&order, x);
-    temporaries_keep(mark, (const cv_array *[]){sorted, order}, 2);
-    const cv_array *starts = run_starts(sorted), *lengths = run_lengths(starts, sorted);
-    const cv_array *distinct = array_stored(array_take(sorted, 0, starts));
-    const cv_array *firsts =
-        array_stored(apply2(OP_add, array_take(order, 0, starts), weak_int(origin)));
-    /* The largest result comes last, and finds room where the others' scratch was. */
-    temporaries_keep(mark, (const cv_array *[]){distinct, firsts, lengths, order, sorted}, 5);
-    const cv_array *numbers = run_numbers(sorted);
-    temporaries_keep(mark, (const cv_array *[]){distinct, firsts, lengths, order, numbers}, 5);
-    const cv_array *results[] = {distinct, firsts, numbers_unsorted(x, numbers, order, origin),
-                                 lengths};
+    const cv_array *order = order_of_all(x), *sorted = taken_from_all(x, order);
+    const cv_array *heads = array_stored(run_heads(sorted));
+    const cv_array *distinct = array_compact(sorted, heads), *numbers = NULL;
+    temporaries_keep(mark, (const cv_array *[]){distinct, heads, order}, 3);
+    const bool searches = dtype_size(x->dtype) < dtype_size(counter_dtype(length));
+    order = positions_narrowed(order, length);
+    if (!searches) {
+        order = array_stored(order);
+        temporaries_keep(mark, (const cv_array *[]){distinct, heads, order}, 3);
+        numbers = inverse_by_order(heads, order, origin);
+        temporaries_keep(mark, (const cv_array *[]){distinct, heads, order, numbers}, 4);
+    }
+    const cv_array *firsts = array_compact(order, heads);
+    temporaries_keep(mark, (const cv_array *[]){distinct, heads, firsts, numbers}, 4);
+    const cv_array *starts = run_starts(heads);
+    temporaries_keep(mark, (const cv_array *[]){distinct, starts, firsts, numbers}, 4);
+    if (searches)
+        numbers = inverse_by_search(x, distinct, origin);
+    const cv_array *results[] = {distinct,
+                                 apply2(OP_add, array_cast(firsts, CV_INT64), weak_int(origin)),
+                                 array_named(array_reshape(numbers, x->shape, x->ndim), x->names),
+                                 run_lengths(starts, length)};
     return call_return_all((cv_array **[]){values, positions, inverse, counts}, results, 4);
 }
 
@@ -136,18 +178,51 @@ cv_status cv_isin(cv_array **result, const cv_array *x, const cv_array *members,
 
 /* ---- mode ---- */
 
-/* The first value of the longest run along the last axis, which stays with extent 1. */
-static cv_array *longest_run(const cv_array *sorted) {
-    if (!sorted)
-        return NULL;
-    const int last = sorted->ndim - 1;
-    const cv_array *places =
-        array_positions(sorted, axis_bit(last), 0, counter_dtype(sorted->shape[last]));
-    const cv_array *starts =
-        array_scan(OP_maximum, apply3(OP_where, run_heads(sorted), places, weak_int(0)), last);
-    cv_array *end = NULL;
-    array_reduce_at(&end, OP_maximum, apply2(OP_sub, places, starts), places, axis_bit(last));
-    return array_stored(array_take_along(sorted, last, end));
+/* Finding the runs takes a position for each element, which is much beside a narrow type. So that
+ * goes in parts: of each row if it is long, else of the rows. */
+enum { MODE_PARTS = 8 };
+
+static bool is_narrow(const cv_array *x) { return dtype_size(x->dtype) < 4; }
+
+/* Where the first of the longest runs along the last axis ends. The axis stays, with extent 1. */
+static cv_array *longest_run_end(const cv_array *heads, int64_t step) {
+    const int last = heads->ndim - 1;
+    const int64_t length = heads->shape[last];
+    const temporaries_mark mark = temporaries_now();
+    const cv_array *longest = NULL, *end = NULL, *open = weak_int(0);
+    for (int64_t first = 0; first < length && !call_failed(); first += step) {
+        const int64_t count = min64(step, length - first);
+        const cv_array *part = array_narrow(heads, last, first, count);
+        const cv_array *places =
+            array_positions(part, axis_bit(last), first, counter_dtype(length));
+        const cv_array *starts = array_scan(OP_maximum, apply3(OP_where, part, places, open), last);
+        cv_array *own_end = NULL;
+        const cv_array *own = array_reduce_at(&own_end, OP_maximum, apply2(OP_sub, places, starts),
+                                              places, axis_bit(last));
+        end = end ? array_stored(apply3(OP_where, apply2(OP_gt, own, longest), own_end, end))
+                  : own_end;
+        if (first + count < length) {
+            longest = longest ? array_stored(apply2(OP_maximum, own, longest)) : own;
+            open =
+                array_stored(array_clone(array_narrow(starts, last, count - 1, 1), CV_ROW_MAJOR));
+        }
+        temporaries_keep(mark, (const cv_array *[]){longest, end, open}, 3);
+    }
+    return call_failed() ? NULL : (cv_array *)end;
+}
+
+static picks mode_of_rows(const cv_array *rows, const void *options) {
+    (void)options;
+    const int last = rows->ndim - 1;
+    const int64_t length = rows->shape[last];
+    const temporaries_mark mark = temporaries_now();
+    const cv_array *sorted = temporaries_release(mark, array_sorted(rows, last, false));
+    const cv_array *heads = run_heads(sorted);
+    if (!heads)
+        return (picks){0};
+    const bool divided = is_narrow(rows) && length > LONG_SORT;
+    const cv_array *end = longest_run_end(heads, divide_up(length, divided ? MODE_PARTS : 1));
+    return (picks){array_stored(array_take_along(sorted, last, end)), NULL};
 }
 
 static cv_array *last_position(const cv_array *x, const cv_array *value, int axis, int32_t origin) {
@@ -169,9 +244,8 @@ cv_status cv_mode(cv_array **values, cv_array **positions, const cv_array *x, in
              shape_text(x->shape, x->ndim).text);
         return call_end();
     }
-    const int last = x->ndim - 1;
-    const cv_array *sorted = array_sorted(array_movedim(x, along, last), last, false);
-    const cv_array *value = array_named(array_rows_back(longest_run(sorted), along), x->names);
+    const int64_t parts = is_narrow(x) && x->shape[along] <= LONG_SORT ? MODE_PARTS : 1;
+    const cv_array *value = picks_along(x, along, mode_of_rows, NULL, parts).values;
     const uint32_t dropped = keepdim ? 0 : axis_bit(along);
     const cv_array *results[] = {array_drop_axes(value, dropped),
                                  array_drop_axes(last_position(x, value, along, origin), dropped)};

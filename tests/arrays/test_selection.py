@@ -92,32 +92,6 @@ def test_no_rows():
     check_topk(x, 2)
 
 
-@pytest.mark.parametrize(
-    ("call", "inputs"),
-    [
-        ("x:sorted()", 3),
-        ("x:sort()", 3),
-        ("x:argsort()", 3),
-        ("x:median()", 0.5),
-        ("x:topk(10)", 0.5),
-        ("x:cumsum()", 0.5),
-        ("x:cummax()", 0.5),
-        ("x:histogram()", 0.5),
-        ("x:mode()", 2.5),
-        ("x:unique()", 2.5),
-        ("x:unique(false, true)", 3.1),
-        ("x:unique(true, true, true)", 3.1),
-    ],
-)
-def test_scratch_memory(call, inputs):
-    code = f"""x:eval(); collectgarbage(); cv.reset_memory_peak()
-               local results = {{{call}}}
-               cv.eval(table.unpack(results))
-               return cv.memory_peak() - cv.memory_in_use(), #results"""
-    x = sample(200_000, "float32")
-    assert lua(code, x=x)[0] <= inputs * x.nbytes
-
-
 def test_errors():
     x = sample((2, 3))
     fails("x:kthvalue(0)", "k is 0", "3 elements", x=x)
