@@ -10,7 +10,7 @@ enum {
     LEAST_STEPS = 16,
     /* Parts get shorter until there are this many blocks. */
     ENOUGH_BLOCKS = 8192,
-    /* Smaller work is not worth a kernel with narrower lanes. */
+    /* Smaller work is not worth a kernel with narrower lanes, nor are the totals of parts. */
     LARGE_WORK = 1 << 16,
     SHORT_PROGRAM = 24
 };
@@ -22,13 +22,13 @@ typedef struct reduce_arguments {
     int32_t team_bits;
 } reduce_arguments;
 
-static int lanes_for(const task *work, int64_t extent, bool across) {
+static int lanes_for(const task *work, int64_t extent, bool across, bool narrows) {
     /* Across, each element of a lane has a total of its own, in registers. */
     const int64_t total_size = dtype_size(dtype_widened(work->outputs[0].dtype));
     int64_t lanes = min64(fused_input_lanes(work), across ? 64 / total_size : 16);
     if (work->input_count == 0 || !work->inputs[0].data)
         lanes = min64(lanes, 4);
-    while (lanes >= 2 * extent && task_size(work) >= LARGE_WORK)
+    while (narrows && lanes >= 2 * extent)
         lanes /= 2;
     return (int)lanes;
 }
@@ -71,11 +71,11 @@ static bool launch_parts(device *gpu, const fused *plan, const reducer *how, boo
     return cuda_launch(gpu, &kernel, &(launch){blocks, THREADS, 0, a});
 }
 
-bool cuda_reduce(device *gpu, task *work, const reducer *how) {
+static bool reduce_in_parts(device *gpu, task *work, const reducer *how, bool narrows) {
     const int kept = how->kept;
     const bool across = task_runs_across(work, kept);
     const int lane_axis = across ? kept - 1 : work->ndim - 1;
-    const int lanes = lanes_for(work, work->shape[lane_axis], across);
+    const int lanes = lanes_for(work, work->shape[lane_axis], across, narrows);
     reduce_arguments a = {how->identity, .kept = 1, .folded = 1, .part_stride = 1};
     for (int d = 0; d < work->ndim; d++) {
         *(d < kept ? &a.kept : &a.folded) *= divide_up(work->shape[d], d == lane_axis ? lanes : 1);
@@ -96,5 +96,9 @@ bool cuda_reduce(device *gpu, task *work, const reducer *how) {
         if (plan.outputs[i] == ACCESS_VECTOR && a.part_stride % lanes != 0)
             plan.outputs[i] = ACCESS_UNIT;
     return launch_parts(gpu, &plan, how, across, &a, blocks * parts) &&
-           (!rest || cuda_reduce(gpu, rest, how));
+           (!rest || reduce_in_parts(gpu, rest, how, false));
+}
+
+bool cuda_reduce(device *gpu, task *work, const reducer *how) {
+    return reduce_in_parts(gpu, work, how, task_size(work) >= LARGE_WORK);
 }

@@ -9,7 +9,10 @@ endif()
 if(NOT TARGET hide_libraries OR NOT CUDAVEC_HOSTS)
   return()
 endif()
-cudavec_discover_tests(LABELS unsanitized ENVIRONMENT HIDE_LIBRARIES=$<TARGET_FILE:hide_libraries>)
+set(options LABELS unsanitized ENVIRONMENT HIDE_LIBRARIES=$<TARGET_FILE:hide_libraries>)
+# With an empty cache it compiles some 700 kernels.
+cudavec_pytest(cudamat test_cudamat.py TIMEOUT 1200 ${options})
+cudavec_discover_tests(${options})
 # Both compile the same kernels, three at a time, and the second finds them in the cache.
 set_tests_properties(shipping.interfaces shipping.small_folder PROPERTIES RESOURCE_LOCK flat_pack)
 set_tests_properties(shipping.small_folder PROPERTIES SKIP_REGULAR_EXPRESSION "[0-9]+ skipped")

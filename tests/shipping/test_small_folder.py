@@ -1,31 +1,14 @@
 """On a GPU, programs run from a folder of at most 10 MB: the library, cudart and a pack."""
 
-import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from shipped import GPU, LAYOUTS, PROGRAMS, make_folder
+from shipped import GPU, LAYOUTS, PROGRAMS, make_folder, run_from
 
 pytestmark = pytest.mark.skipif(not GPU, reason="needs a GPU")
 OTHER_LAYOUTS = [*LAYOUTS, "1"]
 WHERE = [LAYOUTS[0], "-e", "print(require('cudavec').dependency_path 'cudart')"]
-
-
-def run_from(folder, command, work):
-    settings = {
-        "LD_PRELOAD": f"{os.environ['HIDE_LIBRARIES']} {folder}/libcudavec.so.0",
-        "CUDAVEC_TEST_HIDE": "nvrtc",
-        "CUDAVEC_CACHE_DIR": str(work / "cache"),
-        "CUDAVEC_LOG": "1",
-    }
-    done = subprocess.run(
-        command, cwd=work, env=os.environ | settings, capture_output=True, text=True, check=False
-    )
-    log = [line for line in done.stderr.splitlines() if "launching" not in line]
-    assert done.returncode == 0, done.stdout[-2000:] + "\n".join(log[-20:])
-    assert not [line for line in log if "compiling" in line or "must be compiled" in line]
-    return done
 
 
 @pytest.fixture(scope="module")

@@ -66,19 +66,31 @@ static cv_array *axis_offsets(const cv_array *x, int axis, int64_t length, const
     return apply2(OP_mul, positions, weak_int(x->strides[axis]));
 }
 
+/* So that few kernels serve every shape, the last one reads two stored terms at most: that of the
+ * longest axis, and the sum of the others'. A lone term stays pending. */
 cv_array *cyclic_offsets(const cv_array *x, extents shape, const cv_array *const *lists) {
     int64_t start, strides[DIMS];
     cv_dtype dtype = array_offsets(&start, x);
-    const cv_array *parts[DIMS];
-    for (int a = 0; a < DIMS; a++) {
+    const cv_array *longest = NULL, *others = NULL;
+    for (int a = 0; a < DIMS && !call_failed(); a++) {
         bool wraps = x->shape[a] > 1 && (lists[a] || shape.of[a] > x->shape[a]);
         strides[a] = wraps || x->shape[a] == 1 ? 0 : x->strides[a];
-        parts[a] = wraps ? array_cast(axis_offsets(x, a, shape.of[a], lists[a]), dtype) : NULL;
+        const cv_array *part =
+            wraps ? array_cast(axis_offsets(x, a, shape.of[a], lists[a]), dtype) : NULL;
+        if (part && longest) {
+            const bool longer = array_size(part) > array_size(longest);
+            const cv_array *shorter = array_stored(longer ? longest : part);
+            longest = array_stored(longer ? part : longest);
+            others = others ? array_stored(apply2(OP_add, others, shorter)) : shorter;
+        } else if (part) {
+            longest = part;
+        }
     }
     cv_array *offsets = array_counter(shape.of, DIMS, strides, start, dtype, x->device);
-    for (int a = 0; a < DIMS; a++)
-        if (parts[a])
-            offsets = apply2(OP_add, offsets, parts[a]);
+    if (longest)
+        offsets = apply2(OP_add, offsets, longest);
+    if (others)
+        offsets = apply2(OP_add, offsets, others);
     return call_failed() ? NULL : offsets;
 }
 

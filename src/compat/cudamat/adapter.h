@@ -36,7 +36,7 @@ cv_array *by_parts(operation op, const cv_array *z, const cv_array *r);
 
 /* For each position of `shape`, the offset in array_span(x) of the element that it selects. Along
  * axis a that is lists[a] at that position, or where the list is NULL the position itself; both
- * wrap around. Lists are vectors of floats. x is stored, and neither it nor the shape is empty. */
+ * wrap around. Lists are vectors of floats. Neither x nor the shape is empty. */
 cv_array *cyclic_offsets(const cv_array *x, extents shape, const cv_array *const *lists);
 /* x cut or repeated to fill a shape. */
 cv_array *array_tiled(const cv_array *x, extents shape);

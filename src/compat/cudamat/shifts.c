@@ -22,7 +22,7 @@ static const char *difference(const char *name, cv_dtype dtype, const float *x, 
              room);
     else if (far)
         far->offset += (int64_t)stride;
-    return cudamat_store(target, apply2(OP_sub, array_tiled(far, shape), array_tiled(near, shape)));
+    return cudamat_store(target, array_tiled(apply2(OP_sub, far, near), shape));
 }
 
 static const char *shifted(const char *name, cv_dtype dtype, const float *x, const size_t *shift,

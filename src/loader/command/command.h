@@ -142,6 +142,11 @@ invocation *invocation_prepare(const char *name, int count, char **words);
 /* Uploads, calls and downloads. It returns libcudavec's error, or NULL. */
 const char *invocation_run(invocation *self);
 
+/* ---- trials.c ---- */
+
+/* Collects the kernels of a drop-in interface, or gives false if none has that name. */
+bool interface_collect(const char *name);
+
 /* ---- print.c ---- */
 
 void print_value(const ctype *type, const void *memory);
