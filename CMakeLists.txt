@@ -6,6 +6,7 @@ endif()
 
 option(CUDAVEC_CUDA "Build the CUDA back end, if the CUDA headers are found" ON)
 option(CUDAVEC_AVX "On x86-64, also build the CPU's loops for AVX2 and AVX-512" ON)
+option(CUDAVEC_CPU_FFT "Build the CPU's FFT, which fetches KISS FFT" ON)
 option(CUDAVEC_HOSTS "Build the cudavec command and the Lua module (needs libffi and Lua 5.4)" ON)
 option(CUDAVEC_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(CUDAVEC_WERROR "Treat warnings as errors" OFF)

@@ -11,6 +11,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/cudavec.pc DESTINATION lib/pkgconfig)
 
 set(documents share/doc/cudavec)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents})
+install(DIRECTORY licences DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION ${documents}
         PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
@@ -35,6 +36,7 @@ if(CUDAVEC_HOSTS AND NOT WIN32)
   install(FILES $<TARGET_FILE:cudavec> RENAME $<TARGET_SONAME_FILE_NAME:cudavec>
           DESTINATION lib/cudavec ${rock})
   install(DIRECTORY ${PROJECT_BINARY_DIR}/share/lua/5.4/ DESTINATION lua ${rock})
+  install(DIRECTORY licences DESTINATION . ${rock})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -3,7 +3,7 @@ rockspec_format = "3.0"
 package = "cudavec"
 version = "scm-1"
 source = { url = "git+file://." }
-description = { summary = "GPU arrays for scripting hosts", license = "MIT" }
+description = { summary = "GPU arrays for scripting hosts", license = "MIT AND BSD-3-Clause" }
 supported_platforms = { "linux" }
 dependencies = { "lua ~> 5.4" }
 external_dependencies = { FFI = { library = "ffi" } }

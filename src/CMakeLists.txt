@@ -11,6 +11,7 @@ add_custom_command(
   DEPENDS ${public_headers} ${PROJECT_SOURCE_DIR}/cmake/interface.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c cpu/*.c fusion/*.c ops/*.c compat/*.c)
+list(FILTER sources EXCLUDE REGEX "/cpu/fourier/[^/]*$")
 add_library(cudavec_objects OBJECT ${sources} ${generated}/declarations.inc)
 target_include_directories(cudavec_objects PUBLIC ${PROJECT_SOURCE_DIR}/export
                            PRIVATE ${generated} ${PROJECT_SOURCE_DIR}/kernels)
@@ -38,6 +39,15 @@ if(NOT MSVC)
     set_property(SOURCE cpu/loops_portable.c cpu/loops_avx2.c cpu/loops_avx512.c
                  PROPERTY COMPILE_DEFINITIONS CUDAVEC_WITH_AVX)
   endif()
+endif()
+
+if(CUDAVEC_CPU_FFT)
+  include(${PROJECT_SOURCE_DIR}/cmake/kissfft.cmake)
+  file(GLOB fourier_sources CONFIGURE_DEPENDS cpu/fourier/*.c)
+  target_sources(cudavec_objects PRIVATE ${fourier_sources})
+  # As a system's folder, it is spared our warnings and our linters.
+  target_include_directories(cudavec_objects SYSTEM PRIVATE ${kissfft_SOURCE_DIR})
+  set_property(SOURCE cpu/backend.c PROPERTY COMPILE_DEFINITIONS CUDAVEC_WITH_CPU_FFT)
 endif()
 
 if(CUDAVEC_CUDA)

@@ -92,6 +92,7 @@ typedef struct backend {
     bool (*multiply)(device *self, const product *work);
     bool (*factorise)(device *self, factorisation *work);
     bool (*small_eigen)(device *self, const small_eigen *work);
+    /* NULL on a CPU whose build leaves it out. */
     bool (*fourier)(device *self, const fourier *work);
     /* Only on a GPU. The first needs just the kernel's source and name. */
     bool (*user_signature)(device *self, const user_kernel *kernel, user_signature *signature);

@@ -9,9 +9,16 @@ static bool cpu_open(device *self) {
     return cpu_threads_open();
 }
 
+static bool cpu_trim_all(device *self) {
+#ifdef CUDAVEC_WITH_CPU_FFT
+    cpu_fourier_trim();
+#endif
+    return cpu_trim(self);
+}
+
 static void cpu_shutdown(device *self) {
     cpu_threads_stop();
-    cpu_trim(self);
+    cpu_trim_all(self);
 }
 
 static void cpu_forked(device *self) {
@@ -47,7 +54,7 @@ const backend cpu_backend = {
     .sync = cpu_sync,
     .allocate = cpu_allocate,
     .release = cpu_release,
-    .trim = cpu_trim,
+    .trim = cpu_trim_all,
     .free_memory = cpu_free_memory,
     .zero = cpu_zero,
     .copy = cpu_copy,
@@ -66,5 +73,7 @@ const backend cpu_backend = {
     .multiply = cpu_multiply,
     .factorise = cpu_factorise,
     .small_eigen = cpu_small_eigen,
+#ifdef CUDAVEC_WITH_CPU_FFT
     .fourier = cpu_fourier,
+#endif
 };

@@ -62,5 +62,7 @@ bool cpu_multiply(device *self, const product *work);
 bool cpu_factorise(device *self, factorisation *work);
 bool cpu_small_eigen(device *self, const small_eigen *work);
 bool cpu_fourier(device *self, const fourier *work);
+/* Releases the plans that cpu_fourier() keeps. */
+void cpu_fourier_trim(void);
 
 #endif

@@ -151,6 +151,11 @@ cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
                         const int64_t *lengths, int count, cv_fft_norm norm) {
     if (!x)
         return NULL;
+    if (!x->device->backend->fourier) {
+        fail(CV_MISSING_LIBRARY, "the CPU has no FFT: this library was built with "
+                                 "CUDAVEC_CPU_FFT=OFF, which leaves out KISS FFT");
+        return NULL;
+    }
     bool halved = kind == FOURIER_FROM_REAL || kind == FOURIER_TO_REAL;
     cv_dtype complex = dtype_complex(dtype_widened(dtype_inexact(x->dtype)));
     cv_dtype result = kind == FOURIER_TO_REAL ? dtype_real(complex) : complex;

@@ -35,6 +35,13 @@ def test_long_transforms_stay_accurate(length):
     check("rfft", sample(length))
 
 
+@pytest.mark.parametrize("length", [2**18 + 2, 3 * 2**17])
+def test_several_long_lines(length):
+    x = sample((length, 3), "float32")
+    check("rfft", x, "{dim = 1}", axis=0)
+    check("ifft", x.T)
+
+
 @pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"])
 def test_axes_lengths_and_norms(name):
     x = sample((6, 5, 12), "float64" if name in ("rfft", "ihfft") else "complex128")
@@ -93,6 +100,7 @@ def test_more_shapes_than_plans_are_kept():
     for _ in range(2):
         for rows in range(1, 36):
             check("fft", sample((rows, 4), "complex128"))
+            check("fft", sample((2, rows), "complex128"))
 
 
 def test_shifts_and_frequencies():

@@ -107,6 +107,8 @@ static bool answer;
     CALL(cv_eigh(out, out + 1, reader, false, 0)) \
     CALL(cv_pinverse(out, reader, NULL, 0)) \
     CALL(cv_matrix_power(out, reader, 5, 0)) \
+    CALL(cv_rfft(out, reader, 74, 1, CV_FFT_BACKWARD)) \
+    CALL(cv_fftn(out, reader, DIMS(14, 31), ALL_AXES, CV_FFT_BACKWARD)) \
     CALL(cv_irfft(out, reader, 37, 0, CV_FFT_ORTHO)) \
     CALL(cv_convolve(out, reader, row_reader, CV_CONVOLVE_SAME, CV_BOUNDARY_WRAP, CV_METHOD_FFT)) \
     CALL(cv_correlate(out, reader, rows, CV_CONVOLVE_FULL, CV_BOUNDARY_ZERO, CV_METHOD_DIRECT)) \

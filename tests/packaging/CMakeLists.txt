@@ -4,7 +4,8 @@ endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
   cudavec_discover_tests(LABELS unsanitized TIMEOUT 900
-                         ENVIRONMENT CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND})
+                         ENVIRONMENT CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND}
+                                     CUDAVEC_KISSFFT_ARCHIVE=${CUDAVEC_KISSFFT_ARCHIVE})
   set_tests_properties(packaging.rock PROPERTIES SKIP_REGULAR_EXPRESSION "1 skipped")
   return()
 endif()

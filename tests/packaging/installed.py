@@ -23,6 +23,11 @@ def run(*command, folder="/", **variables):
     return subprocess.check_output(command, env=environment | variables, cwd=folder, text=True)
 
 
+def check_licence(text):
+    """It is KISS FFT's notice, with the conditions that go with it."""
+    assert "Mark Borgerding" in text and "Redistributions in binary form" in text
+
+
 def check_demo(prefix, examples, folder):
     """The demo runs, on the library under `prefix` alone."""
     paths = {

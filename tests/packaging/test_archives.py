@@ -6,10 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from installed import BUILD, SOURCE, check_demo, needs, run
+from installed import BUILD, SOURCE, check_demo, check_licence, needs, run
 
 CMAKE = Path(os.environ["CMAKE"])
 EXAMPLES = "share/doc/cudavec/examples"
+LICENCE = "share/doc/cudavec/licences/kissfft.txt"
 
 
 def pack(generator, pattern, folder):
@@ -40,6 +41,7 @@ def test_the_layout(prefix):
     assert os.listdir(prefix / "bin") == ["cudavec"]
     assert listing(prefix / "include") == listing(SOURCE / "export")
     assert "[libcudavec.so.0]" in run("readelf", "--dynamic", prefix / "lib/libcudavec.so")
+    check_licence((prefix / LICENCE).read_text())
 
 
 def test_the_command_finds_the_library(prefix):
@@ -89,5 +91,6 @@ def test_the_deb_installs_and_is_removed(tmp_path):
     # Minimal systems tell dpkg to leave out share/doc, where the examples are.
     run(*dpkg, "--path-include=*", "--install", package)
     check_demo(root / "usr", root / "usr" / EXAMPLES, tmp_path)
+    check_licence((root / "usr" / LICENCE).read_text())
     run(*dpkg, "--purge", "cudavec")
     assert not list(root.rglob("*cudavec*"))

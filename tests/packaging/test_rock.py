@@ -2,7 +2,7 @@
 
 import shutil
 
-from installed import SOURCE, check_demo, needs, run
+from installed import SOURCE, check_demo, check_licence, needs, run
 
 
 @needs("git", "luarocks")
@@ -21,5 +21,7 @@ def test_luarocks_make(tmp_path):
     examples = (clone / "examples").rename(tmp_path / "examples")
     shutil.rmtree(clone)
     check_demo(tree, examples, tmp_path)
+    (licence,) = tree.rglob("kissfft.txt")
+    check_licence(licence.read_text())
     run(*luarocks, "remove", "cudavec")
     assert not list(tree.rglob("*.so*"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cudavec
 import pytest
-from installed import SOURCE, run
+from installed import SOURCE, check_licence, run
 from packaging.metadata import Metadata
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -44,6 +44,8 @@ def test_what_the_wheel_holds(wheel: Path) -> None:
     with zipfile.ZipFile(wheel) as archive:
         files = {file for file in archive.namelist() if not file.endswith((".py", "/"))}
         metadata = Metadata.from_email(archive.read(f"{name}.dist-info/METADATA"))
+        licence = archive.read(f"{name}.dist-info/licenses/packaging/licences/kissfft.txt")
+    check_licence(licence.decode())
     assert {file for file in files if not file.startswith(name)} == {
         "cudavec/libcudavec.so",
         "cudavec/py.typed",
@@ -58,11 +60,12 @@ def test_it_computes_with_the_library_inside(prefix: Path) -> None:
     script = f"""
 import cudavec as cv
 print(int(cv.sum(cv.arange(5) ** 2)))
+print(float(cv.real(cv.fft.rfft(cv.arange(4.0)))[2]))
 {PRINT_MAPPED}
 """
-    total, *mapped = run(prefix / "bin/python", "-c", script).splitlines()
+    total, highest, *mapped = run(prefix / "bin/python", "-c", script).splitlines()
     libraries = [it for it in mapped if "libcudavec" in it]
-    assert total == "30"
+    assert (total, highest) == ("30", "-2.0")
     assert [Path(it).is_relative_to(prefix) for it in libraries] == [True]
 
 

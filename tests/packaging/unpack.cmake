@@ -8,7 +8,7 @@ execute_process(COMMAND ${CMAKE_CPACK_COMMAND} WORKING_DIRECTORY ${BUILD} COMMAN
 file(ARCHIVE_EXTRACT INPUT ${BUILD}/${name}.zip DESTINATION ${folder})
 
 set(expected bin/cudavec.dll lib/libcudavec.dll.a lib/cudavec.def include/cudavec.h
-             share/doc/cudavec/LICENSE)
+             share/doc/cudavec/LICENSE share/doc/cudavec/licences/kissfft.txt)
 if(HOSTS)
   list(APPEND expected share/doc/cudavec/licences/libffi.txt)
   cmake_path(REPLACE_FILENAME LUA lua54.dll OUTPUT_VARIABLE lua_library)

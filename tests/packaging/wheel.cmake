@@ -13,6 +13,10 @@ endforeach()
 execute_process(COMMAND $ENV{CUDAVEC_PYTHON} -m pip install --quiet --no-index --no-compile
                         --disable-pip-version-check --platform win_amd64 --only-binary :all:
                         --target ${target} ${wheel} COMMAND_ERROR_IS_FATAL ANY)
+file(GLOB_RECURSE licence ${target}/kissfft.txt)
+if(NOT licence)
+  message(FATAL_ERROR "The wheel lacks the licence of KISS FFT")
+endif()
 set(ENV{PYTHONPATH} Z:${target})
 execute_process(COMMAND ${EMULATOR} ${PYTHON} -c
                         "import cudavec as cv; print(float(cv.sum(cv.asarray([3.0, 4.0]) ** 2)))"
