@@ -43,10 +43,12 @@ endif()
 
 if(CUDAVEC_CPU_FFT)
   include(${PROJECT_SOURCE_DIR}/cmake/kissfft.cmake)
+endif()
+if(kissfft_folder)
   file(GLOB fourier_sources CONFIGURE_DEPENDS cpu/fourier/*.c)
   target_sources(cudavec_objects PRIVATE ${fourier_sources})
   # As a system's folder, it is spared our warnings and our linters.
-  target_include_directories(cudavec_objects SYSTEM PRIVATE ${kissfft_SOURCE_DIR})
+  target_include_directories(cudavec_objects SYSTEM PRIVATE ${kissfft_folder})
   set_property(SOURCE cpu/backend.c PROPERTY COMPILE_DEFINITIONS CUDAVEC_WITH_CPU_FFT)
 endif()
 

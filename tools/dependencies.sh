@@ -83,20 +83,6 @@ need_python() {
     one_at_a_time "$root/tools" install_modules "$@"
 }
 
-fetch_kissfft() {
-    if [[ -e $1 ]] || ! has_program apt-get; then return 0; fi
-    echo "Fetching the sources of KISS FFT into ${1%/*} with apt"
-    "$root/tools/sources.sh" "${1%/*}" kissfft || true
-}
-
-# Gives a build folder apt's copy of KISS FFT's archive. Where apt has none, CMake downloads it.
-need_kissfft() {
-    local archive=$root/build-sources/kissfft_131.1.0.orig.tar.gz
-    if [[ ${CUDAVEC_KISSFFT_ARCHIVE:-} || -e $1/_deps/kissfft-src/kiss_fft.c ]]; then return 0; fi
-    one_at_a_time "$root/tools/sources.sh" fetch_kissfft "$archive"
-    if [[ -e $archive ]]; then export CUDAVEC_KISSFFT_ARCHIVE=$archive; fi
-}
-
 # Puts conda-forge's Python and OpenBLAS for Windows into a folder. It fails without micromamba.
 need_windows_programs() {
     if [[ -e $1/python.exe ]]; then return 0; fi

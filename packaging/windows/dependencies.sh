@@ -5,11 +5,23 @@
 set -euo pipefail
 mkdir -p "$1"/{bin,include,lib,licences}
 prefix=$(realpath "$1")
-tools=$(realpath "$(dirname "$0")/../../tools")
 compiler=(x86_64-w64-mingw32-gcc -O1 -s)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+
+# The machine's own lists of packages stay as they are.
+fetch_sources() {
+    local file options=(-qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$work"
+        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o APT::Sandbox::User=root)
+    mkdir -p lists/partial
+    for file in /etc/apt/sources.list /etc/apt/sources.list.d/{debian,ubuntu}.sources; do
+        if [[ -e $file ]]; then sed -E 's/^(Types: )?deb\b/\1deb-src/' "$file" >"${file##*/}"; fi
+    done
+    apt-get "${options[@]}" update
+    apt-get "${options[@]}" source --download-only lua5.4 libffi
+    for file in *.orig.tar.gz; do tar -xf "$file"; done
+}
 
 build_lua() (
     cd lua-*/src
@@ -29,8 +41,7 @@ build_libffi() (
     cp LICENSE "$prefix/licences/libffi.txt"
 )
 
-"$tools/sources.sh" . lua5.4 libffi
-for file in *.orig.tar.gz; do tar -xf "$file"; done
+fetch_sources
 build_lua
 build_libffi
 cp /usr/share/doc/mingw-w64-common/copyright "$prefix/licences/mingw-w64.txt"

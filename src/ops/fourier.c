@@ -152,8 +152,8 @@ cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
     if (!x)
         return NULL;
     if (!x->device->backend->fourier) {
-        fail(CV_MISSING_LIBRARY, "the CPU has no FFT: this library was built with "
-                                 "CUDAVEC_CPU_FFT=OFF, which leaves out KISS FFT");
+        fail(CV_MISSING_LIBRARY, "the CPU has no FFT: this library was built without KISS FFT, "
+                                 "by CUDAVEC_CPU_FFT=OFF or for want of its sources");
         return NULL;
     }
     bool halved = kind == FOURIER_FROM_REAL || kind == FOURIER_TO_REAL;
