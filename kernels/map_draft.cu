@@ -1,9 +1,10 @@
 /* The draft of map.cu: the same results from a thread for each element, which compiles in under
  * half the time. It does not scatter, and its indices have 32 bits. It is all macros, since each
- * loop, template and call would add to that time.
+ * loop and call would add to that time. The scalar functions become templates, so that the compiler
+ * analyses only those that are used.
  *
  * Settings: THREADS. */
-#define SCALAR __device__ __forceinline__
+#define SCALAR template <int = 0> __device__ __forceinline__
 #include "task_arguments.cuh"
 
 /* Takes an axis's position off `lane`, a row-major count. */

@@ -7,6 +7,7 @@
 #   ENVIRONMENT ...  more NAME=VALUE settings
 #   PRINTS regex     what its output must hold
 #   TIMEOUT seconds
+# Give the longest tests the property COST, their seconds with no kernel cached, to start them first.
 # A test that exits with status 77 is reported as skipped. CUDAVEC_DEVICE is passed through.
 
 if(NOT CMAKE_CROSSCOMPILING)

@@ -22,6 +22,7 @@ static bool groups_total(int64_t *total, device *gpu, const uint32_t *group_coun
 }
 
 bool cuda_compact(device *gpu, task *work, void **block, int64_t *count) {
+    fused_keep_moved_bits(work);
     const cv_dtype dtype = work->outputs[0].dtype;
     fused plan;
     fused_plan(&plan, work, (int)min64(min64(fused_input_lanes(work), 8), 16 / dtype_size(dtype)));

@@ -110,12 +110,20 @@ static bool image_take(text *image, nvrtcProgram program, bool ptx) {
            nvrtc_check((ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image->bytes));
 }
 
+/* glibc hands freed memory back to the system, and NVRTC then faults it in again, for a tenth of a
+ * draft's time. Once one large block has been freed, glibc keeps up to twice that much. */
+static void keep_heap_warm(void) {
+    void *volatile block = malloc(16 << 20);
+    free(block);
+}
+
 static bool compile(text *image, text *ptx, const kernel_source *source, const target *chosen) {
     const char *names[HEADER_COUNT] = {"program.cuh"}, *texts[HEADER_COUNT] = {source->program};
     for (size_t i = 0; i < COUNT_OF(embedded); i++) {
         names[i + 1] = embedded[i].name;
         texts[i + 1] = embedded[i].text;
     }
+    keep_heap_warm();
     nvrtcProgram program = NULL;
     if (!nvrtc_check(
             nvrtc.nvrtcCreateProgram(&program, source->text, "kernel", HEADER_COUNT, texts, names)))

@@ -115,6 +115,8 @@ int fused_natural_lanes(const task *work);
 /* The same for its inputs alone. */
 int fused_input_lanes(const task *work);
 access_pattern fused_pattern(const task *work, const operand *x, int lanes);
+/* Widening a 16-bit float changes the bits of a NaN, so one that only moves goes as an integer. */
+void fused_keep_moved_bits(task *work);
 /* `lanes` is a power of two up to 16. Alignment picks the patterns, and never the order of work. */
 void fused_plan(fused *plan, const task *work, int lanes);
 /* The number of lanes in the axes from `first` up to `end`; only the last axis has fewer lanes than

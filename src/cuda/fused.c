@@ -53,6 +53,26 @@ static bool reaches_far(const task *work, const operand *x) {
     return span > NARROW_LIMIT;
 }
 
+void fused_keep_moved_bits(task *work) {
+    const int result = work->results[0];
+    term *moved = &work->terms[result];
+    const cv_dtype dtype = work->outputs[0].dtype;
+    if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) || work->mode == WRITE_SCATTER_ADD ||
+        (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) ||
+        work->inputs[moved->source].dtype != dtype ||
+        (work->output_count > 1 && work->results[1] == result))
+        return;
+    for (const term *other = work->terms; other < work->terms + work->term_count; other++) {
+        if (other != moved && other->kind == moved->kind && other->source == moved->source)
+            return;
+        for (int i = 0; other->kind == TERM_APPLY && i < operation_rows[other->source].arity; i++)
+            if (other->operands[i] == result)
+                return;
+    }
+    work->inputs[moved->source].dtype = work->outputs[0].dtype = CV_UINT16;
+    moved->result = (uint8_t)dtype_class(CV_UINT16);
+}
+
 void fused_plan(fused *plan, const task *work, int lanes) {
     *plan = (fused){work, lanes, .wide = task_size(work) > NARROW_LIMIT};
     for (int i = 0; i < work->input_count; i++) {

@@ -90,29 +90,8 @@ static int64_t unroll_for(const task *work, int lanes) {
     return max64(1, min64(min64(16 / bytes, MOST_UNROLL), 32 / lanes));
 }
 
-/* Widening a 16-bit float changes the bits of a NaN, so one that only moves goes as an integer. */
-static void keep_moved_bits(task *work) {
-    const int result = work->results[0];
-    term *moved = &work->terms[result];
-    const cv_dtype dtype = work->outputs[0].dtype;
-    if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) || work->mode == WRITE_SCATTER_ADD ||
-        (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) ||
-        work->inputs[moved->source].dtype != dtype ||
-        (work->output_count > 1 && work->mode == WRITE_PLAIN))
-        return;
-    for (const term *other = work->terms; other < work->terms + work->term_count; other++) {
-        if (other != moved && other->kind == moved->kind && other->source == moved->source)
-            return;
-        for (int i = 0; other->kind == TERM_APPLY && i < operation_rows[other->source].arity; i++)
-            if (other->operands[i] == result)
-                return;
-    }
-    work->inputs[moved->source].dtype = work->outputs[0].dtype = CV_UINT16;
-    moved->result = (uint8_t)dtype_class(CV_UINT16);
-}
-
 bool cuda_map(device *gpu, task *work) {
-    keep_moved_bits(work);
+    fused_keep_moved_bits(work);
     if (arrange_for_tiles(work))
         return launch_tiles(gpu, work);
     fused plan;

@@ -124,13 +124,13 @@ typedef struct top_options {
     int32_t origin;
 } top_options;
 
-/* The first k positions of each row's sort, from 0. Up to two thirds of a row, selecting first
- * takes less memory than sorting it all. Positions are so large beside a narrow type that it
- * selects for longer, and then finds its places twice so as not to hold them during the sort. */
+/* The first k positions of each row's sort, from 0. Until k is most of a row, selecting first takes
+ * less memory than sorting it all. Positions are so large beside a narrow type that it selects for
+ * longer, and then finds its places twice so as not to hold them during the sort. */
 static cv_array *top_positions(const cv_array *rows, int64_t k, bool descending) {
     const int last = rows->ndim - 1;
     const int64_t length = rows->shape[last];
-    const bool most = k > length / 3 * 2;
+    const bool most = k > (dtype_size(rows->dtype) == 1 ? length / 8 * 5 : length / 3 * 2);
     if (most && (dtype_size(rows->dtype) > 2 || k > length / 8 * 7))
         return array_narrow(array_argsort(rows, last, descending), last, 0, k);
     const temporaries_mark mark = temporaries_now();

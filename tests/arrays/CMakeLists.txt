@@ -1,4 +1,6 @@
 if(CUDAVEC_HOSTS)
-  cudavec_pytest(order_kernels test_order_kernels.py LABELS kernels)
-  cudavec_discover_tests()
+  cudavec_pytest(drafts test_drafts.py)
+  cudavec_discover_tests(LABELS kernels)
+  set_tests_properties(arrays.drafts arrays.programs arrays.reductions arrays.scans arrays.scratch
+                       arrays.unary PROPERTIES COST 100)
 endif()

@@ -10,7 +10,7 @@ from scipy import stats
 SIZE = 240_000
 TYPES = ["uint8", "int32", "float32", "float64"]
 MOST = 2.75
-SHARES = [0.01, 0.3, 0.5, 0.66, 0.67, 0.87, 0.88, 1]
+SHARES = [0.01, 0.3, 0.5, 0.625, 0.66, 0.67, 0.87, 0.88, 1]
 OF_ALL = {
     "x:unique()": 2.25,
     "x:unique(false, true)": 2.25,

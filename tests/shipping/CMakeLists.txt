@@ -16,3 +16,4 @@ cudavec_discover_tests(${options})
 # Both compile the same kernels, three at a time, and the second finds them in the cache.
 set_tests_properties(shipping.interfaces shipping.small_folder PROPERTIES RESOURCE_LOCK flat_pack)
 set_tests_properties(shipping.small_folder PROPERTIES SKIP_REGULAR_EXPRESSION "[0-9]+ skipped")
+set_tests_properties(shipping.cudamat PROPERTIES COST 240)
