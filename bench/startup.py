@@ -7,10 +7,11 @@ caches that this left, which times the process up to its first sum.
 import ctypes
 import dataclasses
 import os
+import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from libraries import PEERS
 from runners import Process, Result
@@ -20,6 +21,7 @@ from workloads import make_rows
 
 CACHES = ("CUDAVEC_CACHE_DIR", "CUPY_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR",
           "CUDA_CACHE_PATH")  # fmt: skip
+RUNS = 5  # of each of cudavec's processes
 
 
 def time_to_answer(command: list[str], number: int, environment: dict[str, str]) -> Result:
@@ -31,9 +33,21 @@ def time_to_answer(command: list[str], number: int, environment: dict[str, str])
     return result if result.error else dataclasses.replace(result, ms=ms)
 
 
+def median(runs: Sequence[Result]) -> Result:
+    ordered = sorted(runs, key=lambda run: run.ms or 0)
+    return next((run for run in runs if run.error), ordered[len(runs) // 2])
+
+
 def median_time(command: list[str], number: int, environment: dict[str, str]) -> Result:
-    runs = [time_to_answer(command, number, environment) for _ in range(3)]
-    return sorted(runs, key=lambda run: run.ms or 0)[1]
+    return median([time_to_answer(command, number, environment) for _ in range(RUNS)])
+
+
+def first_two_calls(command: list[str], environment: dict[str, str]) -> tuple[Result, Result]:
+    shutil.rmtree(environment["CUDAVEC_CACHE_DIR"], ignore_errors=True)
+    process = Process(command, environment)
+    calls = process.read_result(FIRST_CALL), process.read_result(SECOND_CALL)
+    process.child.wait()
+    return calls
 
 
 def time_startup(
@@ -43,18 +57,17 @@ def time_startup(
     theirs = {name: [sys.executable, __file__, name, "gpu" if on_gpu else "cpu"] for name in peers}
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {name: os.path.join(folder, name) for name in CACHES}
+        calls = [first_two_calls([*ours, "cold", str(shrink)], environment) for _ in range(RUNS)]
+        first, second = map(median, zip(*calls, strict=True))
+        # The peers take seconds, so they run once, side by side.
+        started = {
+            name: Process([*command, "cold", str(shrink)], environment)
+            for name, command in theirs.items()
+        }
         cold = {}
-        # The peers take seconds, so they run side by side; cudavec runs alone.
-        for group in ({"cudavec": ours}, theirs):
-            started = {
-                name: Process([*command, "cold", str(shrink)], environment)
-                for name, command in group.items()
-            }
-            for name, process in started.items():
-                cold[name] = process.read_result(FIRST_CALL)
-                if name == "cudavec":
-                    second = process.read_result(SECOND_CALL)
-                process.child.wait()
+        for name, process in started.items():
+            cold[name] = process.read_result(FIRST_CALL)
+            process.child.wait()
         if FIRST_SUM in numbers:
             sums = {
                 name: time_to_answer([*command, "sum", "0"], FIRST_SUM, environment)
@@ -63,7 +76,7 @@ def time_startup(
             }
             yield FIRST_SUM, median_time([*ours, "sum"], FIRST_SUM, environment), sums
         if FIRST_CALL in numbers:
-            yield FIRST_CALL, cold.pop("cudavec"), cold
+            yield FIRST_CALL, first, cold
         if BARE_CONTEXT in numbers and on_gpu:
             path = ctypes.c_char_p()
             library = ctypes.CDLL(os.environ["CUDAVEC_LIBRARY"])
