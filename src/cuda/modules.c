@@ -15,6 +15,9 @@ struct module {
     module_entry *entries;
     unsigned collected; /* its forms that have been, for a pack */
     bool draft;
+    /* The name of a kernel that the pack lacks. Each launch of a map's general form asks for the
+     * tuned one first, and must not search the pack again. */
+    const char *missing;
     size_t length;
     char key[];
 };
@@ -37,6 +40,8 @@ module *module_find(const device *gpu, const void *key, size_t length) {
     while (found &&
            (found->gpu != gpu || found->length != length || memcmp(found->key, key, length) != 0))
         found = found->next;
+    if (found && found->missing && !pack_stands_alone())
+        return NULL;
     /* One that a pack has yet to collect is loaded again, from its source. */
     return found && (collection_forms() & ~found->collected) == 0 ? found : NULL;
 }
@@ -87,12 +92,18 @@ module *module_load(device *gpu, const void *key, size_t length, const kernel_so
     }
     module *loaded = host_allocate(sizeof *loaded + length);
     cudaLibrary_t library = NULL;
+    const char *missing = NULL;
     if (!loaded || !library_load(&library, gpu, source)) {
-        free(loaded);
-        return NULL;
+        if (!loaded || call_status() != CV_MISSING_LIBRARY || !pack_stands_alone()) {
+            free(loaded);
+            return NULL;
+        }
+        call_recover();
+        missing = source->name;
     }
     module **bucket = bucket_for(key, length);
-    *loaded = (module){*bucket, gpu, library, NULL, collection_forms(), source->draft, length};
+    *loaded =
+        (module){*bucket, gpu, library, NULL, collection_forms(), source->draft, missing, length};
     memcpy(loaded->key, key, length);
     *bucket = loaded;
     module_counts[gpu->id]++;
@@ -104,6 +115,10 @@ module_entry *module_entry_find(module *loaded, const char *name) {
     for (module_entry *entry = loaded->entries; entry; entry = entry->next)
         if (strcmp(entry->name, name) == 0)
             return entry;
+    if (loaded->missing) {
+        fail_without_image(loaded->missing, (int)loaded->gpu->capability);
+        return NULL;
+    }
     cudaKernel_t kernel = NULL;
     struct cudaFuncAttributes compiled = {0};
     cudaError_t result =

@@ -20,6 +20,7 @@ typedef struct module_entry {
 module *module_find(const device *gpu, const void *key, size_t length);
 /* Loading one hides any other of its key, and may unload all the others. */
 module *module_load(device *gpu, const void *key, size_t length, const kernel_source *source);
+/* It is this call that fails for a kernel which a pack lacks, where there is no NVRTC. */
 module_entry *module_entry_find(module *loaded, const char *name);
 
 #endif

@@ -61,6 +61,18 @@ static bool image_copy(text *image, const pack_entry *entry) {
     return !call_failed();
 }
 
+bool pack_stands_alone(void) {
+    return pack.settled && !pack.refusal[0] && !dependency_present(DEPENDENCY_NVRTC);
+}
+
+bool fail_without_image(const char *name, int capability) {
+    return fail(CV_MISSING_LIBRARY,
+                "%s must be compiled for sm_%d, but %s was not found beside cudavec, in the "
+                "system's folders or in the CUDA toolkit, and no pack has it: %s%s",
+                name, capability, dependency_file(DEPENDENCY_NVRTC),
+                pack.refusal[0] ? pack.refusal : "it is not in ", pack.refusal[0] ? "" : pack.path);
+}
+
 bool image_needs_compile(const kernel_source *source, int capability) {
     if (!pack_open())
         return false;
@@ -76,7 +88,7 @@ bool image_obtain(text *image, const kernel_source *source, int capability) {
     /* The driver has to compile PTX, and only a driver as new as the pack can. */
     if (found.image && (!found.target.ptx || !dependency_present(DEPENDENCY_NVRTC)))
         return image_copy(image, &found);
-    /* Each launch of a map's general form comes this way, and must not search the disk again. */
+    /* With a pack, NVRTC is looked for only once. */
     if (pack.refusal[0] ? dependency_path(DEPENDENCY_NVRTC) != NULL
                         : dependency_present(DEPENDENCY_NVRTC))
         return cuda_image(image, source, capability);
@@ -85,11 +97,5 @@ bool image_obtain(text *image, const kernel_source *source, int capability) {
     if (!source_generalise(&general, source))
         return false;
     found = pack_find(&general, capability);
-    if (found.image)
-        return image_copy(image, &found);
-    return fail(CV_MISSING_LIBRARY,
-                "%s must be compiled for sm_%d, but %s was not found beside cudavec, in the "
-                "system's folders or in the CUDA toolkit, and no pack has it: %s%s",
-                source->name, capability, dependency_file(DEPENDENCY_NVRTC),
-                pack.refusal[0] ? pack.refusal : "it is not in ", pack.refusal[0] ? "" : pack.path);
+    return found.image ? image_copy(image, &found) : fail_without_image(source->name, capability);
 }

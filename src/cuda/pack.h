@@ -39,6 +39,10 @@ bool pack_locate(const char **path);
 /* Fills an empty text with what cudaLibraryLoadData() takes: from the pack, else from NVRTC. It
  * fails with CV_MISSING_LIBRARY if neither has it. */
 bool image_obtain(text *image, const kernel_source *source, int capability);
+/* That failure, for the kernel of this name. */
+bool fail_without_image(const char *name, int capability);
+/* Whether a pack is in use and there is no NVRTC, so that a kernel which it lacks stays missing. */
+bool pack_stands_alone(void);
 /* Whether image_obtain() would run NVRTC. */
 bool image_needs_compile(const kernel_source *source, int capability);
 

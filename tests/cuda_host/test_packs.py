@@ -87,6 +87,14 @@ def test_a_missing_kernel_is_an_error_that_changes_nothing(application):
     assert len(outcome.launches) == 2 * len(LAUNCHES)
 
 
+def test_a_kernel_that_is_missing_again_gets_the_same_answer(application):
+    once = application.run(OTHER_LAYOUTS).launches
+    assert application.run(f"do {OTHER_LAYOUTS} end " * 2).launches == 2 * once
+    code = f"{WORK} for _ = 1, 2 do print(pcall(cv.eval, x:sin())) end"
+    first, second = application.run(code).printed.splitlines()
+    assert first == second and f"it is not in {application.pack}" in second
+
+
 REFUSED = {
     "empty": (lambda data: b"", "is neither a kernel pack nor a record"),
     "foreign": (lambda data: flipped(data, 0), "is neither a kernel pack nor a record"),
