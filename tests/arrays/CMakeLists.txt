@@ -1,4 +1,4 @@
-if(CUDAVEC_HOSTS)
+if(CUDAVEC_HOSTS AND NOT CMAKE_CROSSCOMPILING)
   cudavec_pytest(drafts test_drafts.py)
   cudavec_pytest(scratch test_scratch.py)
   cudavec_discover_tests(LABELS kernels)
