@@ -48,7 +48,7 @@ static cv_array *q_by_reflections(const cv_array *factors, const cv_array *scale
 
 static cv_array *q_of(const cv_array *factors, const cv_array *scales, int64_t columns) {
     int64_t reflectors = scales->shape[row_axis(factors)];
-    if (array_size(factors) == 0)
+    if (batch_size(factors) == 0 || reflectors == 0)
         return matrices_identity(factors, row_count(factors), columns);
     if (row_count(factors) <= SMALL_MATRIX && batch_size(factors) > 2 * reflectors)
         return q_by_reflections(factors, scales, columns);

@@ -205,7 +205,8 @@ static bool arguments_pass(argument *passed, const user_signature *signature,
             targets[i] = pointer_target(arguments[i], wanted, i + 1);
     }
     for (int i = 0; i < signature->count && !call_failed(); i++)
-        if (signature->parameters[i].form == PARAMETER_WRITES && array_size(targets[i]) > 0)
+        if (targets[i] && signature->parameters[i].form == PARAMETER_WRITES &&
+            array_size(targets[i]) > 0)
             array_make_writable(targets[i]);
     /* Making one array writable may move another view of its storage. */
     for (int i = 0; i < signature->count; i++)

@@ -37,10 +37,11 @@ static picks sort_rows(const cv_array *x, const void *options) {
     const bool within = !how->values && copied && !narrow && length > LONG_SORT;
     picks found = {NULL, how->positions ? rows_like(x, CV_INT64) : NULL};
     cv_array *packed = within ? packed_within(found.positions, x) : array_packed(x, CV_ROW_MAJOR);
-    if (call_failed())
+    if (!packed || call_failed())
         return (picks){0};
     /* A copy that packing made is ours to sort in place. */
-    cv_array *sorted = !within && !narrow && packed->storage != x->storage ? packed : NULL;
+    const bool ours = !x->storage || packed->storage != x->storage;
+    cv_array *sorted = !within && !narrow && ours ? packed : NULL;
     if (how->values)
         found.values = sorted = sorted ? sorted : rows_like(x, x->dtype);
     if (size > 0 && !call_failed()) {
