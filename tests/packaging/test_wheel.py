@@ -13,7 +13,9 @@ from installed import SOURCE, check_licence, run
 from packaging.metadata import Metadata
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-PRINT_MAPPED = "for it in {it.split(maxsplit=5)[-1] for it in open('/proc/self/maps')}: print(it.strip())"
+PRINT_MAPPED = (
+    "for it in {it.split(maxsplit=5)[-1] for it in open('/proc/self/maps')}: print(it.strip())"
+)
 
 
 @pytest.fixture(scope="module")
