@@ -11,10 +11,11 @@ struct pass_arguments {
     key_rows rows;
     const place_t *from_positions; /* NULL in the first pass */
     element *to_values;
-    void *to_positions; /* i64 in the last pass */
-    place_t *counts;    /* by row, digit and tile */
+    void *to_positions;
+    place_t *counts; /* by row, digit and tile */
     i64 tiles, origin;
-    int shift, last;
+    i64 kept, stride; /* as in a sort_pass of src/core/keys.h */
+    int shift;
 };
 
 struct tile_place {
@@ -68,10 +69,13 @@ __device__ __forceinline__ void move_positions(move_stage &stage, const pass_arg
         const u32 slot = n * THREADS + threadIdx.x;
         if (!FULL && slot >= tile.filled)
             break;
-        if (a.last)
-            ((i64 *)a.to_positions)[tile.row_start + targets[n]] = a.origin + stage.positions[slot];
-        else
-            ((place_t *)a.to_positions)[tile.row_start + targets[n]] = stage.positions[slot];
+        const i64 target = tile.row_start + targets[n];
+        if (!a.kept)
+            ((place_t *)a.to_positions)[target] = stage.positions[slot];
+        else if (sizeof(element) > 2)
+            ((i64 *)a.to_positions)[target] = a.origin + stage.positions[slot];
+        else if (target < a.kept)
+            ((i64 *)a.to_positions)[target * a.stride] = a.origin + stage.positions[slot];
     }
 }
 

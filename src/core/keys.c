@@ -15,12 +15,18 @@ key_rule key_rule_of(const key_rows *rows) {
     return (key_rule){infinities[rows->dtype], rows->descending ? flip ^ (2 * sign - 1) : flip};
 }
 
-bool sort_plan(sort_pass passes[8], const sorting *work, int64_t position_size, device *where) {
+bool sort_plan(sort_pass passes[8], const sorting *work, device *where) {
     const int64_t size = dtype_size(work->rows.dtype), total = work->rows.count * work->rows.length;
+    const int64_t position_size = sort_position_size(work->rows.length);
     /* Pair 0 is written by the last pass and every second one before it, so it can lie in the
      * results: 64-bit positions even have room for narrow positions and values together. */
     void *values[2] = {work->values}, *positions[2] = {work->positions};
-    if (size > 1) {
+    if (work->narrow) {
+        /* The first quarter is left to the rows, which may lie there. */
+        values[1] = (char *)work->positions + 2 * total;
+        positions[1] = (char *)work->positions + 4 * total;
+        positions[0] = work->narrow;
+    } else if (size > 1) {
         values[1] = device_scratch(where, total * size);
         positions[1] = work->positions ? device_scratch(where, total * position_size) : NULL;
     }
@@ -29,10 +35,14 @@ bool sort_plan(sort_pass passes[8], const sorting *work, int64_t position_size, 
                                               : device_scratch(where, total * size);
     for (int pass = 0; pass < size; pass++) {
         const int to = (int)(size - 1 - pass) % 2;
-        const bool last = pass == size - 1;
-        passes[pass] =
-            (sort_pass){pass ? values[1 - to] : work->rows.data, pass ? positions[1 - to] : NULL,
-                        last ? work->values : values[to], positions[to], last};
+        passes[pass] = (sort_pass){.from_values = pass ? values[1 - to] : work->rows.data,
+                                   .from_positions = pass ? positions[1 - to] : NULL,
+                                   .to_values = pass == size - 1 ? work->values : values[to],
+                                   .to_positions = positions[to]};
+    }
+    if (!work->narrow) {
+        passes[size - 1].kept = work->kept ? work->kept : total;
+        passes[size - 1].stride = work->kept ? work->stride : 1;
     }
     return !call_failed();
 }

@@ -30,6 +30,12 @@ typedef struct sorting {
     key_rows rows;
     void *values;
     int64_t *positions, origin;
+    /* The rest is for longer rows, and may be 0. With `narrow`, elements have two bytes and the
+     * positions go there, from 0, while the first pass uses `positions` in place of scratch. */
+    uint32_t *narrow;
+    /* With these, there is one row of elements of one or two bytes. Only the first `kept` positions
+     * are written, `stride` apart. */
+    int64_t kept, stride;
 } sorting;
 
 typedef enum rank_rule {
@@ -61,13 +67,15 @@ typedef struct searching {
 typedef struct sort_pass {
     const void *from_values, *from_positions; /* the first pass has no positions to read */
     void *to_values, *to_positions;           /* NULL for what is not needed */
-    bool last;
+    /* If not 0, the positions are the result: 64-bit, from the origin, and laid out as asked. */
+    int64_t kept, stride;
 } sort_pass;
 
-/* Plans a pass for each byte of the key, with scratch that lasts for the call. Positions have
- * `position_size` bytes until the last pass. */
+/* The bytes of a position between passes. */
+static inline int64_t sort_position_size(int64_t length) { return length <= UINT32_MAX ? 4 : 8; }
+
+/* Plans a pass for each byte of the key, with scratch that lasts for the call. */
 struct device;
-bool sort_plan(sort_pass passes[8], const sorting *work, int64_t position_size,
-               struct device *where);
+bool sort_plan(sort_pass passes[8], const sorting *work, struct device *where);
 
 #endif

@@ -10,7 +10,6 @@ typedef struct sort_job {
     key_reader reader;
     sort_pass pass;
     int shift;
-    int64_t position_size;
     /* While workers share one row: it, and a span and its counts for each of them. */
     int64_t row, span;
     digit_counts *counts;
@@ -71,17 +70,19 @@ static void counts_to_places(digit_counts *counts, int64_t spans, int64_t place)
 static void move_positions(const sort_job *job, const uint64_t *targets, int64_t first,
                            int64_t count) {
     const sort_pass pass = job->pass;
-    const bool narrow = job->position_size == 4;
-    const int64_t start = first % job->work->rows.length,
-                  origin = pass.last ? job->work->origin : 0;
+    const bool narrow = sort_position_size(job->work->rows.length) == 4;
+    const int64_t start = first % job->work->rows.length, origin = job->work->origin;
     for (int64_t i = 0; i < count; i++) {
         const int64_t position = !pass.from_positions ? start + i
                                  : narrow ? ((const uint32_t *)pass.from_positions)[first + i]
                                           : ((const int64_t *)pass.from_positions)[first + i];
-        if (narrow && !pass.last)
-            ((uint32_t *)pass.to_positions)[targets[i]] = (uint32_t)position;
-        else
-            ((int64_t *)pass.to_positions)[targets[i]] = position + origin;
+        const int64_t target = (int64_t)targets[i];
+        if (!pass.kept && narrow)
+            ((uint32_t *)pass.to_positions)[target] = (uint32_t)position;
+        else if (!pass.kept)
+            ((int64_t *)pass.to_positions)[target] = position;
+        else if (target < pass.kept)
+            ((int64_t *)pass.to_positions)[target * pass.stride] = position + origin;
     }
 }
 
@@ -142,17 +143,15 @@ static void pass_over_spans(sort_job *job, int workers) {
 bool cpu_sort(device *self, const sorting *work) {
     const key_rows *rows = &work->rows;
     const int workers = cpu_workers(8 * rows->count * rows->length);
-    sort_job job = {.work = work,
-                    .reader = key_reader_of(rows),
-                    .position_size = rows->length <= UINT32_MAX ? 4 : 8,
-                    .span = divide_up(rows->length, workers)};
+    sort_job job = {
+        .work = work, .reader = key_reader_of(rows), .span = divide_up(rows->length, workers)};
     if (rows->length <= SHORT_ROW) {
         cpu_parallel(sort_short_rows, &job, divide_up(rows->count, SHORT_ROWS_EACH), workers);
         return true;
     }
     sort_pass passes[8];
     job.counts = call_scratch(workers, sizeof *job.counts);
-    if (!job.counts || !sort_plan(passes, work, job.position_size, self))
+    if (!job.counts || !sort_plan(passes, work, self))
         return false;
     for (int pass = 0; pass < job.reader.size; pass++) {
         job.pass = passes[pass];

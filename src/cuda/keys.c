@@ -62,14 +62,14 @@ typedef struct pass_arguments {
     kernel_rows rows;
     const void *from_positions;
     void *to_values, *to_positions, *counts;
-    int64_t tiles, origin;
-    int shift, last;
+    int64_t tiles, origin, kept, stride;
+    int shift;
 } pass_arguments;
 
 static bool sort_in_passes(device *gpu, const sorting *work) {
     const key_rows *rows = &work->rows;
-    const bool wide = rows->length > INT32_MAX;
-    const int64_t size = dtype_size(rows->dtype), place_size = wide ? 8 : 4;
+    const int64_t size = dtype_size(rows->dtype), place_size = sort_position_size(rows->length);
+    const bool wide = place_size == 8;
     const int threads = PASS_THREADS, items = size == 8 || wide ? 8 : 16;
     const key_kernels kernels = {"sort_passes.cu",
                                  rows,
@@ -82,7 +82,7 @@ static bool sort_in_passes(device *gpu, const sorting *work) {
     const int64_t blocks = rows->count * tiles;
     void *counts = device_scratch(gpu, blocks * DIGITS * place_size);
     sort_pass passes[8];
-    if (!counts || !sort_plan(passes, work, place_size, gpu))
+    if (!counts || !sort_plan(passes, work, gpu))
         return false;
     for (int i = 0; i < size; i++) {
         const sort_pass *pass = &passes[i];
@@ -93,11 +93,12 @@ static bool sort_in_passes(device *gpu, const sorting *work) {
                             counts,
                             tiles,
                             work->origin,
-                            8 * i,
-                            pass->last};
+                            pass->kept,
+                            pass->stride,
+                            8 * i};
         a.rows.data = pass->from_values;
         if (!launch_keys(gpu, kernels, "sort_count", blocks, &a) ||
-            !cuda_scan_in_place(gpu, counts, NULL, wide ? CV_INT64 : CV_INT32, rows->count,
+            !cuda_scan_in_place(gpu, counts, NULL, wide ? CV_INT64 : CV_UINT32, rows->count,
                                 DIGITS * tiles, &(reducer){.op = OP_add, .kept = 1}) ||
             !launch_keys(gpu, kernels, "sort_move", blocks, &a))
             return false;

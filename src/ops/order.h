@@ -28,16 +28,27 @@ cv_array *array_searchsorted(const cv_array *sorted, const cv_array *values, boo
 
 /* Uninitialised, with x's shape, device and names, and column-major if x is. */
 cv_array *array_new_like(const cv_array *x, cv_dtype dtype);
+/* The same, but always row-major. */
+cv_array *array_rows_like(const cv_array *x, cv_dtype dtype);
 
 /* Either may be NULL. */
 typedef struct picks {
     cv_array *values, *positions;
 } picks;
 
+/* Below this many elements, more launches would cost more than the memory is worth. */
+enum { LEAST_DIVIDED = 1 << 16 };
+
 /* Gives some entries for each row along the last axis. */
 typedef picks row_work(const cv_array *rows, const void *options);
 /* Does that work along `axis`, and gives row-major results with x's names. If x is large, a part of
  * its rows goes at a time, so that the work's memory is that many times less. */
 picks picks_along(const cv_array *x, int axis, row_work *work, const void *options, int64_t parts);
+
+/* Whether even one row's positions are too large to hold beside the results. Then each row is
+ * sorted straight into its place, with its first k positions and, if asked for, values; k > 0. */
+bool has_few_narrow_rows(const cv_array *x, int axis);
+picks sort_row_by_row(const cv_array *x, int axis, int64_t k, bool values, bool descending,
+                      int64_t origin);
 
 #endif

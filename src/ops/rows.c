@@ -2,9 +2,6 @@
 #include "ops/ops.h"
 #include "ops/order.h"
 
-/* Below this, more launches would cost more than the memory is worth. */
-enum { LEAST_DIVIDED = 1 << 16 };
-
 static cv_array *rows_back(const cv_array *rows, const cv_array *x, int axis) {
     cv_array *moved = rows ? array_movedim(rows, rows->ndim - 1, axis) : NULL;
     if (moved && !array_is_contiguous(moved, CV_ROW_MAJOR))

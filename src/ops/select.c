@@ -125,22 +125,14 @@ typedef struct top_options {
 } top_options;
 
 /* The first k positions of each row's sort, from 0. Until k is most of a row, selecting first takes
- * less memory than sorting it all. Positions are so large beside a narrow type that it selects for
- * longer, and then finds its places twice so as not to hold them during the sort. */
+ * less memory than sorting it all. */
 static cv_array *top_positions(const cv_array *rows, int64_t k, bool descending) {
     const int last = rows->ndim - 1;
-    const int64_t length = rows->shape[last];
-    const bool most = k > (dtype_size(rows->dtype) == 1 ? length / 8 * 5 : length / 3 * 2);
-    if (most && (dtype_size(rows->dtype) > 2 || k > length / 8 * 7))
+    if (k > rows->shape[last] / 3 * 2)
         return array_narrow(array_argsort(rows, last, descending), last, 0, k);
     const temporaries_mark mark = temporaries_now();
     const cv_array *places = temporaries_release(mark, leading_positions(rows, k, descending));
-    const cv_array *chosen = array_take_along(rows, last, places);
-    if (most)
-        chosen = temporaries_release(mark, array_stored(chosen));
-    cv_array *order = array_argsort(chosen, last, descending);
-    if (most && (order = temporaries_release(mark, order)))
-        places = leading_positions(rows, k, descending);
+    cv_array *order = array_argsort(array_take_along(rows, last, places), last, descending);
     return order && array_assign(order, array_take_along(places, last, order), NULL) ? order : NULL;
 }
 
@@ -174,6 +166,9 @@ cv_status cv_topk(cv_array **values, cv_array **positions, const cv_array *x, in
     if (!x || !axis_check(&along, axis, x->ndim) || !origin_check(origin) ||
         !k_check(k, 0, x->shape[along]))
         return call_end();
+    if (k > x->shape[along] / 8 && has_few_narrow_rows(x, along))
+        return return_picks(values, positions, sort_row_by_row(x, along, k, true, largest, origin),
+                            0);
     /* Each entry takes up to 24 bytes on its way, and all of them should take about as much as x.
      */
     const int64_t share = divide_up(x->shape[along], max64(k, 1));

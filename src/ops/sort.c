@@ -1,15 +1,8 @@
-/* Sorting, and searching what is sorted. */
+/* Sorting along an axis, within a bound on scratch memory. */
 #include "ops/ops.h"
 #include "ops/order.h"
 
-#include <string.h>
-
-static key_rows key_rows_of(const cv_array *packed) {
-    return (key_rows){array_data(packed), shape_size(packed->shape, packed->ndim - 1),
-                      packed->shape[packed->ndim - 1], packed->dtype, false};
-}
-
-static cv_array *rows_like(const cv_array *x, cv_dtype dtype) {
+cv_array *array_rows_like(const cv_array *x, cv_dtype dtype) {
     return array_named(array_new(x->shape, x->ndim, dtype, CV_ROW_MAJOR, x->device), x->names);
 }
 
@@ -29,41 +22,121 @@ static cv_array *packed_within(const cv_array *order, const cv_array *x) {
     return array_assign(room, x, NULL) ? room : NULL;
 }
 
+static bool sort_launch(device *where, const sorting *work) {
+    counter_add(CV_COUNTER_LAUNCHES, 1);
+    if (!where->backend->sort(where, work))
+        return false;
+    device_scratch_release(); /* it is large, and the caller may have more to do */
+    return true;
+}
+
+/* Whether packing x made a copy that may be sorted in place. */
+static bool sorts_in_place(const cv_array *packed, const cv_array *x) {
+    return dtype_size(x->dtype) > 1 && (!x->storage || packed->storage != x->storage);
+}
+
 static picks sort_rows(const cv_array *x, const void *options) {
     const sort_options *how = options;
     const int64_t size = array_size(x), length = how->whole ? size : x->shape[x->ndim - 1];
-    const bool narrow = dtype_size(x->dtype) == 1;
+    const bool passes = dtype_size(x->dtype) > 1 && length > LONG_SORT;
     const bool copied = !x->storage || array_is_pending(x) || !array_is_contiguous(x, CV_ROW_MAJOR);
-    const bool within = !how->values && copied && !narrow && length > LONG_SORT;
-    picks found = {NULL, how->positions ? rows_like(x, CV_INT64) : NULL};
+    const bool within = !how->values && copied && passes;
+    picks found = {NULL, how->positions ? array_rows_like(x, CV_INT64) : NULL};
     cv_array *packed = within ? packed_within(found.positions, x) : array_packed(x, CV_ROW_MAJOR);
     if (!packed || call_failed())
         return (picks){0};
-    /* A copy that packing made is ours to sort in place. */
-    const bool ours = !x->storage || packed->storage != x->storage;
-    cv_array *sorted = !within && !narrow && ours ? packed : NULL;
+    cv_array *sorted = !within && sorts_in_place(packed, x) ? packed : NULL;
     if (how->values)
-        found.values = sorted = sorted ? sorted : rows_like(x, x->dtype);
+        found.values = sorted = sorted ? sorted : array_rows_like(x, x->dtype);
+    /* A two-byte type would hold three times itself between its passes. */
+    const bool widens =
+        how->positions && passes && dtype_size(x->dtype) == 2 && sort_position_size(length) == 4;
+    const cv_array *narrow = widens ? array_rows_like(x, CV_UINT32) : NULL;
     if (size > 0 && !call_failed()) {
         const sorting work = {
-            {array_data(packed), size / length, length, x->dtype, how->descending},
-            sorted ? array_data(sorted) : NULL,
-            how->positions ? (int64_t *)array_data(found.positions) : NULL,
-            how->origin};
-        counter_add(CV_COUNTER_LAUNCHES, 1);
-        if (x->device->backend->sort(x->device, &work))
-            device_scratch_release(); /* it is large, and the caller may have more to do */
+            .rows = {array_data(packed), size / length, length, x->dtype, how->descending},
+            .values = sorted ? array_data(sorted) : NULL,
+            .positions = how->positions ? (int64_t *)array_data(found.positions) : NULL,
+            .origin = how->origin,
+            .narrow = narrow ? (uint32_t *)array_data(narrow) : NULL};
+        if (sort_launch(x->device, &work) && narrow)
+            array_assign(found.positions,
+                         apply2(OP_add, array_cast(narrow, CV_INT64), weak_int(how->origin)), NULL);
     }
     return call_failed() ? (picks){0} : found;
 }
 
-/* Positions are large beside a narrow type. They may not be held twice, nor beside a copy of x. */
-static int64_t sort_parts(const cv_array *x, int axis) {
+/* ---- A few long rows of a narrow type ---- */
+
+enum { FEW_ROWS = 7 };
+_Static_assert(LEAST_DIVIDED / FEW_ROWS > LONG_SORT, "only long rows can be written with a stride");
+
+bool has_few_narrow_rows(const cv_array *x, int axis) {
+    const int64_t length = x->shape[axis], size = array_size(x);
+    /* One row of two bytes needs the room of all of its positions. */
+    return dtype_size(x->dtype) <= 2 && size >= LEAST_DIVIDED &&
+           size >= dtype_size(x->dtype) * length && size <= FEW_ROWS * length;
+}
+
+static const cv_array *row_at(const cv_array *x, int axis, int64_t row) {
+    for (int d = 0; x && d < x->ndim; d++) {
+        const int64_t extent = x->shape[d];
+        if (d != axis && extent > 1) {
+            x = array_narrow(x, d, row % extent, 1);
+            row /= extent;
+        }
+    }
+    return x;
+}
+
+static void sort_row_into(const cv_array *values, const cv_array *positions, const cv_array *row,
+                          int axis, const sort_options *how) {
+    cv_array *packed = array_packed(row, CV_ROW_MAJOR), *sorted = NULL;
+    if (packed && values)
+        sorted = sorts_in_place(packed, row) ? packed : array_rows_like(row, row->dtype);
+    if (!packed || !positions || call_failed())
+        return;
+    const sorting work = {
+        .rows = {array_data(packed), 1, row->shape[axis], row->dtype, how->descending},
+        .values = sorted ? array_data(sorted) : NULL,
+        .positions = (int64_t *)array_data(positions),
+        .origin = how->origin,
+        .kept = positions->shape[axis],
+        .stride = positions->strides[axis]};
+    if (sort_launch(row->device, &work) && sorted)
+        array_assign(values, array_narrow(sorted, axis, 0, work.kept), NULL);
+}
+
+picks sort_row_by_row(const cv_array *x, int axis, int64_t k, bool values, bool descending,
+                      int64_t origin) {
+    const sort_options how = {.descending = descending, .origin = origin};
+    cv_array kept = *x;
+    kept.shape[axis] = k;
+    const picks all = {values ? array_rows_like(&kept, x->dtype) : NULL,
+                       array_rows_like(&kept, CV_INT64)};
+    const temporaries_mark mark = temporaries_now();
+    for (int64_t row = 0; row < array_size(x) / x->shape[axis] && !call_failed(); row++) {
+        sort_row_into(row_at(all.values, axis, row), row_at(all.positions, axis, row),
+                      row_at(x, axis, row), axis, &how);
+        temporaries_release(mark, NULL);
+    }
+    return call_failed() ? (picks){0} : all;
+}
+
+/* ---- Any axis ---- */
+
+static picks sort_along(const cv_array *x, int axis, const sort_options *how) {
     const int64_t size = dtype_size(x->dtype);
     const bool in_order = axis == x->ndim - 1 && array_is_contiguous(x, CV_ROW_MAJOR);
-    /* A part's results are held beside the whole, so two parts would take more than one. */
-    const bool two_rows = array_size(x) == 2 * x->shape[axis];
-    return size == 8 || (in_order && (size != 2 || two_rows)) ? 1 : 2 + 4 / size;
+    /* The CPU sorts short rows in passes too, through scratch. */
+    const bool held = size == 2 && x->shape[axis] <= LONG_SORT && !device_is_gpu(x->device);
+    if (!how->positions || size == 8 || (in_order && !held))
+        return picks_along(x, axis, sort_rows, how, 1);
+    /* Positions are large beside a narrow type. They may not be held twice, nor beside a copy of x.
+     */
+    if (has_few_narrow_rows(x, axis))
+        return sort_row_by_row(x, axis, x->shape[axis], how->values, how->descending, how->origin);
+    return picks_along(x, axis, sort_rows, how, 2 + 4 / size);
 }
 
 bool array_sort(cv_array **values, cv_array **positions, const cv_array *x, int axis,
@@ -71,7 +144,7 @@ bool array_sort(cv_array **values, cv_array **positions, const cv_array *x, int 
     if (!x)
         return false;
     const sort_options how = {values != NULL, positions != NULL, descending, false, origin};
-    const picks found = picks_along(x, axis, sort_rows, &how, positions ? sort_parts(x, axis) : 1);
+    const picks found = sort_along(x, axis, &how);
     if (values)
         *values = found.values;
     if (positions)
@@ -131,68 +204,4 @@ cv_status cv_argsort(cv_array **result, const cv_array *x, int64_t axis, bool de
     cv_array *order = NULL;
     sort_checked(NULL, &order, x, axis, descending, origin);
     return call_return(result, order);
-}
-
-/* ---- Searching ---- */
-
-static cv_array *search(const cv_array *sorted, const cv_array *values, bool right,
-                        int64_t origin) {
-    cv_dtype dtype;
-    device *where;
-    if (!sorted || !values ||
-        !operands_agree(&dtype, &where, (const cv_array *[]){sorted, values}, 2))
-        return NULL;
-    sorted = array_packed(array_cast(sorted, dtype), CV_ROW_MAJOR);
-    values = array_packed(array_operand(values, dtype, where), CV_ROW_MAJOR);
-    cv_array *result = sorted && values ? rows_like(values, CV_INT64) : NULL;
-    if (!result || array_size(result) == 0)
-        return result;
-    const key_rows rows = key_rows_of(sorted);
-    const searching work = {.rows = rows,
-                            .values = array_data(values),
-                            .queries = array_size(values) / rows.count,
-                            .right = right,
-                            .positions = (int64_t *)array_data(result),
-                            .origin = origin};
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->search(where, &work) ? result : NULL;
-}
-
-cv_array *array_searchsorted(const cv_array *sorted, const cv_array *values, bool right) {
-    return search(sorted, values, right, 0);
-}
-
-static bool search_shapes_check(const cv_array *sorted, const cv_array *values) {
-    const size_t leading = (size_t)(sorted->ndim - 1) * sizeof *sorted->shape;
-    if (sorted->ndim == 1 ||
-        (sorted->ndim == values->ndim && memcmp(sorted->shape, values->shape, leading) == 0))
-        return true;
-    return fail(CV_SHAPE_ERROR, "sorted %s and values %s may differ only in their last axis",
-                shape_text(sorted->shape, sorted->ndim).text,
-                shape_text(values->shape, values->ndim).text);
-}
-
-static const cv_array *apply_sorter(const cv_array *x, const cv_array *sorter, int32_t origin) {
-    if (!array_integer_only(sorter, "sorter") ||
-        !operands_agree(NULL, NULL, (const cv_array *[]){x, sorter}, 2))
-        return NULL;
-    if (!array_same_shape(x, sorter)) {
-        fail(CV_SHAPE_ERROR, "sorter has the shape %s, but sorted has %s",
-             shape_text(sorter->shape, sorter->ndim).text, shape_text(x->shape, x->ndim).text);
-        return NULL;
-    }
-    const int last = x->ndim - 1;
-    return array_take_along(x, last, positions_check(sorter, x->shape[last], origin, CV_INT64));
-}
-
-cv_status cv_searchsorted(cv_array **result, const cv_array *sorted, const cv_array *values,
-                          bool right, const cv_array *sorter, int32_t origin) {
-    call_begin(__func__);
-    sorted = array_real_only(array_with_axes(sorted, "sorted", 1));
-    if (!sorted || !require(values, "values") || !array_real_only(values) ||
-        !origin_check(origin) || !search_shapes_check(sorted, values))
-        return call_end();
-    if (sorter)
-        sorted = apply_sorter(sorted, sorter, origin);
-    return call_return(result, search(sorted, values, right, origin));
 }

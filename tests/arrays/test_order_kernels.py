@@ -15,6 +15,12 @@ def test_sort_and_select(shape):
     check_medians(x)
 
 
+@pytest.mark.parametrize("shape", [(33_001,), (33_001, 2)], ids=str)
+@pytest.mark.parametrize("dtype", ["int8", "float16"])
+def test_sort_of_a_narrow_type(dtype, shape):
+    check_sort(mixed(shape, dtype), 0)
+
+
 @pytest.mark.parametrize("shape", [(301, 7), (140_001,)], ids=str)
 def test_scan(shape):
     x = sample(shape, "int32", -1000, 1000)

@@ -8,9 +8,9 @@ from orderings import check_sort, comparable, expect_picks, mixed, stable_order
 from scipy import stats
 
 SIZE = 240_000
-TYPES = ["uint8", "int32", "float32", "float64"]
+TYPES = ["uint8", "int16", "int32", "float32", "float64"]
 MOST = 2.75
-SHARES = [0.01, 0.3, 0.5, 0.625, 0.66, 0.67, 0.87, 0.88, 1]
+SHARES = [0.01, 0.125, 0.3, 0.5, 0.625, 0.66, 0.67, 0.87, 0.88, 1]
 OF_ALL = {
     "x:unique()": 2.25,
     "x:unique(false, true)": 2.25,
@@ -79,22 +79,32 @@ def test_searching_counting_and_scans(dtype):
         check_scratch({"x:searchsorted(x, false, s)": 1.25}, x, s=stable_order(x) + 1)
 
 
-def test_two_byte_types():
-    """A sort holds their positions and values once more, and on a GPU a small table of counts."""
-    sorts = ["x:sort(dim)", "x:argsort(dim)", *list(OF_ALL)[2:]]
-    for x in inputs("int16"):
-        check_scratch(ALONG | OF_ALL | dict.fromkeys(sorts, 3.1), x, dim=1, n=SIZE)
-        check_scratch(ALONG, x.reshape(400, 600), dim=2, n=600)
-        check_scratch(dict.fromkeys(sorts[:2], 3.1), x.reshape(2, -1), dim=2)
-
-
-@pytest.mark.parametrize(("dtype", "most"), [("uint8", 5.25), ("int16", 4.1), ("float32", MOST)])
-def test_two_or_three_long_rows(dtype, most):
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
+@pytest.mark.parametrize("rows", [2, 3])
+def test_a_few_long_rows(rows, dtype):
     """No part is smaller than a row, whose positions are large beside a narrow type."""
-    for rows in 2, 3:
-        x = inputs(dtype)[0]
-        for view, axis in (x.reshape(rows, -1), 1), (x.reshape(-1, rows), 0):
-            check_scratch(dict.fromkeys(ALONG, most), view, dim=axis + 1, n=view.shape[axis])
+    x = inputs(dtype)[0]
+    for view, axis in (x.reshape(rows, -1), 1), (x.reshape(-1, rows), 0):
+        check_scratch(ALONG, view, dim=axis + 1, n=view.shape[axis])
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "bfloat16"])
+def test_rows_that_are_sorted_into_their_place(dtype):
+    x = mixed((33_001, 2), dtype)
+    check_sort(x, 0)
+    check_sort(x.T.copy())
+    for view, axis in (x, 0), (x.T.copy(), 1):
+        picks = lua("x:topk(9001, dim, false)", x=view, dim=axis + 1)
+        expect_picks(picks, view, stable_order(view, axis).take(range(9001), axis), axis)
+    names, before, after = lua(
+        """local named, pending = x:rename{"t", "c"}, x:flip(1)
+           local before = pending:clone():eval()
+           pending:sort(1)
+           return select(2, named:sort("t")):names(), before, pending""",
+        x=x,
+    )
+    assert names == ["t", "c"]
+    assert before.tobytes() == after.tobytes()
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "float64"])
@@ -122,8 +132,18 @@ def test_unique_keeps_each_nan_and_the_first_zero(dtype):
     expect(counts, np.diff(np.flatnonzero(heads), append=x.size))
 
 
-@pytest.mark.parametrize("call", ["x:sort(1)", "x:topk(150, 1)", "x:mode(1)", "x:unique(true)"])
-def test_running_out_of_memory_in_any_part(call):
+@pytest.mark.parametrize(
+    ("call", "shape", "dtype"),
+    [
+        ("x:sort(1)", (200, 400), "int8"),
+        ("x:topk(150, 1)", (200, 400), "int8"),
+        ("x:mode(1)", (200, 400), "int8"),
+        ("x:unique(true)", (200, 400), "int8"),
+        ("x:sort(1)", (40_000, 2), "int8"),
+        ("x:sort(1)", (80_000,), "int16"),
+    ],
+)
+def test_running_out_of_memory_in_any_part(call, shape, dtype):
     code = f"""local wanted, limit, failures = {{{call}}}, cv.memory_limit(), 0
                cv.eval(x, table.unpack(wanted))
                for room = 0, math.maxinteger, x:numel() // 32 do
@@ -136,7 +156,7 @@ def test_running_out_of_memory_in_any_part(call):
                    assert(first:find("memory") and cv.memory_in_use() <= before, first)
                    failures = failures + 1
                end"""
-    failures, first, second, *wanted = lua(code, x=mixed((200, 400), "int8"))
+    failures, first, second, *wanted = lua(code, x=mixed(shape, dtype))
     assert failures >= 8
     expect(first, wanted[0])
     expect(second, wanted[1])
