@@ -45,10 +45,31 @@ static void on_a_gpu(void) {
     CHECK_INT(whole(sum_of(NEW(cv_argmax, square, DIMS(0), false, 0))), side - 1);
 }
 
+/* Between its passes, a sort keeps these positions in 32 unsigned bits. */
+static void check_sort(cv_dtype dtype) {
+    cv_array *x = evaluated(NEW(cv_zeros, DIMS(COUNT), dtype, CV_ROW_MAJOR, HERE));
+    CHECK_OK(cv_assign(NEW(cv_select, x, 0, -2, 0), integer(9)));
+    cv_array *order = NEW(cv_argsort, x, 0, true, 0);
+    cv_array *places = VECTOR(CV_INT64, 0, 1, COUNT - 2, COUNT - 1);
+    CHECK_VALUES(NEW(cv_index_select, order, 0, places, 0), COUNT - 2, 0, COUNT - 3, COUNT - 1);
+    CHECK_INT(whole(sum_of(order)), COUNT * (COUNT - 1) / 2);
+}
+
+static void sorting_one_byte(void) { check_sort(CV_UINT8); }
+
+static void sorting_two_bytes(void) { check_sort(CV_INT16); }
+
 int main(void) {
-    if (check_on_gpu())
-        TEST(on_a_gpu);
-    else
+    if (!check_on_gpu()) {
         TEST(on_the_cpu);
+        return check_summary();
+    }
+    TEST(on_a_gpu);
+    int64_t memory = 0;
+    CHECK_OK(cv_memory_limit(&memory, HERE));
+    if (memory >= 16 * COUNT) {
+        TEST(sorting_one_byte);
+        TEST(sorting_two_bytes);
+    }
     return check_summary();
 }
