@@ -10,6 +10,11 @@
 # Give the longest tests the property COST, their seconds with no kernel cached, to start them first.
 # A test that exits with status 77 is reported as skipped. CUDAVEC_DEVICE is passed through.
 
+# cudavec_c_test passes on keywords that have no value, which CMake 3.31 and later warn of.
+if(POLICY CMP0174)
+  cmake_policy(SET CMP0174 NEW)
+endif()
+
 if(NOT CMAKE_CROSSCOMPILING)
   find_program(CUDAVEC_PYTHON NAMES python3 python HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
                DOC "The Python that runs the tests")
