@@ -10,7 +10,8 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/interface.cmake
   DEPENDS ${public_headers} ${PROJECT_SOURCE_DIR}/cmake/interface.cmake)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c cpu/*.c fusion/*.c ops/*.c compat/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c cpu/*.c device/*.c plan/*.c graph/*.c ops/*.c
+     io/*.c runtime/*.c compat/*.c)
 list(FILTER sources EXCLUDE REGEX "/cpu/fourier/[^/]*$")
 add_library(cudavec_objects OBJECT ${sources} ${generated}/declarations.inc)
 target_include_directories(cudavec_objects PUBLIC ${PROJECT_SOURCE_DIR}/export

@@ -1,6 +1,6 @@
 #include "core/call.h"
 
-#include "core/array.h"
+#include "graph/array.h"
 #include "platform/platform.h"
 #include "platform/thread.h"
 

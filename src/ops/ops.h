@@ -4,7 +4,7 @@
 #ifndef OPS_OPS_H
 #define OPS_OPS_H
 
-#include "fusion/fusion.h"
+#include "graph/graph.h"
 
 /* ---- A caller's arguments ---- */
 

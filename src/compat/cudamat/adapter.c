@@ -1,5 +1,5 @@
 #include "compat/cudamat/adapter.h"
-#include "ops/take.h"
+#include "ops/index/take.h"
 
 /* Leaves room for the bytes of complex elements, and for the planes of a Hessian. */
 #define MOST_ELEMENTS (INT64_MAX / 128)

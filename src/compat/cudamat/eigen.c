@@ -1,6 +1,6 @@
 /* The eigen-decomposition of a symmetric matrix at each pixel, and its inverse. */
 #include "compat/cudamat/adapter.h"
-#include "ops/linalg.h"
+#include "ops/linalg/linalg.h"
 
 /* Each array has a row for each component. In 2-D only the first vector is kept. */
 typedef struct pixels {

@@ -1,6 +1,6 @@
 /* Reading and writing by masks and by lists of indices, which are floats. */
 #include "compat/cudamat/adapter.h"
-#include "ops/take.h"
+#include "ops/index/take.h"
 
 #include <math.h>
 

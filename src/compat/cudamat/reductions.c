@@ -1,6 +1,6 @@
 /* Reductions of a whole array, and projections along one dimension. */
 #include "compat/cudamat/adapter.h"
-#include "ops/masked.h"
+#include "ops/reduce/masked.h"
 
 #include <math.h>
 #include <string.h>

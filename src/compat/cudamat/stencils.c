@@ -1,6 +1,6 @@
 /* Correlations and the cyclic Hessian. */
 #include "compat/cudamat/adapter.h"
-#include "ops/hessian.h"
+#include "ops/signal/hessian.h"
 
 static cv_array *array_like(const cv_array *x) {
     return array_new(x->shape, x->ndim, x->dtype, CV_ROW_MAJOR, x->device);

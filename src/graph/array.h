@@ -1,0 +1,192 @@
+/* Handles, the storage behind them, and shapes.
+ *
+ * Every handle that an internal function makes is a temporary: the call releases it when it ends.
+ * call_return() in fusion/fusion.h hands one to the caller. Internal functions may give back their
+ * own argument when there is nothing to do, so only change a handle that came from array_view(). */
+#ifndef GRAPH_ARRAY_H
+#define GRAPH_ARRAY_H
+
+#include "core/device.h"
+
+typedef enum array_form {
+    FORM_STORED,   /* a view of `storage`, whose values may be pending */
+    FORM_CONSTANT, /* `value` at every position */
+    FORM_COUNTER   /* offset + position . strides, as an int32 or int64; for use within a call */
+} array_form;
+
+/* An interned name, or 0. */
+typedef uint16_t axis_name;
+
+struct cv_array {
+    int64_t references;
+    struct cv_array *next_temporary;
+    bool temporary;
+    array_form form;
+    device *device; /* NULL for a host scalar, which is a weakly typed constant */
+    struct storage *storage;
+    scalar value;
+    cv_dtype dtype;
+    int ndim;
+    int64_t offset;               /* elements into the storage */
+    axis_name names[CV_MAX_DIMS]; /* 0 past ndim */
+    int64_t shape[CV_MAX_DIMS], strides[CV_MAX_DIMS];
+};
+
+/* A pending expression's hold on one operand. It is listed among the readers of that storage. */
+typedef struct edge {
+    cv_array *array;
+    struct expression *reader;
+    struct edge *next, **link;
+} edge;
+
+typedef enum expression_kind {
+    EXPRESSION_APPLY, /* `op`, run in the type `runs_in` */
+    EXPRESSION_CAST,  /* operand 0, broadcast and cast */
+    EXPRESSION_GATHER /* the elements of operand 1, a packed vector, at the offsets of operand 0 */
+} expression_kind;
+
+/* How much an expression takes into one kernel. */
+typedef struct expression_size {
+    int64_t terms, inputs, bytes;
+} expression_size;
+
+/* The recipe for the whole of a storage that has no data yet. */
+typedef struct expression {
+    expression_kind kind;
+    operation op;
+    cv_dtype runs_in, dtype;
+    int operand_count;
+    edge operands[MAX_ARITY];
+    struct storage *storage;
+    expression_size size; /* an estimate, which counts shared nodes twice */
+    int64_t own_terms;    /* its share of them */
+    bool reads_borrowed;
+    uint64_t kernel; /* the last kernel that computed it on the way to something else, or 0 */
+    uint64_t visit;  /* the last walk that met it */
+    int term;        /* its term in the task being lowered */
+    uint64_t spent;  /* the write after which nothing can read it, or 0 */
+    cv_order order;
+    int ndim;
+    int64_t shape[CV_MAX_DIMS]; /* set only as far as it is used */
+} expression;
+
+typedef struct storage {
+    deferred last_rites; /* calls the deleter, after the lock is released */
+    int64_t references;  /* handles */
+    device *device;
+    int64_t bytes;
+    char *data; /* from here on, all start as 0 */
+    expression *pending;
+    edge *readers;
+    uint64_t visit;
+    int64_t borrows;
+    bool foreign; /* not ours to free, and borrowed for good */
+    bool pinned;
+    bool read_only;
+    cv_deleter deleter;
+    void *context;
+} storage;
+
+/* ---- Making handles ---- */
+
+/* Uninitialised and packed. These check the shape. */
+cv_array *array_new(const int64_t *shape, int64_t ndim, cv_dtype dtype, cv_order order,
+                    device *where);
+/* The same with no data yet: the caller gives its storage an expression, or a block of
+ * storage->bytes from device_allocate(). */
+cv_array *array_unfilled(const int64_t *shape, int64_t ndim, cv_dtype dtype, cv_order order,
+                         device *where);
+/* Over memory that is not ours. NULL strides mean row-major. The storage spans just the elements
+ * that the view reaches. */
+cv_array *array_wrap(void *data, const int64_t *shape, int64_t ndim, const int64_t *strides,
+                     cv_dtype dtype, device *where);
+/* A second handle like x, whose layout and names the caller may change. */
+cv_array *array_view(const cv_array *x);
+
+/* Host scalars. */
+cv_array *weak_bool(bool value);
+cv_array *weak_int(int64_t value);
+cv_array *weak_uint(uint64_t value);
+cv_array *weak_float(double value);
+cv_array *weak_complex(double real, double imag);
+/* A 0-d constant with a type and a device of its own. array_expand() gives it a shape. */
+cv_array *array_constant(scalar value, cv_dtype dtype, device *where);
+/* start + position . strides, of type int32 or int64. NULL strides count in row-major order. It
+ * costs no memory, and any view of it is a counter too. */
+cv_array *array_counter(const int64_t *shape, int64_t ndim, const int64_t *strides, int64_t start,
+                        cv_dtype dtype, device *where);
+
+/* ---- Lifetime ---- */
+
+static inline cv_array *array_retain(const cv_array *x) {
+    cv_array *counted = (cv_array *)x;
+    if (counted)
+        counted->references++;
+    return counted;
+}
+void array_release(cv_array *x);
+/* For long loops and large scratch: releases the temporaries made since the mark, but for `keep`,
+ * which may be NULL and is returned. */
+typedef const cv_array *temporaries_mark;
+temporaries_mark temporaries_now(void);
+cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep);
+void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int count);
+
+void storage_release(storage *store);
+void edge_attach(edge *link, cv_array *array);
+void edge_detach(edge *link);
+/* Drops a storage's expression, and with it the hold on its operands. */
+void storage_drop_expression(storage *store);
+
+/* ---- Queries ---- */
+
+static inline bool array_is_weak(const cv_array *x) { return !x->device; }
+static inline bool array_is_pending(const cv_array *x) { return x->storage && x->storage->pending; }
+static inline bool storage_is_borrowed(const storage *store) {
+    return store->foreign || store->borrows > 0;
+}
+/* The first element of an array that array_stored() gave. */
+static inline char *array_data(const cv_array *x) {
+    return x->storage->data ? x->storage->data + x->offset * dtype_size(x->dtype) : NULL;
+}
+bool array_is_contiguous(const cv_array *x, cv_order order);
+bool array_same_shape(const cv_array *a, const cv_array *b);
+/* The least and the greatest of position . strides, for an array that is not empty. */
+void array_extent(const cv_array *x, int64_t *lowest, int64_t *highest);
+
+/* ---- Shapes ---- */
+
+/* Checks a caller's shape: the list, its length, its signs, and that its bytes fit in 63 bits. */
+bool shape_check(const int64_t *shape, int64_t ndim, cv_dtype dtype);
+bool order_check(cv_order order);
+static inline int64_t shape_size(const int64_t *shape, int ndim) {
+    int64_t size = 1;
+    for (int d = 0; d < ndim; d++)
+        size *= shape[d];
+    return size;
+}
+static inline int64_t array_size(const cv_array *x) { return shape_size(x->shape, x->ndim); }
+void shape_strides(int64_t *strides, const int64_t *shape, int ndim, cv_order order);
+/* Widens `shape` and `names` (which may be NULL) so that x broadcasts to them too. */
+bool shape_broadcast(int64_t *shape, axis_name *names, int *ndim, const cv_array *x);
+/* Fails unless x broadcasts to the shape. */
+bool array_broadcasts_to(const cv_array *x, const int64_t *shape, int ndim);
+/* A view of x broadcast to a checked shape. */
+cv_array *array_expand(const cv_array *x, const int64_t *shape, int ndim);
+/* A view whose axis d is axis order[d] of x. */
+cv_array *array_permute(const cv_array *x, const int *order);
+
+/* "(2, 3)", for messages: shape_text(x->shape, x->ndim).text */
+typedef struct shape_words {
+    char text[CV_MAX_DIMS * 22 + 4];
+} shape_words;
+shape_words shape_text(const int64_t *shape, int64_t ndim);
+
+/* ---- Axis names ---- */
+
+/* NULL and "" give 0. */
+bool name_intern(axis_name *name, const char *text);
+/* NULL for 0. */
+const char *name_text(axis_name name);
+
+#endif

@@ -1,0 +1,154 @@
+/* Whether strided regions of memory meet. Interleaved regions, such as two columns of a matrix,
+ * need more than their bounds: they meet if sum(step[k] * x[k]) = target has a solution with each
+ * x[k] from 0 to most[k]. */
+#include "graph/expression.h"
+
+#include <string.h>
+
+/* The search is exponential at worst, so it gives up after this many tries. */
+enum { SEARCH_BUDGET = 4096, MAX_UNKNOWNS = 2 * TASK_DIMS + 1 };
+
+typedef enum answer { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } answer;
+
+/* Steps are positive, distinct and descending. */
+typedef struct equation {
+    int count, budget;
+    uint64_t step[MAX_UNKNOWNS], most[MAX_UNKNOWNS];
+} equation;
+
+static void equation_add(equation *sum, uint64_t step, uint64_t most) {
+    if (step == 0 || most == 0)
+        return;
+    int at = 0;
+    while (at < sum->count && sum->step[at] > step)
+        at++;
+    if (at < sum->count && sum->step[at] == step) {
+        sum->most[at] += most;
+        return;
+    }
+    for (int k = sum->count++; k > at; k--) {
+        sum->step[k] = sum->step[k - 1];
+        sum->most[k] = sum->most[k - 1];
+    }
+    sum->step[at] = step;
+    sum->most[at] = most;
+}
+
+static answer solve(equation *sum, int k, uint64_t target) {
+    if (k == sum->count)
+        return target == 0 ? ANSWER_YES : ANSWER_NO;
+    uint64_t rest = 0;
+    for (int later = k + 1; later < sum->count; later++)
+        rest += sum->step[later] * sum->most[later];
+    const uint64_t step = sum->step[k];
+    const uint64_t first = target > rest ? (target - rest + step - 1) / step : 0;
+    for (uint64_t x = first; x <= sum->most[k] && x <= target / step; x++) {
+        const answer found =
+            sum->budget-- > 0 ? solve(sum, k + 1, target - x * step) : ANSWER_UNKNOWN;
+        if (found != ANSWER_NO)
+            return found;
+    }
+    return ANSWER_NO;
+}
+
+typedef struct region {
+    uint64_t first, last; /* bytes */
+    int64_t size;         /* of an element */
+    int ndim;
+    const int64_t *shape, *strides;
+} region;
+
+static region region_of(const char *data, int64_t size, int ndim, const int64_t *shape,
+                        const int64_t *strides) {
+    region found = {(uintptr_t)data, (uintptr_t)data + (uint64_t)size - 1, size, ndim, shape,
+                    strides};
+    for (int d = 0; d < ndim; d++)
+        *(strides[d] < 0 ? &found.first : &found.last) +=
+            (uint64_t)((shape[d] - 1) * strides[d] * size);
+    return found;
+}
+
+static void equation_add_region(equation *sum, const region *part) {
+    equation_add(sum, 1, (uint64_t)part->size - 1);
+    for (int d = 0; d < part->ndim; d++)
+        if (part->shape[d] > 1)
+            equation_add(sum, (uint64_t)(abs64(part->strides[d]) * part->size),
+                         (uint64_t)part->shape[d] - 1);
+}
+
+/* Counting up from a's first byte and down from b's last. */
+static bool regions_meet(const region *a, const region *b) {
+    if (a->last < b->first || b->last < a->first)
+        return false;
+    equation sum = {.budget = SEARCH_BUDGET};
+    equation_add_region(&sum, a);
+    equation_add_region(&sum, b);
+    return solve(&sum, 0, b->last - a->first) != ANSWER_NO;
+}
+
+bool arrays_overlap(const cv_array *a, const cv_array *b) {
+    if (a->device != b->device || array_size(a) == 0 || array_size(b) == 0)
+        return false;
+    const region first =
+        region_of(array_data(a), dtype_size(a->dtype), a->ndim, a->shape, a->strides);
+    const region second =
+        region_of(array_data(b), dtype_size(b->dtype), b->ndim, b->shape, b->strides);
+    return regions_meet(&first, &second);
+}
+
+/* Two positions share an element if they first differ on some axis, and the later axes make up for
+ * that. With each later difference counted from its least, that is the equation above. */
+bool array_repeats(const cv_array *x) {
+    if (array_is_contiguous(x, CV_ROW_MAJOR))
+        return false;
+    for (int d = 0; d < x->ndim; d++) {
+        if (x->shape[d] == 1)
+            continue;
+        equation sum = {.budget = SEARCH_BUDGET};
+        const uint64_t step = (uint64_t)abs64(x->strides[d]);
+        uint64_t later = 0;
+        for (int e = d + 1; e < x->ndim; e++) {
+            const uint64_t most = (uint64_t)x->shape[e] - 1;
+            const uint64_t stride = most ? (uint64_t)abs64(x->strides[e]) : 0;
+            equation_add(&sum, stride, 2 * most);
+            later += stride * most;
+        }
+        equation_add(&sum, step, (uint64_t)x->shape[d] - 2);
+        if (later >= step && solve(&sum, 0, later - step) == ANSWER_YES)
+            return true;
+    }
+    return false;
+}
+
+bool arrays_coincide(const cv_array *a, const cv_array *b) {
+    return a == b || (a->storage == b->storage && a->offset == b->offset && a->dtype == b->dtype &&
+                      array_same_shape(a, b) &&
+                      memcmp(a->strides, b->strides, (size_t)a->ndim * sizeof(int64_t)) == 0);
+}
+
+static region operand_region(const task *work, const operand *used) {
+    static const int64_t unit = 1;
+    if (used->reach)
+        return region_of(used->data, dtype_size(used->dtype), 1, &used->reach, &unit);
+    return region_of(used->data, dtype_size(used->dtype), work->ndim, work->shape, used->strides);
+}
+
+/* Each position reads just the element that it then writes. */
+static bool in_step(const task *work, const operand *input, const operand *output) {
+    return !input->reach && !output->reach && input->data == output->data &&
+           dtype_size(input->dtype) == dtype_size(output->dtype) &&
+           memcmp(input->strides, output->strides, (size_t)work->ndim * sizeof(int64_t)) == 0;
+}
+
+bool task_has_hazard(const task *work) {
+    const region written = operand_region(work, &work->outputs[0]);
+    for (int i = 0; i < work->input_count; i++) {
+        const operand *input = &work->inputs[i];
+        if (!input->data || in_step(work, input, &work->outputs[0]))
+            continue;
+        const region read = operand_region(work, input);
+        if (regions_meet(&read, &written))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,50 @@
+/* Handing results to the caller. */
+#include "graph/expression.h"
+
+#include "platform/platform.h"
+
+#include <string.h>
+
+static enum { FUSION_UNREAD, FUSION_ON, FUSION_OFF } fusion;
+
+void fusion_enable(bool enabled) { fusion = enabled ? FUSION_ON : FUSION_OFF; }
+
+bool fusion_enabled(void) {
+    if (fusion == FUSION_UNREAD) {
+        char value[PATH_BYTES];
+        fusion_enable(!environment_read(value, "CUDAVEC_FUSION") || strcmp(value, "0") != 0);
+    }
+    return fusion == FUSION_ON;
+}
+
+/* A temporary that a caller may hold: a host scalar, or a view of storage. */
+static cv_array *result_prepare(const cv_array *x) {
+    if (!x) {
+        fail(CV_INVALID_ARGUMENT, "an array is NULL");
+        return NULL;
+    }
+    if (x->form != FORM_STORED && !(array_is_weak(x) && x->ndim == 0 && x->temporary))
+        x = array_clone(x, CV_ROW_MAJOR);
+    else if (!x->temporary)
+        x = array_view(x);
+    if (x && array_is_pending(x) && (x->storage->pending->reads_borrowed || !fusion_enabled()))
+        return array_stored(x);
+    return (cv_array *)x;
+}
+
+cv_status call_return_all(cv_array **const *results, const cv_array *const *arrays, int64_t count) {
+    cv_array *few[4];
+    cv_array **prepared =
+        count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(cv_array *));
+    int64_t ready = 0;
+    while (ready < count && !call_failed() && require(results[ready], "result") &&
+           (prepared[ready] = result_prepare(arrays[ready])))
+        ready++;
+    for (int64_t i = 0; ready == count && i < count; i++)
+        *results[i] = array_retain(prepared[i]);
+    return call_end();
+}
+
+cv_status call_return(cv_array **result, const cv_array *array) {
+    return call_return_all(&result, &array, 1);
+}

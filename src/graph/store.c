@@ -1,0 +1,67 @@
+/* Getting values into memory: on their own device, on another, or on the host. */
+#include "graph/expression.h"
+
+#include <string.h>
+
+cv_array *array_stored(const cv_array *x) {
+    if (x && x->form != FORM_STORED)
+        x = array_clone(x, CV_ROW_MAJOR);
+    return x && storage_evaluate(x->storage) ? (cv_array *)x : NULL;
+}
+
+cv_array *array_packed(const cv_array *x, cv_order order) {
+    if (!x || !order_check(order))
+        return NULL;
+    return array_stored(x->storage && array_is_contiguous(x, order) ? x : array_clone(x, order));
+}
+
+static int64_t packed_bytes(const cv_array *x) { return array_size(x) * dtype_size(x->dtype); }
+
+cv_array *array_moved(const cv_array *x, device *where) {
+    if (!x || !where || x->device == where)
+        return where ? (cv_array *)x : NULL;
+    if (x->form != FORM_STORED) {
+        cv_array *moved = array_view(x);
+        if (moved)
+            moved->device = where;
+        return moved;
+    }
+    const cv_array *packed = array_packed(x, CV_ROW_MAJOR);
+    cv_array *copy = packed ? array_new(x->shape, x->ndim, x->dtype, CV_ROW_MAJOR, where) : NULL;
+    if (!copy ||
+        !device_copy(where, array_data(copy), x->device, array_data(packed), packed_bytes(x)))
+        return NULL;
+    memcpy(copy->names, x->names, sizeof x->names);
+    return copy;
+}
+
+cv_array *array_upload(const void *data, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                       cv_order order, device *where) {
+    device *host = device_get(CV_DEVICE_CPU);
+    cv_array *x = host ? array_new(shape, ndim, dtype, order, where) : NULL;
+    return x && device_copy(where, array_data(x), host, data, packed_bytes(x)) ? x : NULL;
+}
+
+bool array_download(void *data, const cv_array *x, cv_order order) {
+    device *host = device_get(CV_DEVICE_CPU);
+    if (x && x->form != FORM_STORED)
+        x = array_moved(x, host);
+    x = host ? array_packed(x, order) : NULL;
+    return x && device_copy(host, data, x->device, array_data(x), packed_bytes(x));
+}
+
+bool array_item(scalar *value, const cv_array *x, cv_dtype dtype) {
+    if (!x)
+        return false;
+    if (array_size(x) != 1)
+        return fail(CV_SHAPE_ERROR, "the array must have one element, but its shape is %s",
+                    shape_text(x->shape, x->ndim).text);
+    scalar own = x->value, element;
+    if (x->form != FORM_CONSTANT) {
+        if (!array_download(&element, x, CV_ROW_MAJOR))
+            return false;
+        own = scalar_load(&element, x->dtype);
+    }
+    *value = scalar_cast(own, x->dtype, dtype);
+    return true;
+}

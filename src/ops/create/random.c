@@ -1,0 +1,170 @@
+/* Random arrays: functions of the seed and of counters that each reserves when it is made. */
+#include "ops/ops.h"
+#include "ops/order/order.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static uint64_t stream_seed, stream_next;
+
+void cv_manual_seed(uint64_t seed) {
+    call_begin(__func__);
+    stream_seed = seed;
+    stream_next = 0;
+    call_end();
+}
+
+/* What a draw is to look like. It reserves a counter for each element, or each part of a complex
+ * one, though a counter serves several. */
+typedef struct request {
+    const int64_t *shape;
+    int64_t ndim;
+    cv_dtype dtype;
+    device *where;
+    const axis_name *names;
+} request;
+
+static bool request_make(request *wanted, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                         cv_dtype automatic, cv_device id) {
+    bool valid = dtype_choose(&dtype, automatic) && shape_check(shape, ndim, dtype);
+    *wanted = (request){shape, ndim, dtype, valid ? device_get(id) : NULL, NULL};
+    return wanted->where != NULL;
+}
+
+static bool request_like(request *wanted, const cv_array *x, cv_dtype dtype) {
+    if (!(x = array_argument(x, "x")) ||
+        !request_make(wanted, x->shape, x->ndim, dtype, x->dtype, x->device->id))
+        return false;
+    wanted->names = x->names;
+    return true;
+}
+
+static int64_t request_size(const request *wanted) {
+    return shape_size(wanted->shape, (int)wanted->ndim);
+}
+
+static cv_array *draw(const request *wanted, operation op, cv_dtype dtype, int part) {
+    int64_t size = request_size(wanted);
+    cv_array *position =
+        array_counter(wanted->shape, wanted->ndim, NULL, 0, CV_INT64, wanted->where);
+    const cv_array *operands[] = {position, weak_uint(stream_next + (uint64_t)(part * size)),
+                                  weak_uint(stream_seed)};
+    return call_failed() ? NULL : array_apply_in(op, dtype, operands);
+}
+
+/* Ends the call. The counters are taken only once nothing more can fail. */
+static cv_status draw_return(cv_array **result, const request *wanted, const cv_array *values) {
+    if (!values || !require(result, "result"))
+        return call_end();
+    values = array_named(array_cast(values, wanted->dtype), wanted->names);
+    if (!fusion_enabled())
+        values = array_stored(values);
+    if (values)
+        stream_next += (uint64_t)request_size(wanted) << dtype_is_complex(wanted->dtype);
+    return call_return(result, values);
+}
+
+static cv_array *draw_parts(const request *wanted, operation op, double complex_scale) {
+    cv_dtype runs_in = dtype_widened(dtype_real(wanted->dtype));
+    if (!dtype_is_complex(wanted->dtype))
+        return draw(wanted, op, runs_in, 0);
+    cv_array *scale = weak_float(complex_scale);
+    return apply2(OP_complex, apply2(OP_mul, draw(wanted, op, runs_in, 0), scale),
+                  apply2(OP_mul, draw(wanted, op, runs_in, 1), scale));
+}
+
+static cv_array *uniform(const request *wanted) {
+    cv_array *values =
+        dtype_inexact_check(wanted->dtype) ? draw_parts(wanted, OP_random_uniform, 1) : NULL;
+    if (dtype_size(wanted->dtype) > 2)
+        return values;
+    /* Rounding to a narrow type could give 1, so the digits that it lacks are cut off. */
+    double levels = wanted->dtype == CV_FLOAT16 ? 0x1p11 : 0x1p8;
+    return apply2(OP_mul, apply1(OP_floor, apply2(OP_mul, values, weak_float(levels))),
+                  weak_float(1 / levels));
+}
+
+static cv_array *normal(const request *wanted) {
+    return dtype_inexact_check(wanted->dtype) ? draw_parts(wanted, OP_random_normal, sqrt(0.5))
+                                              : NULL;
+}
+
+static bool dtype_holds(cv_dtype dtype, int64_t value) {
+    scalar held = scalar_cast((scalar){.i64 = value}, CV_INT64, dtype);
+    return (scalar_cast(held, dtype, CV_INT64).i64 == value &&
+            (value >= 0 || dtype_kind(dtype) != CV_KIND_UNSIGNED)) ||
+           fail(CV_INVALID_ARGUMENT, "%s cannot hold %" PRId64, dtype_name(dtype), value);
+}
+
+static cv_array *integers(const request *wanted, int64_t low, int64_t high) {
+    if (low >= high)
+        fail(CV_INVALID_ARGUMENT, "low, %" PRId64 ", is not below high, %" PRId64, low, high);
+    if (low >= high || !dtype_holds(wanted->dtype, low) || !dtype_holds(wanted->dtype, high - 1))
+        return NULL;
+    cv_array *above_low = apply2(OP_multiply_high, draw(wanted, OP_random_bits, CV_UINT64, 0),
+                                 weak_uint((uint64_t)high - (uint64_t)low));
+    return apply2(OP_add, array_cast(above_low, CV_INT64), weak_int(low));
+}
+
+cv_status cv_rand(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                  cv_device id) {
+    call_begin(__func__);
+    request wanted;
+    bool valid = request_make(&wanted, shape, ndim, dtype, CV_FLOAT64, id);
+    return valid ? draw_return(result, &wanted, uniform(&wanted)) : call_end();
+}
+
+cv_status cv_randn(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
+                   cv_device id) {
+    call_begin(__func__);
+    request wanted;
+    bool valid = request_make(&wanted, shape, ndim, dtype, CV_FLOAT64, id);
+    return valid ? draw_return(result, &wanted, normal(&wanted)) : call_end();
+}
+
+cv_status cv_randint(cv_array **result, int64_t low, int64_t high, const int64_t *shape,
+                     int64_t ndim, cv_dtype dtype, cv_device id) {
+    call_begin(__func__);
+    request wanted;
+    bool valid = request_make(&wanted, shape, ndim, dtype, CV_INT64, id);
+    return valid ? draw_return(result, &wanted, integers(&wanted, low, high)) : call_end();
+}
+
+cv_status cv_rand_like(cv_array **result, const cv_array *x, cv_dtype dtype) {
+    call_begin(__func__);
+    request wanted;
+    bool valid = request_like(&wanted, x, dtype);
+    return valid ? draw_return(result, &wanted, uniform(&wanted)) : call_end();
+}
+
+cv_status cv_randn_like(cv_array **result, const cv_array *x, cv_dtype dtype) {
+    call_begin(__func__);
+    request wanted;
+    bool valid = request_like(&wanted, x, dtype);
+    return valid ? draw_return(result, &wanted, normal(&wanted)) : call_end();
+}
+
+cv_status cv_randint_like(cv_array **result, const cv_array *x, int64_t low, int64_t high,
+                          cv_dtype dtype) {
+    call_begin(__func__);
+    request wanted;
+    bool valid = request_like(&wanted, x, dtype);
+    return valid ? draw_return(result, &wanted, integers(&wanted, low, high)) : call_end();
+}
+
+/* The order of 64 random bits for each position. */
+static cv_array *permutation(const request *wanted, int32_t origin) {
+    if (!origin_check(origin) ||
+        !dtype_holds(wanted->dtype, max64(request_size(wanted), 1) - 1 + origin))
+        return NULL;
+    cv_array *keys = draw(wanted, OP_random_bits, CV_UINT64, 0);
+    return apply2(OP_add, keys ? array_argsort(keys, 0, false) : NULL, weak_int(origin));
+}
+
+cv_status cv_randperm(cv_array **result, int64_t count, cv_dtype dtype, cv_device id,
+                      int32_t origin) {
+    call_begin(__func__);
+    request wanted;
+    bool valid = request_make(&wanted, &count, 1, dtype, CV_INT64, id);
+    return valid ? draw_return(result, &wanted, permutation(&wanted, origin)) : call_end();
+}

@@ -1,0 +1,190 @@
+/* Any transform, from the back ends' packed ones over at most three axes. */
+#include "ops/signal/fft.h"
+
+#include <math.h>
+
+enum { MOST_AXES = 3 };
+
+static bool axis_listed(int axis, const int *axes, int count) {
+    for (int i = 0; i < count; i++)
+        if (axes[i] == axis)
+            return true;
+    return false;
+}
+
+/* A view of x with the listed axes first, or last. Axis d of x is its axis places[d]. */
+static cv_array *axes_gathered(int *places, const cv_array *x, const int *axes, int count,
+                               bool first) {
+    int order[CV_MAX_DIMS], next = first ? count : 0;
+    for (int d = 0; d < x->ndim; d++)
+        if (!axis_listed(d, axes, count))
+            order[next++] = d;
+    for (int i = 0; i < count; i++)
+        order[(first ? 0 : next) + i] = axes[i];
+    for (int d = 0; d < x->ndim; d++)
+        places[order[d]] = d;
+    return array_permute(x, order);
+}
+
+/* Whether the axes lead the array, in order, so that the batch can stay where it is. */
+static bool axes_lead(const cv_array *x, const int *axes, int count) {
+    for (int i = 0; i < count; i++)
+        if (axes[i] != i)
+            return false;
+    return axes_size(x, all_axes(x->ndim) & ~all_axes(count)) > 1;
+}
+
+/* x[-k] at each k, where positions wrap around. */
+static cv_array *mirrored(const cv_array *x, uint32_t axes) {
+    int64_t shifts[CV_MAX_DIMS];
+    for (int d = 0; d < CV_MAX_DIMS; d++)
+        shifts[d] = axes >> d & 1;
+    return axes ? array_roll(array_flip(x, axes), shifts) : (cv_array *)x;
+}
+
+/* The lowest frequency along the halved axis, and the highest if the length is even, are their own
+ * mirror images. NumPy ignores whatever breaks that symmetry and cuFFT does not, so it goes. */
+static bool make_hermitian(const cv_array *x, int first, int count, int64_t length) {
+    int halved = first + count - 1;
+    cv_array *ends = array_slice(x, halved, 0, 2 - length % 2, max64(length / 2, 1));
+    cv_array *image = mirrored(ends, all_axes(count - 1) << first), *half = weak_float(0.5);
+    cv_array *mean =
+        apply2(OP_add, apply2(OP_mul, ends, half), apply2(OP_mul, apply1(OP_conj, image), half));
+    return mean && array_assign(ends, mean, NULL);
+}
+
+static cv_array *input_packed(const cv_array *x, fourier_kind kind) {
+    if (kind == FOURIER_TO_REAL)
+        return array_stored(array_clone(x, CV_ROW_MAJOR));
+    cv_array *packed = array_packed(x, CV_ROW_MAJOR);
+    if (packed && (uintptr_t)array_data(packed) % (uintptr_t)dtype_size(dtype_complex(x->dtype)))
+        return array_stored(array_clone(packed, CV_ROW_MAJOR));
+    return packed;
+}
+
+/* One call of the back end, on an x that has the right type and extents. */
+static cv_array *transform_once(const cv_array *x, fourier_kind kind, const int *axes,
+                                const int64_t *lengths, int count) {
+    if (!x)
+        return NULL;
+    temporaries_mark mark = temporaries_now();
+    fourier work = {dtype_complex(x->dtype), kind, count, .interleaved = axes_lead(x, axes, count)};
+    int places[CV_MAX_DIMS], first = work.interleaved ? 0 : x->ndim - count;
+    int64_t shape[CV_MAX_DIMS], length = lengths[count - 1];
+    cv_array *input = input_packed(axes_gathered(places, x, axes, count, work.interleaved), kind);
+    if (!input || (kind == FOURIER_TO_REAL && !make_hermitian(input, first, count, length)))
+        return NULL;
+    for (int d = 0; d < x->ndim; d++)
+        shape[d] = input->shape[d];
+    shape[first + count - 1] = kind == FOURIER_FROM_REAL ? length / 2 + 1 : length;
+    cv_dtype dtype = kind == FOURIER_TO_REAL ? dtype_real(work.dtype) : work.dtype;
+    cv_array *output = array_new(shape, x->ndim, dtype, CV_ROW_MAJOR, x->device);
+    if (!output)
+        return NULL;
+    for (int i = 0; i < count; i++)
+        work.extents[i] = lengths[i];
+    work.batch = array_size(input) / shape_size(input->shape + first, count);
+    work.input = array_data(input);
+    work.output = array_data(output);
+    counter_add(CV_COUNTER_LAUNCHES, 1);
+    if (!x->device->backend->fourier(x->device, &work))
+        return NULL;
+    return temporaries_release(mark, array_permute(output, places));
+}
+
+typedef struct axis_list {
+    int count, axes[CV_MAX_DIMS];
+    int64_t lengths[CV_MAX_DIMS];
+} axis_list;
+
+/* In the order of memory, but for a halved axis, which stays last; and without those of length 1.
+ */
+static axis_list axes_arranged(const int *axes, const int64_t *lengths, int count, bool halved) {
+    axis_list list = {0};
+    for (int rank = 0; rank <= CV_MAX_DIMS; rank++) {
+        for (int i = 0; i < count; i++) {
+            bool last = halved && i == count - 1;
+            if ((last ? CV_MAX_DIMS : axes[i]) == rank && (last || lengths[i] > 1)) {
+                list.axes[list.count] = axes[i];
+                list.lengths[list.count++] = lengths[i];
+            }
+        }
+    }
+    return list;
+}
+
+/* The last three axes go together, and the step to or from real numbers is among them. */
+static cv_array *transform_all(const cv_array *x, fourier_kind kind, const axis_list *list) {
+    int others = list->count > MOST_AXES ? list->count - MOST_AXES : 0, last = list->count - others;
+    bool backward = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
+    temporaries_mark mark = temporaries_now();
+    if (kind == FOURIER_FROM_REAL)
+        x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
+    for (int i = 0; i < others; i += MOST_AXES)
+        x = temporaries_release(
+            mark, transform_once(x, backward ? FOURIER_BACKWARD : FOURIER_FORWARD, list->axes + i,
+                                 list->lengths + i, (int)min64(MOST_AXES, others - i)));
+    if (kind != FOURIER_FROM_REAL)
+        x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
+    return temporaries_release(mark, x);
+}
+
+static cv_array *fitted(const cv_array *x, const int64_t *shape) {
+    int64_t before[CV_MAX_DIMS] = {0}, after[CV_MAX_DIMS];
+    bool changes = false;
+    for (int d = 0; d < x->ndim; d++) {
+        after[d] = shape[d] - x->shape[d];
+        changes |= after[d] != 0;
+    }
+    return changes ? array_pad(x, before, after, CV_PAD_CONSTANT, NULL) : (cv_array *)x;
+}
+
+static cv_array *normalised(const cv_array *x, fourier_kind kind, double points, cv_fft_norm norm) {
+    bool backward = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
+    if (norm == CV_FFT_ORTHO)
+        return apply2(OP_mul, x, weak_float(1 / sqrt(points)));
+    return backward == (norm == CV_FFT_BACKWARD) ? apply2(OP_mul, x, weak_float(1 / points))
+                                                 : (cv_array *)x;
+}
+
+cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
+                        const int64_t *lengths, int count, cv_fft_norm norm) {
+    if (!x)
+        return NULL;
+    if (!x->device->backend->fourier) {
+        fail(CV_MISSING_LIBRARY, "the CPU has no FFT: this library was built without KISS FFT, "
+                                 "by CUDAVEC_CPU_FFT=OFF or for want of its sources");
+        return NULL;
+    }
+    bool halved = kind == FOURIER_FROM_REAL || kind == FOURIER_TO_REAL;
+    cv_dtype complex = dtype_complex(dtype_widened(dtype_inexact(x->dtype)));
+    cv_dtype result = kind == FOURIER_TO_REAL ? dtype_real(complex) : complex;
+    int64_t whole[CV_MAX_DIMS], half[CV_MAX_DIMS];
+    double points = 1;
+    for (int d = 0; d < x->ndim; d++)
+        whole[d] = half[d] = x->shape[d];
+    for (int i = 0; i < count; i++) {
+        whole[axes[i]] = lengths[i];
+        half[axes[i]] = halved && i == count - 1 ? lengths[i] / 2 + 1 : lengths[i];
+        points *= (double)lengths[i];
+    }
+    if (!shape_check(whole, x->ndim, CV_COMPLEX128))
+        return NULL;
+    if (array_size(x) == 0)
+        return array_named(array_full(kind == FOURIER_TO_REAL ? whole : half, x->ndim, weak_int(0),
+                                      result, CV_ROW_MAJOR, x->device),
+                           x->names);
+    axis_list list = axes_arranged(axes, lengths, count, halved);
+    cv_array *value = array_cast(fitted(x, kind == FOURIER_TO_REAL ? half : whole),
+                                 kind == FOURIER_FROM_REAL ? dtype_real(complex) : complex);
+    /* A transform to real numbers copies its input anyway, so there the factor costs no pass. */
+    if (list.count == 0)
+        value = array_clone(value, CV_ROW_MAJOR);
+    else if (kind == FOURIER_TO_REAL)
+        value = transform_all(normalised(value, kind, points, norm), kind, &list);
+    else
+        value = normalised(transform_all(value, kind, &list), kind, points, norm);
+    if (value && !array_is_contiguous(value, CV_ROW_MAJOR))
+        value = array_clone(value, CV_ROW_MAJOR);
+    return array_named(value, x->names);
+}
