@@ -14,27 +14,28 @@
     const u32 at##d = d == DIMS - 1 ? own##d * LANES + threadIdx.x % LANES : own##d;          \
     lane = outer##d;
 #define STEP(d, Offset, operand, pattern)                                            \
-    +(Offset)at##d *(d < DIMS - 1 || pattern == STRIDED ? (Offset)operand.strides[d] \
+    +(Offset)at##d *(d < DIMS - 1 || pattern >= STRIDED ? (Offset)operand.strides[d] \
                                                         : pattern != BROADCAST)
+#define TURN(owner, bend, kind, d, index) +(owner == index ? bend_offset<kind>(t.bends[bend], at##d) : 0)
 #define PAST_END(d, ...) || (d == DIMS - 1 && at##d >= (u32)t.axes[d].extent)
-#define ELEMENT(operand, type, pattern) \
-    ((element_##type *)operand.data)[AXES(STEP, i32, operand, pattern)]
+#define OFFSET(Offset, index, pattern) AXES(STEP, Offset, t.operands[index], pattern) BENDS(TURN, index)
+#define ELEMENT(index, type, pattern) \
+    ((element_##type *)t.operands[index].data)[OFFSET(i32, index, pattern)]
 
-#define LOAD_MEMBER(input, type, pattern) \
-    struct {                              \
-        element_##type at[1];             \
+#define LOAD_MEMBER(input, type, ...) \
+    struct {                          \
+        element_##type at[1];         \
     } in##input;
-#define COUNTER_MEMBER(input, type, pattern) \
-    struct {                                 \
-        type at[1];                          \
+#define COUNTER_MEMBER(input, type, ...) \
+    struct {                             \
+        type at[1];                      \
     } in##input;
-#define READ(input, type, pattern) in.in##input.at[0] = ELEMENT(t.operands[input], type, pattern);
-#define COUNT(input, type, pattern) \
-    in.in##input.at[0] = (type)t.operands[input].start AXES(STEP, type, t.operands[input], pattern);
-#define RESULT_0 r.first[0]
-#define RESULT_1 r.second[0]
-#define WRITE(output, type, pattern) \
-    ELEMENT(t.operands[INPUT_COUNT + output], type, pattern) = store_##type(RESULT_##output);
+#define RESULT_MEMBER(Value, member) Value member[1];
+#define READ(input, type, pattern, ...) in.in##input.at[0] = ELEMENT(input, type, pattern);
+#define COUNT(input, type, pattern, ...) \
+    in.in##input.at[0] = (type)t.operands[input].start OFFSET(type, input, pattern);
+#define WRITE(output, type, pattern, twin, passes, member) \
+    ELEMENT(INPUT_COUNT + output, type, pattern) = store_##type(r.member[0]);
 
 /* clang-format off */
 extern "C" __global__ void map(const task_arguments t, const i64 lanes) {
@@ -45,7 +46,7 @@ extern "C" __global__ void map(const task_arguments t, const i64 lanes) {
     if (first >= (u32)lanes AXES(PAST_END, ))
         return;
     struct { LOADS(LOAD_MEMBER) COUNTERS(COUNTER_MEMBER) } in;
-    struct { result0_t first[1]; result1_t second[1]; } r;
+    struct { RESULTS(RESULT_MEMBER) } r;
     enum { k };
     LOADS(READ) COUNTERS(COUNT) SCALARS PROGRAM STORES(WRITE)
 }

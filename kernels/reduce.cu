@@ -1,156 +1,313 @@
-/* Folding result 0 over some axes. A team of threads shares one result, or with ACROSS one lane of
- * results, and a long fold is cut into parts, each with blocks of its own. The order of the fold
- * follows from the arguments alone.
+/* A task that folds. A team of threads takes a row through the task's passes, or with ACROSS a lane
+ * of neighbouring rows. Values are always paired as src/core/task.h says, so no setting and no
+ * argument changes the bits.
  *
- * Settings: THREADS; UNROLL, the lanes that a thread has in flight; BORDER, the first axis of the
- * second group; ACROSS, set if that group is kept and the first folded; and OPERATION, the fold, or
- * with positions the comparison that a winner passes. */
-#include "task.cuh"
+ * A team's runners each take a run of the row, a step at a time. A runner is a warp or part of one,
+ * whose threads read side by side; or across, a single thread.
+ *
+ * Settings:
+ *   THREADS   the most in a block
+ *   BORDER    the first axis of the second group, which is folded; or with ACROSS, kept
+ *   ITEMS     the lanes that a thread takes in a step
+ *   ROWS      the rows that a team takes side by side
+ *   HELD      whether one step covers the row, which then stays in registers between passes
+ *   FAR       the levels of steps_join() in local memory, or 1 for none
+ *   PARTS     whether blocks may share a row, which needs a task of one pass
+ *
+ * For such a task "program.cuh" gives, in place of PROGRAM:
+ *   PASS_COUNT
+ *   FOLDS(X)                X(term, pass, identity, type...) for each fold
+ *   ROW_VALUES(X), LANE_VALUES(X)   X(class, term) for each value that is kept for later
+ *   ROW_PROGRAM, LANE_PROGRAM       the statements before pass PASS, and those in it */
+#include "folds.cuh"
 
 constexpr int KEPT_FIRST = ACROSS ? BORDER : 0, KEPT_END = ACROSS ? DIMS : BORDER;
 constexpr int FOLDED_FIRST = ACROSS ? 0 : BORDER, FOLDED_END = ACROSS ? BORDER : DIMS;
-constexpr int TOTALS = ACROSS ? LANES : 1;
+constexpr int TOTALS = ACROSS ? LANES : 1, SLOTS = ROWS * ITEMS;
+constexpr int NEAR = 4, GATHERED = 8;
+constexpr u32 ROW_PASS = 1 << 8;
 
 struct reduce_arguments {
-    u64 identity[2];
     i64 kept, folded; /* in lanes */
-    i64 part_length;  /* in folded lanes */
-    i64 part_stride;  /* in the outputs */
-    u32 blocks_per_part;
-    int team_bits;
+    i64 run;          /* likewise; a power of two, if a row has several */
+    void *partials;
+    u32 *tickets;                  /* zeros, before and after */
+    u32 parts, blocks, block_tickets; /* the blocks of each part, and the tickets of each */
+    u32 teams, team;                  /* in a block, and the threads of one */
+    u32 shift; /* the bits of threadIdx.x that count the team's threads; or across, the teams */
 };
 
-struct partial {
-    result0_t value;
-#if OUTPUT_COUNT == 2
-    result1_t position;
-#endif
+#define NAME(term, pass, given, ...) typedef __VA_ARGS__ fold##term;
+FOLDS(NAME)
+#define IDENTITY(term, given) fold##term::identity(given)
+
+struct row_totals {
+#define MEMBER(term, ...) fold##term::value total##term[TOTALS];
+    FOLDS(MEMBER)
+#undef MEMBER
 };
 
-#if OUTPUT_COUNT == 2
-__device__ __forceinline__ partial partial_of(result0_t value, result1_t position) {
-    return {value, position};
+struct row_state : row_totals {
+    position home;
+    bool exists; /* a row past the last shadows it, and stores nothing */
+    lane_inputs in;
+    lane_results r;
+#define MEMBER(Value, term) Value v##term[TOTALS];
+    ROW_VALUES(MEMBER)
+#undef MEMBER
+};
+
+struct lane_values {
+#define MEMBER(Value, term) Value v##term[LANES];
+    LANE_VALUES(MEMBER)
+#undef MEMBER
+#define MEMBER(term, ...) fold##term::value part##term[LANES];
+    FOLDS(MEMBER)
+#undef MEMBER
+};
+
+struct place {
+    u32 block, part, team_index, member;
+    u32 width;          /* of a runner */
+    index_t start, end; /* of its run */
+};
+
+__device__ __forceinline__ place place_find(const reduce_arguments &a) {
+    place me;
+    me.part = PARTS ? blockIdx.x / a.blocks : 0;
+    me.block = blockIdx.x - me.part * a.blocks;
+    const u32 high = threadIdx.x >> a.shift, low = threadIdx.x - (high << a.shift);
+    me.team_index = ACROSS ? low : high;
+    me.member = ACROSS ? high : low;
+    me.width = ACROSS ? 1 : ITEMS > 1 ? 32 : min(a.team, 32U);
+    const u32 runners = ACROSS ? a.team : (a.team + 31) / 32;
+    me.start = ((index_t)me.part * runners + (ACROSS ? me.member : me.member / 32)) * (index_t)a.run;
+    me.end = min(me.start + (index_t)a.run, (index_t)a.folded);
+    return me;
 }
 
-/* A NaN beats any number, and of equals the lowest position wins. */
-__device__ __forceinline__ partial fold(partial a, partial b) {
-    const bool a_is_nan = a.value != a.value, b_is_nan = b.value != b.value;
-    const bool b_wins = b.position < a.position
-                            ? b_is_nan | (!a_is_nan & !OF_RESULT0(OPERATION)(a.value, b.value))
-                            : !a_is_nan & (b_is_nan | OF_RESULT0(OPERATION)(b.value, a.value));
-    return {b_wins ? b.value : a.value, b_wins ? b.position : a.position};
-}
-#else
-__device__ __forceinline__ partial partial_of(result0_t value, result1_t) { return {value}; }
-
-__device__ __forceinline__ partial fold(partial a, partial b) {
-    return {OF_RESULT0(OPERATION)(a.value, b.value)};
-}
-#endif
-
-__device__ __forceinline__ partial shuffle_down(partial x, int distance) {
-    u32 words[sizeof x / 4];
-    memcpy(words, &x, sizeof x);
-#pragma unroll
-    for (int i = 0; i < (int)(sizeof x / 4); i++)
-        words[i] = __shfl_down_sync(0xffffffff, words[i], distance);
-    memcpy(&x, words, sizeof x);
-    return x;
-}
-
-/* A team's members are `spacing` threads apart, and its first gets the total. */
-__device__ __forceinline__ partial team_fold(partial total, int spacing, int team, bool first) {
-    __shared__ partial totals[THREADS];
-    const int span = spacing * team, stride = max(spacing, 32);
-    for (int distance = spacing; distance < min(span, 32); distance *= 2)
-        total = fold(total, shuffle_down(total, distance));
-    if (span > stride) {
-        __syncthreads();
-        totals[threadIdx.x] = total;
-        __syncthreads();
-        for (int other = stride; first && other < span; other += stride)
-            total = fold(total, totals[threadIdx.x + other]);
-    }
-    return total;
-}
-
-__device__ __forceinline__ void lane_fold(partial (&totals)[TOTALS], const lane_results &lane,
-                                          int length) {
-    if (ACROSS) {
-#pragma unroll
-        for (int k = 0; k < TOTALS; k++)
-            totals[k] = fold(totals[k], partial_of(lane.first[k], lane.second[k]));
-    } else {
-        partial own = partial_of(lane.first[0], lane.second[0]);
-#pragma unroll
-        for (int k = 1; k < LANES; k++)
-            if (k < length)
-                own = fold(own, partial_of(lane.first[k], lane.second[k]));
-        totals[0] = fold(totals[0], own);
-    }
-}
-
-__device__ __forceinline__ void totals_store(const task_arguments &t,
-                                             const partial (&totals)[TOTALS], const position &p,
-                                             i64 shift) {
-    lane_results results = {};
+template <int PASS> __device__ __forceinline__ void row_compute(const task_arguments &t, row_state &w) {
+    const lane_inputs &in = w.in;
+    lane_results &r = w.r;
+    SCALARS
 #pragma unroll
     for (int k = 0; k < TOTALS; k++) {
-        results.first[k] = totals[k].value;
-#if OUTPUT_COUNT == 2
-        results.second[k] = totals[k].position;
-#endif
+        ROW_PROGRAM
     }
-    if (ACROSS)
-        task_store_lane(t, results, p, shift);
-    else
-        task_store<false>(t, results, p, 1, shift);
+}
+
+template <int PASS>
+__device__ __forceinline__ void lane_compute(const task_arguments &t, const row_state &w,
+                                             const lane_inputs &in, lane_values &v,
+                                             lane_results &r) {
+    SCALARS
+#pragma unroll
+    for (int k = 0; k < LANES; k++) {
+        const int j = ACROSS ? k : 0;
+        LANE_PROGRAM
+    }
+}
+
+/* What a lane of `length` elements adds to each of the row's totals. */
+template <class Fold>
+__device__ __forceinline__ void lane_totals(typename Fold::value (&totals)[TOTALS],
+                                            typename Fold::value (&parts)[LANES], int length,
+                                            typename Fold::value identity) {
+#pragma unroll
+    for (int k = 1; !ACROSS && !WHOLE_LANES && k < LANES; k++)
+        parts[k] = k < length ? parts[k] : identity;
+#pragma unroll
+    for (int k = 0; k < TOTALS; k++)
+        totals[k] = !length ? identity : ACROSS ? parts[k] : thread_total<Fold, LANES>(parts);
+}
+
+/* Adds a step's items. An ordered fold then has the runner's total, and another the thread's. */
+template <class Fold>
+__device__ __forceinline__ void
+step_add(typename Fold::value (&totals)[TOTALS], const typename Fold::value *items,
+         typename Fold::value (&near)[NEAR][TOTALS], typename Fold::value (&far)[FAR][TOTALS],
+         const place &me, u32 step, bool last, typename Fold::value identity) {
+#pragma unroll
+    for (int k = 0; k < TOTALS; k++) {
+        if constexpr (Fold::ORDERED && !ACROSS && ITEMS > 1) {
+            totals[k] = tile_total<Fold, ITEMS>(items, identity);
+        } else {
+            const typename Fold::value own = thread_total<Fold, ITEMS, TOTALS>(items + k);
+            totals[k] = Fold::ORDERED ? warp_total<Fold>(own, 1, me.width)
+                        : HELD        ? own
+                                      : Fold::join(totals[k], own);
+        }
+    }
+    if constexpr (Fold::ORDERED && !HELD)
+        steps_join<Fold>(totals, near, far, step, last);
+}
+
+/* From the totals of the team's runners, or of its threads unless those are joined already. */
+template <class Fold, int NUMBER, bool EVERYONE>
+__device__ __forceinline__ void team_totals(typename Fold::value (&totals)[TOTALS],
+                                            const reduce_arguments &a, const place &me, bool joined,
+                                            typename Fold::value identity) {
+    if constexpr (ACROSS) {
+        column_totals<Fold, EVERYONE>(totals, a.teams, identity);
+    } else {
+        if (!joined)
+            totals[0] = warp_total<Fold>(totals[0], 1, me.width);
+        if (ROWS == 1 && a.team > 32)
+            totals[0] = block_total<Fold, NUMBER>(totals[0], identity);
+    }
+}
+
+template <int PASS>
+__device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_arguments &a,
+                                         const place &me, row_state (&rows)[ROWS],
+                                         lane_values (&values)[SLOTS]) {
+#define START(term, pass, given, ...)                                              \
+    fold##term::value near##term[NEAR][TOTALS], far##term[FAR][TOTALS];            \
+    fold##term::value items##term[SLOTS][TOTALS];                                  \
+    _Pragma("unroll") for (int k = 0; pass == PASS && k < TOTALS; k++) rows[0].total##term[k] = \
+        IDENTITY(term, given);
+    FOLDS(START)
+    const index_t stride = ITEMS * me.width;
+    u32 step = 0;
+#pragma unroll 1
+    for (index_t first = me.start; HELD ? step == 0 : first < me.end; first += stride, step++) {
+        /* A lane past the end reads the row's first, and counts for nothing. */
+        position p[SLOTS];
+        bool exists[ITEMS];
+#pragma unroll
+        for (int n = 0; n < SLOTS; n++) {
+            const index_t lane = first + n % ITEMS * me.width + (ACROSS ? 0 : me.member % 32);
+            exists[n % ITEMS] = lane < me.end;
+            p[n] = rows[n / ITEMS].home;
+            locate<FOLDED_FIRST, FOLDED_END>(t, p[n], lane < me.end ? lane : 0);
+        }
+        lane_inputs in[SLOTS];
+        task_load_all<1U << PASS>(t, in, p);
+#pragma unroll
+        for (int n = 0; n < SLOTS; n++) {
+            lane_results results;
+            lane_compute<PASS>(t, rows[n / ITEMS], in[n], values[n], results);
+            if (exists[n % ITEMS] && rows[n / ITEMS].exists)
+                task_store_lane<1U << PASS>(t, results, p[n]);
+            const int length = exists[n % ITEMS] ? lane_length(t, p[n]) : 0;
+#define LANE(term, pass, given, ...) \
+    if constexpr (pass == PASS)      \
+        lane_totals<fold##term>(items##term[n], values[n].part##term, length, IDENTITY(term, given));
+            FOLDS(LANE)
+        }
+#define STEP(term, pass, given, ...)                                                         \
+    if constexpr (pass == PASS)                                                              \
+        step_add<fold##term>(rows[i].total##term, &items##term[0][0] + i * ITEMS * TOTALS,   \
+                             near##term, far##term, me, step, first + stride >= me.end,      \
+                             IDENTITY(term, given));
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) {
+            FOLDS(STEP)
+        }
+    }
+#define FINISH(term, pass, given, ...)                                                      \
+    if constexpr (pass == PASS)                                                             \
+        team_totals<fold##term, term, (PASS + 1 < PASS_COUNT)>(                             \
+            rows[i].total##term, a, me, fold##term::ORDERED, IDENTITY(term, given));
+#pragma unroll
+    for (int i = 0; i < ROWS; i++) {
+        FOLDS(FINISH)
+    }
+}
+
+/* Past the cache, since another block has written it. */
+template <class Value> __device__ __forceinline__ Value fresh_read(const Value *place) {
+    u32 words[sizeof(Value) / 4];
+#pragma unroll
+    for (int i = 0; i < (int)(sizeof(Value) / 4); i++)
+        words[i] = __ldcg((const u32 *)place + i);
+    Value value;
+    memcpy(&value, words, sizeof value);
+    return value;
+}
+
+/* Each block leaves its totals in memory and takes a ticket. The last of a group of neighbouring
+ * parts joins theirs, and goes on in the same way among the groups. Gives whether this block has
+ * the totals of all. */
+__device__ __forceinline__ bool parts_join(const task_arguments &t, const reduce_arguments &a,
+                                           const place &me, row_totals &own) {
+    __shared__ bool is_last;
+    row_totals *slots = (row_totals *)a.partials + (u64)me.block * a.parts * a.teams + me.team_index;
+    u32 *tickets = a.tickets + (u64)me.block * a.block_tickets;
+    const u32 fan = a.team * GATHERED;
+    u64 apart = a.teams;
+#pragma unroll 1
+    for (u32 part = me.part, parts = a.parts; parts > 1; apart *= fan) {
+        if (me.member == 0) {
+            slots[part * apart] = own;
+            __threadfence();
+        }
+        part /= fan;
+        const u32 count = min(fan, parts - part * fan);
+        __syncthreads();
+        if (threadIdx.x == 0)
+            is_last = atomicInc(tickets + part, count - 1) == count - 1;
+        __syncthreads();
+        if (!is_last)
+            return false;
+        __threadfence();
+        const u32 first = me.member * GATHERED;
+#define GATHER(term, pass, given, ...)                                                            \
+    _Pragma("unroll") for (int k = 0; k < TOTALS; k++) {                                          \
+        fold##term::value all[GATHERED];                                                          \
+        _Pragma("unroll") for (int n = 0; n < GATHERED; n++) all[n] =                             \
+            first + n < count ? fresh_read(&slots[(part * fan + first + n) * apart].total##term[k]) \
+                              : IDENTITY(term, given);                                            \
+        own.total##term[k] = thread_total<fold##term, GATHERED>(all);                             \
+    }                                                                                             \
+    team_totals<fold##term, term, false>(own.total##term, a, me, false, IDENTITY(term, given));
+        FOLDS(GATHER)
+        parts = (parts + fan - 1) / fan;
+        tickets += parts;
+    }
+    return true;
+}
+
+/* Gives whether the block has its rows' totals. */
+template <int PASS>
+__device__ __forceinline__ bool passes_run(const task_arguments &t, const reduce_arguments &a,
+                                           const place &me, row_state (&rows)[ROWS],
+                                           lane_values (&values)[SLOTS]) {
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+        row_compute<PASS>(t, rows[i]);
+    if constexpr (PASS < PASS_COUNT) {
+        pass_run<PASS>(t, a, me, rows, values);
+        if constexpr (PARTS)
+            if (!parts_join(t, a, me, rows[0]))
+                return false;
+        return passes_run<PASS + 1>(t, a, me, rows, values);
+    }
+    return true;
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     reduce(const task_arguments t, const reduce_arguments a) {
     await_earlier_work();
-    const int team = 1 << a.team_bits, teams = THREADS >> a.team_bits;
-    const int team_index = ACROSS ? threadIdx.x & (teams - 1) : threadIdx.x >> a.team_bits;
-    const int member = ACROSS ? (threadIdx.x << a.team_bits) / THREADS : threadIdx.x & (team - 1);
-    const u32 part = blockIdx.x / a.blocks_per_part;
-    const index_t kept = (index_t)(blockIdx.x - part * a.blocks_per_part) * teams + team_index;
-    const bool exists = kept < (index_t)a.kept;
-    position home = {};
-    locate<KEPT_FIRST, KEPT_END>(t, home, exists ? kept : 0);
-
-    result0_t identity;
-    memcpy(&identity, a.identity, sizeof identity);
-    partial totals[TOTALS];
+    const place me = place_find(a);
+    row_state rows[ROWS];
 #pragma unroll
-    for (int k = 0; k < TOTALS; k++)
-        totals[k] = partial_of(identity, (result1_t)(~0ULL >> (65 - 8 * sizeof(result1_t))));
-
-    const index_t start = (index_t)part * (index_t)a.part_length;
-    const index_t end = exists ? min(start + (index_t)a.part_length, (index_t)a.folded) : 0;
-#pragma unroll 1
-    for (index_t first = start + member; first < end; first += UNROLL * team) {
-        position p[UNROLL];
-#pragma unroll
-        for (int n = 0; n < UNROLL; n++) {
-            p[n] = home;
-            locate<FOLDED_FIRST, FOLDED_END>(t, p[n],
-                                             first + n * team < end ? first + n * team : first);
-        }
-        lane_inputs in[UNROLL];
-        task_load_all(t, in, p);
-#pragma unroll
-        for (int n = 0; n < UNROLL; n++) {
-            lane_results lane = {};
-            task_compute(t, in[n], lane);
-            if (first + n * team < end)
-                lane_fold(totals, lane, lane_length(t, p[n]));
-        }
+    for (int i = 0; i < ROWS; i++) {
+        const index_t kept = ((index_t)me.block * ROWS + i) * a.teams + me.team_index;
+        rows[i].exists = kept < (index_t)a.kept;
+        rows[i].home = {};
+        locate<KEPT_FIRST, KEPT_END>(t, rows[i].home, min(kept, (index_t)a.kept - 1));
+        task_load<false, ROW_PASS>(t, rows[i].in, rows[i].home,
+                                   ACROSS ? lane_length(t, rows[i].home) : 1);
     }
-
+    lane_values values[SLOTS];
+    if (!passes_run<0>(t, a, me, rows, values) || me.member != 0)
+        return;
 #pragma unroll
-    for (int k = 0; k < TOTALS; k++)
-        totals[k] = team_fold(totals[k], ACROSS ? teams : 1, team, member == 0);
-    if (exists && member == 0)
-        totals_store(t, totals, home, part * a.part_stride);
+    for (int i = 0; i < ROWS; i++) {
+        if (rows[i].exists && ACROSS)
+            task_store_lane<ROW_PASS>(t, rows[i].r, rows[i].home);
+        else if (rows[i].exists)
+            task_store<false, ROW_PASS>(t, rows[i].r, rows[i].home, 1);
+    }
 }

@@ -32,8 +32,8 @@ __device__ __forceinline__ void locate(const task_arguments &t, position &p, ind
 
 /* How many of the lane's elements exist. */
 __device__ __forceinline__ int lane_length(const task_arguments &t, const position &p) {
-    if (LANES == 1)
-        return 1;
+    if (LANES == 1 || WHOLE_LANES)
+        return LANES;
     const index_t left = (index_t)t.axes[DIMS - 1].extent - p.at[DIMS - 1];
     return left < LANES ? (int)left : LANES;
 }
@@ -49,6 +49,27 @@ __device__ __forceinline__ Offset offset_of(const task_operand &o, const positio
 #pragma unroll
     for (int d = 0; d < DIMS - 1; d++)
         offset += (Offset)p.at[d] * (Offset)o.strides[d];
+    return offset;
+}
+
+__device__ __forceinline__ index_t position_along(const position &p, int axis, int k) {
+    index_t at = p.at[DIMS - 1] + k;
+#pragma unroll
+    for (int d = 0; d < DIMS - 1; d++)
+        at = d == axis ? p.at[d] : at;
+    return at;
+}
+
+/* What an input's bends add to the offset of a lane's element k. */
+template <int INPUT>
+__device__ __forceinline__ offset_t bends_of(const task_arguments &t, const position &p, int k) {
+    offset_t offset = 0;
+#define ADD(input, bend, kind, own_axis, ...)                   \
+    if constexpr (input == INPUT)                               \
+        offset += bend_offset<kind>(t.bends[bend],              \
+                                    position_along(p, own_axis < 0 ? t.bends[bend].axis : own_axis, k));
+    BENDS(ADD, )
+#undef ADD
     return offset;
 }
 
@@ -85,37 +106,77 @@ __device__ __forceinline__ void aligned_write(void *place, const Value &value) {
         ((word *)place)[i] = words[i];
 }
 
-/* A short lane repeats its first element, so that the program sees only values that exist. */
-template <int PATTERN, bool WHOLE, class Element>
-__device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_operand &o,
-                                          const position &p, int length) {
-    const Element *first = (const Element *)o.data + offset_of<offset_t>(o, p, PATTERN);
-    if (PATTERN == VECTOR && WHOLE) {
-        aligned_read(lane, first);
-    } else if (PATTERN != TILED) {
+/* Narrow elements come in the aligned words that hold them, which are then shifted into place. */
+template <class Element>
+__device__ __forceinline__ void unaligned_read(lane_of<Element> &lane, const Element *first) {
+    if constexpr (sizeof(Element) < 4 && sizeof lane >= 8) {
+        constexpr int WORDS = sizeof lane / 4;
+        const u32 skipped = (u32)(u64)first & 3;
+        const u32 *place = (const u32 *)((const char *)first - skipped);
+        u32 words[WORDS + 1];
+#pragma unroll
+        for (int i = 0; i <= WORDS; i++)
+            words[i] = place[i < WORDS || skipped ? i : 0];
+#pragma unroll
+        for (int i = 0; i < WORDS; i++)
+            words[i] = __funnelshift_r(words[i], words[i + 1], 8 * skipped);
+        memcpy(&lane, words, sizeof lane);
+    } else {
 #pragma unroll
         for (int k = 0; k < LANES; k++)
-            lane.at[k] = first[(WHOLE || k < length ? k : 0) * last_stride<offset_t>(o, PATTERN)];
+            lane.at[k] = first[k];
+    }
+}
+
+/* A short lane repeats its first element, so that the program sees only values that exist. */
+template <int INPUT, int PATTERN, int TWIN, bool WHOLE, class Element>
+__device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_arguments &t,
+                                          const position &p, int length) {
+    const Element *data = (const Element *)t.operands[INPUT].data;
+    const offset_t straight = offset_of<offset_t>(t.operands[TWIN], p, PATTERN);
+    const offset_t bent = bends_of<INPUT>(t, p, 0);
+    const Element *first = data + (straight + bent);
+    if constexpr (PATTERN == TILED) {
+    } else if constexpr (PATTERN == VECTOR && WHOLE) {
+        aligned_read(lane, first);
+    } else if constexpr (PATTERN == UNIT && WHOLE) {
+        unaligned_read(lane, first);
+    } else if (PATTERN == BENT_RUN && WHOLE && bends_of<INPUT>(t, p, LANES - 1) == bent + LANES - 1) {
+        if ((u64)first % alignof(lane_of<Element>) == 0)
+            aligned_read(lane, first);
+        else
+            unaligned_read(lane, first);
+    } else {
+#pragma unroll
+        for (int k = 0; k < LANES; k++) {
+            const int at = WHOLE || k < length ? k : 0;
+            const offset_t step = at * last_stride<offset_t>(t.operands[TWIN], PATTERN);
+            lane.at[k] = PATTERN >= BENT ? data[straight + step + bends_of<INPUT>(t, p, at)]
+                                         : first[step];
+        }
     }
 }
 
 /* A VECTOR counter starts each lane at a multiple of LANES. Shown that, the compiler lets a lane's
  * random numbers share their generator's block. */
-template <int PATTERN, bool WHOLE, class Value>
-__device__ __forceinline__ void count_lane(lane_of<Value> &lane, const task_operand &o,
+template <int INPUT, int PATTERN, bool WHOLE, class Value>
+__device__ __forceinline__ void count_lane(lane_of<Value> &lane, const task_arguments &t,
                                            const position &p, int length) {
+    const task_operand &o = t.operands[INPUT];
     const Value first = (Value)o.start + offset_of<Value>(o, p, PATTERN);
 #pragma unroll
-    for (int k = 0; k < LANES; k++)
+    for (int k = 0; k < LANES; k++) {
+        const int at = WHOLE || k < length ? k : 0;
         lane.at[k] = PATTERN == VECTOR
                          ? (first & -LANES) | k
-                         : first + (WHOLE || k < length ? k : 0) * last_stride<Value>(o, PATTERN);
+                         : first + at * last_stride<Value>(o, PATTERN) + bends_of<INPUT>(t, p, at);
+    }
 }
 
 template <int PATTERN, bool WHOLE, class Element>
-__device__ __forceinline__ void write_lane(const lane_of<Element> &lane, const task_operand &o,
-                                           const position &p, int length, i64 shift) {
-    Element *first = (Element *)o.data + shift + offset_of<offset_t>(o, p, PATTERN);
+__device__ __forceinline__ void write_lane(const lane_of<Element> &lane, char *data,
+                                           const task_operand &o, const position &p, int length) {
+    Element *first = (Element *)data + offset_of<offset_t>(o, p, PATTERN);
     if (PATTERN == VECTOR && WHOLE) {
         aligned_write(first, lane);
     } else {
@@ -128,36 +189,41 @@ __device__ __forceinline__ void write_lane(const lane_of<Element> &lane, const t
 
 /* The inputs of one lane, as they are in memory. */
 struct lane_inputs {
-#define MEMBER(input, type, pattern) lane_of<element_##type> in##input;
+#define MEMBER(input, type, ...) lane_of<element_##type> in##input;
     LOADS(MEMBER)
 #undef MEMBER
-#define MEMBER(input, type, pattern) lane_of<type> in##input;
+#define MEMBER(input, type, ...) lane_of<type> in##input;
     COUNTERS(MEMBER)
 #undef MEMBER
 };
 
 struct lane_results {
-    result0_t first[LANES];
-    result1_t second[LANES];
+#define MEMBER(Value, member) Value member[LANES];
+    RESULTS(MEMBER)
+#undef MEMBER
 };
+
+constexpr u32 EVERY_PASS = ~0U;
 
 /* WHOLE promises that length is LANES. Loading is apart from computing so that a thread can have
  * the loads of several lanes in flight. */
-template <bool WHOLE>
+template <bool WHOLE, u32 PASSES = EVERY_PASS>
 __device__ __forceinline__ void task_load(const task_arguments &t, lane_inputs &in,
                                           const position &p, int length) {
-#define READ(input, type, pattern) \
-    read_lane<pattern, WHOLE>(in.in##input, t.operands[input], p, length);
+#define READ(input, type, pattern, twin, passes) \
+    if constexpr ((passes & PASSES) != 0)        \
+        read_lane<input, pattern, twin, WHOLE>(in.in##input, t, p, length);
     LOADS(READ)
 #undef READ
-#define COUNT(input, type, pattern) \
-    count_lane<pattern, WHOLE>(in.in##input, t.operands[input], p, length);
+#define COUNT(input, type, pattern, twin, passes) \
+    if constexpr ((passes & PASSES) != 0)         \
+        count_lane<input, pattern, WHOLE>(in.in##input, t, p, length);
     COUNTERS(COUNT)
 #undef COUNT
 }
 
 /* Loads N lanes, which must all exist, with one branch between whole lanes and short ones. */
-template <int N>
+template <u32 PASSES = EVERY_PASS, int N>
 __device__ __forceinline__ void task_load_all(const task_arguments &t, lane_inputs (&in)[N],
                                               const position (&p)[N]) {
     bool whole = true;
@@ -167,20 +233,21 @@ __device__ __forceinline__ void task_load_all(const task_arguments &t, lane_inpu
     if (whole) {
 #pragma unroll
         for (int n = 0; n < N; n++)
-            task_load<true>(t, in[n], p[n], LANES);
+            task_load<true, PASSES>(t, in[n], p[n], LANES);
     } else {
 #pragma unroll
         for (int n = 0; n < N; n++)
-            task_load<false>(t, in[n], p[n], lane_length(t, p[n]));
+            task_load<false, PASSES>(t, in[n], p[n], lane_length(t, p[n]));
     }
     /* Again, since the compiler loses sight of their low bits where the branches meet. */
-#define RECOUNT(input, type, pattern)                                  \
+#define RECOUNT(input, type, pattern, ...)                             \
     _Pragma("unroll") for (int n = 0; pattern == VECTOR && n < N; n++) \
-        count_lane<pattern, true>(in[n].in##input, t.operands[input], p[n], LANES);
+        count_lane<input, pattern, true>(in[n].in##input, t, p[n], LANES);
     COUNTERS(RECOUNT)
 #undef RECOUNT
 }
 
+#ifdef PROGRAM
 __device__ __forceinline__ void task_compute(const task_arguments &t, const lane_inputs &in,
                                              lane_results &r) {
     SCALARS
@@ -189,30 +256,30 @@ __device__ __forceinline__ void task_compute(const task_arguments &t, const lane
         PROGRAM
     }
 }
+#endif
 
-/* Stores the first `length` results, `shift` elements past their place. */
-template <bool WHOLE>
+/* Stores the first `length` results. */
+template <bool WHOLE, u32 PASSES = EVERY_PASS>
 __device__ __forceinline__ void task_store(const task_arguments &t, const lane_results &r,
-                                           const position &p, int length, i64 shift = 0){
-#define RESULT_0 r.first
-#define RESULT_1 r.second
-#define WRITE(output, type, pattern)                                                          \
-    {                                                                                         \
-        lane_of<element_##type> lane;                                                         \
-        _Pragma("unroll") for (int k = 0; k < LANES; k++) lane.at[k] =                        \
-            store_##type(RESULT_##output[k]);                                                 \
-        write_lane<pattern, WHOLE>(lane, t.operands[INPUT_COUNT + output], p, length, shift); \
+                                           const position &p, int length){
+#define WRITE(output, type, pattern, twin, passes, member)                                      \
+    if constexpr ((passes & PASSES) != 0) {                                                     \
+        lane_of<element_##type> lane;                                                           \
+        _Pragma("unroll") for (int k = 0; k < LANES; k++) lane.at[k] = store_##type(r.member[k]); \
+        write_lane<pattern, WHOLE>(lane, t.operands[INPUT_COUNT + output].data, t.operands[twin], \
+                                   p, length);                                                  \
     }
     STORES(WRITE)
 #undef WRITE
 }
 
 /* Stores as much of a lane as exists. */
+template <u32 PASSES = EVERY_PASS>
 __device__ __forceinline__ void task_store_lane(const task_arguments &t, const lane_results &r,
-                                                const position &p, i64 shift = 0) {
+                                                const position &p) {
     const int length = lane_length(t, p);
     if (length == LANES)
-        task_store<true>(t, r, p, LANES, shift);
+        task_store<true, PASSES>(t, r, p, LANES);
     else
-        task_store<false>(t, r, p, length, shift);
+        task_store<false, PASSES>(t, r, p, length);
 }

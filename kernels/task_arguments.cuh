@@ -2,14 +2,20 @@
  * generates "program.cuh", which gives
  *
  *   DIMS, LANES, WIDE       the axes, the lane's length, and whether indices need 64 bits
+ *   WHOLE_LANES             whether the last extent is known to be a multiple of LANES
  *   AXES(X, ...)            X(axis, ...) for each axis, from the last
- *   INPUT_COUNT, OUTPUT_COUNT, SCALAR_COUNT
- *   LOADS(X), COUNTERS(X)   X(input, type or class, pattern) for each input of that kind
- *   STORES(X)               X(output, type, pattern) for each output that is stored
- *   result0_t, result1_t    the results' classes; result1_t is i32 if there is none
+ *   INPUT_COUNT, OUTPUT_COUNT, BEND_COUNT, SCALAR_WORDS
+ *   LOADS(X), COUNTERS(X)   X(input, type or class, pattern, twin, passes) for each of that kind
+ *   STORES(X)               X(output, type, pattern, twin, passes, member) for each that is stored
+ *   BENDS(X, ...)           X(input, bend, kind, axis, ...); an axis of -1 is found at run time
+ *   RESULTS(X)              X(class, member) for each result: `first`, `second` and others
+ *   result0_t, result1_t    the first two's classes; result1_t is i32 if there is none
  *   RESULT0(name)           the scalar function `name` of result 0's class
  *   SCALARS                 the statements that read the scalars
- *   PROGRAM                 the statements that set r.first[k] and r.second[k] */
+ *   PROGRAM                 the statements that set each r.member[k]
+ *
+ * An operand has the strides of its twin, so that they share their arithmetic. `passes` has a bit
+ * for each pass of reduce.cu that needs it. */
 #pragma once
 #include "program.cuh"
 
@@ -21,7 +27,9 @@ typedef u32 index_t;
 typedef i32 offset_t;
 #endif
 
-enum access_pattern { VECTOR, UNIT, BROADCAST, STRIDED, TILED };
+/* As in src/cuda/cuda.h and src/core/bend.h. */
+enum access_pattern { VECTOR, UNIT, BROADCAST, STRIDED, TILED, BENT, BENT_RUN };
+enum bend_kind { CLAMP, REFLECT, WRAP };
 
 struct task_axis {
     i64 extent;
@@ -37,10 +45,18 @@ struct task_operand {
     i64 strides[DIMS];
 };
 
+struct task_bend {
+    i64 shift, step, extent, stride;
+    i32 axis, kind;
+};
+
 struct task_arguments {
     task_axis axes[DIMS];
     task_operand operands[INPUT_COUNT + OUTPUT_COUNT];
-    u64 scalars[2 * SCALAR_COUNT + 2];
+#if BEND_COUNT
+    task_bend bends[BEND_COUNT];
+#endif
+    u64 scalars[SCALAR_WORDS + 1];
 };
 
 /* The first statement of each kernel that takes a task. From sm_90 on, the host lets such a kernel
@@ -51,7 +67,20 @@ __device__ __forceinline__ void await_earlier_work() {
 #endif
 }
 
-#define TASK_SCALAR(Value, index) (*(const Value *)&t.scalars[2 * index])
+#define TASK_SCALAR(Value, word) (*(const Value *)&t.scalars[word])
+
+#if BEND_COUNT
+/* As unsigned numbers the negative ones are large, so the least of three wraps with no branch. */
+template <int KIND> __device__ __forceinline__ offset_t bend_offset(const task_bend &b, index_t at) {
+    const index_t extent = (index_t)b.extent, p = at * (index_t)b.step + (index_t)b.shift;
+    const index_t mirrored = min(p, 0 - p);
+    const index_t inside =
+        KIND == WRAP      ? min(p, min(p + extent, p - extent))
+        : KIND == REFLECT ? min(mirrored, 2 * (extent - 1) - mirrored)
+                          : (index_t)min(max((offset_t)p, (offset_t)0), (offset_t)extent - 1);
+    return (offset_t)inside * (offset_t)b.stride;
+}
+#endif
 
 template <class Element, class Offset>
 __device__ __forceinline__ Element task_gather(const task_arguments &t, int input, Offset offset) {

@@ -66,7 +66,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     const int rows = tile_extent(t, corner, ROW_AXIS, ROWS);
     const int columns = tile_extent(t, corner, COLUMN_AXIS, COLUMNS);
 
-#define FILL(input, type, pattern)                           \
+#define FILL(input, type, pattern, ...)                           \
     __shared__ tile_of<element_##type, pattern> tile##input; \
     tile_fill(tile##input, t.operands[input], corner, rows, columns);
     LOADS(FILL)
@@ -93,7 +93,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
         for (int n = 0; n < GROUP; n++) {
             if (!inside[n])
                 continue;
-#define READ(input, type, pattern) tile_read(in[n].in##input, tile##input, row[n], column[n]);
+#define READ(input, type, pattern, ...) tile_read(in[n].in##input, tile##input, row[n], column[n]);
             LOADS(READ)
             lane_results results;
             task_compute(t, in[n], results);

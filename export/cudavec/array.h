@@ -98,8 +98,12 @@ bool cv_shares_storage(const cv_array *a, const cv_array *b);
 
 /* ---- Evaluation and writes ---- */
 
-/* Queues the kernels of those arrays that are pending. It does not wait for them. */
+/* Plans those arrays that are pending together, and queues their kernels. It does not wait. */
 cv_status cv_eval(const cv_array *const *arrays, int64_t count);
+
+/* What cv_eval() would do, without doing it: each kernel, what it reads and writes, and why. The text
+ * is for people, and its wording may change. Free it with cv_free_text(). */
+cv_status cv_explain(char **text, const cv_array *const *arrays, int64_t count);
 
 /* Writes `source`, broadcast and cast, into `destination`, from any device. Overlap gives the
  * result of reading first, and earlier results keep their values. A destination that repeats an
@@ -109,6 +113,11 @@ cv_status cv_assign(cv_array *destination, const cv_array *source);
 /* The same, and on success it releases `source`, which then needs no copy of the old contents. An
  * in-place operation is the operation followed by this call. */
 cv_status cv_assign_move(cv_array *destination, cv_array *source);
+
+/* Several assignments as one, as if every source were read first. Up to 4,096 destinations are on one
+ * device, and do not overlap. */
+cv_status cv_assign_all(cv_array *const *destinations, const cv_array *const *sources,
+                        int64_t count);
 
 /* ---- Copies. Each result is independent of its input unless it says otherwise. ---- */
 

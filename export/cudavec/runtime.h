@@ -79,7 +79,8 @@ cv_status cv_add_dependency_folder(const char *path);
 /* The folder of the kernel cache, or "" when the environment names none. */
 const char *cv_cache_directory(void);
 
-/* Waits for all queued work on the device. It does not evaluate pending arrays. */
+/* Waits for all queued work on the device. First it evaluates the pending results of reductions and
+ * joins that no evaluated array has consumed, but no other pending arrays. */
 cv_status cv_sync(cv_device device);
 
 /* Order the library's work with a host's cudaStream_t, without blocking the caller. After
@@ -114,7 +115,7 @@ typedef enum cv_counter {
     CV_COUNTER_COMPILES = 2,     /* runs of the compiler */
     CV_COUNTER_KERNELS = 3,      /* GPU kernels loaded, whether compiled or found in the cache */
     CV_COUNTER_ALLOCATIONS = 4,  /* blocks of device memory */
-    CV_COUNTER_BYTES_WRITTEN = 5 /* by element-wise kernels and copies */
+    CV_COUNTER_BYTES_WRITTEN = 5 /* by copies, and by fused kernels at each position */
 } cv_counter;
 
 /* A total since the library was loaded, or -1 for an unknown counter. */

@@ -15,10 +15,31 @@ SCALAR T OWN(reciprocal)(T x) { return 1 / x; }
 SCALAR T OWN(fma)(T a, T b, T c) { return MATH(fma)(a, b, c); }
 SCALAR T OWN(copysign)(T a, T b) { return MATH(copysign)(a, b); }
 SCALAR T OWN(nextafter)(T a, T b) { return MATH(nextafter)(a, b); }
-SCALAR T OWN(maximum)(T a, T b) { return ((a > b) | (a != a)) ? a : b; }
-SCALAR T OWN(minimum)(T a, T b) { return ((a < b) | (a != a)) ? a : b; }
 SCALAR T OWN(fmax)(T a, T b) { return ((a > b) | (b != b)) ? a : b; }
 SCALAR T OWN(fmin)(T a, T b) { return ((a < b) | (b != b)) ? a : b; }
+
+/* A NaN wins, and -0 is below 0, so a fold gives the same in any order. */
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 800 && DIGITS == 24
+SCALAR T OWN(maximum)(T a, T b) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+
+SCALAR T OWN(minimum)(T a, T b) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+}
+#else
+SCALAR T OWN(maximum)(T a, T b) {
+    const T either = OWN(from_bits)(OWN(bits_of)(a) & OWN(bits_of)(b));
+    return ((a > b) | (a != a)) ? a : a == b ? either : b;
+}
+
+SCALAR T OWN(minimum)(T a, T b) {
+    const T either = OWN(from_bits)(OWN(bits_of)(a) | OWN(bits_of)(b));
+    return ((a < b) | (a != a)) ? a : a == b ? either : b;
+}
+#endif
 
 SCALAR i32 OWN(isnan)(T x) { return x != x; }
 SCALAR i32 OWN(isinf)(T x) { return OWN(abs)(x) == (T)SCALAR_INFINITY; }

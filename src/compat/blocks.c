@@ -54,7 +54,7 @@ memory_block *block_find(const void *address) {
 memory_block *block_create(device *where, int64_t bytes) {
     memory_block *fresh = host_allocate(sizeof *fresh);
     char *start = fresh ? device_allocate(where, bytes) : NULL;
-    if (start && where->backend->zero(where, start, bytes)) {
+    if (start && device_zero(where, start, bytes)) {
         *fresh = (memory_block){.start = start, .bytes = bytes, .device = where};
         tree_insert(fresh);
         return fresh;
@@ -66,17 +66,19 @@ memory_block *block_create(device *where, int64_t bytes) {
 }
 
 bool block_destroy(memory_block *dead) {
-    /* The stream may be gone by now, so this waits for them all. */
-    if (dead->stream && !dead->device->backend->sync(dead->device))
-        return false;
     tree_remove(dead);
+    /* The stream may be gone by now, so this waits for them all. */
+    if (dead->stream && !device_sync(dead->device)) {
+        tree_insert(dead);
+        return false;
+    }
     device_release(dead->device, dead->start, dead->bytes);
     free(dead);
     return true;
 }
 
 bool block_share(memory_block *used, void *stream) {
-    if (used->stream != stream && !used->device->backend->order(used->device, stream, true))
+    if (used->stream != stream && !device_order(used->device, stream, true))
         return false;
     used->stream = stream;
     return true;

@@ -2,7 +2,7 @@
 #ifndef COMPAT_BLOCKS_H
 #define COMPAT_BLOCKS_H
 
-#include "core/device.h"
+#include "device/device.h"
 
 typedef struct memory_block {
     struct memory_block *children[2];

@@ -20,10 +20,9 @@ static bool multiply_into(const cv_array *c, const cv_array *a, const cv_array *
                     .a = {.data = array_data(a), .lead = inner},
                     .b = {.data = array_data(b), .lead = columns},
                     .output = array_data(c)};
-    if (!where->backend->multiplies(where, &work))
-        return pointer_store(c, array_matmul(a, b));
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->multiply(where, &work);
+    command order = {COMMAND_MULTIPLY, .multiply = &work};
+    return device_accepts(where, &order) ? device_submit(where, &order)
+                                         : pointer_store(c, array_matmul(a, b));
 }
 
 void Cuda_Matmul(uint32_t threads, uint32_t unused, double *a, double *b, double *c, uint32_t rows,

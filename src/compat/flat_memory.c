@@ -33,7 +33,7 @@ void CudaDeviceSynchronize(void) {
     call_begin(__func__);
     device *where = device_get(CV_DEVICE_DEFAULT);
     if (where)
-        where->backend->sync(where);
+        device_sync(where);
     call_end();
 }
 
@@ -62,10 +62,9 @@ static bool copy_bytes(char *dst, const char *src, int64_t bytes, int64_t shift,
         return false;
     /* Memory that is not ours may be the host's even where a GPU reaches it. */
     bool host = to != from || !(within || (block_find(dst) && block_find(src)));
-    device *mover = device_is_gpu(from) ? from : to;
-    counter_add(CV_COUNTER_COPIES, 1);
-    counter_add(CV_COUNTER_BYTES_WRITTEN, bytes);
-    return mover->backend->copy(mover, dst + dst_shift, src + src_shift, bytes, host);
+    return device_submit(
+        device_is_gpu(from) ? from : to,
+        &(command){COMMAND_COPY, .move = {dst + dst_shift, src + src_shift, bytes, host}});
 }
 
 void CudaMemcpy(void *dst, void *src, uint32_t bytes, uint32_t kind) {

@@ -94,7 +94,7 @@ static cv_array *slicing_offsets(const slicing *s) {
 static bool copy_by_offsets(const slicing *s, bool to_parent) {
     const cv_array *offsets = slicing_offsets(s);
     scalar highest;
-    if (!array_item(&highest, array_reduce(OP_maximum, offsets, 1), CV_INT64))
+    if (!array_item(&highest, array_folds_stored(array_reduce(OP_maximum, offsets, 1)), CV_INT64))
         return false;
     const cv_array *parent =
         pointer_vector(s->parent, "parent", CV_FLOAT64, min64(highest.i64 + 1, s->room));

@@ -110,12 +110,8 @@ static void packed_run(const char *name, cv_dtype dtype, formula *compute, int32
     of.x = packed_vector(given.x, dtype, len, stream);
     of.v = packed_vector(given.v, dtype, len, stream);
     of.out = packed_vector(given.out, dtype, len, stream);
-    if (of.out) {
-        const cv_array *value = compute(&of);
-        of.out->device->stream = stream;
-        pointer_store(of.out, value);
-        of.out->device->stream = NULL;
-    }
+    if (of.out)
+        pointer_store_on(stream, of.out, compute(&of));
     call_end();
 }
 

@@ -14,7 +14,7 @@ bool range_check(const memory_block *holder, const void *pointer, const char *na
 
 device *pointer_device(const memory_block *holder, const void *pointer, const char *name) {
     device *where = device_get(CV_DEVICE_DEFAULT);
-    if (!where || (holder ? holder->device == where : where->backend->reaches(where, pointer)))
+    if (!where || (holder ? holder->device == where : device_reaches(where, pointer)))
         return where;
     fail(CV_INVALID_ARGUMENT, "%s (%p) is not in the memory of %s", name, pointer, where->label);
     return NULL;
@@ -51,19 +51,16 @@ int64_t pointer_room(const void *pointer, cv_dtype dtype, int64_t otherwise) {
     return holder ? block_room(holder, pointer) / dtype_size(dtype) : otherwise;
 }
 
-bool pointer_store(const cv_array *out, const cv_array *value) {
+bool pointer_store_on(void *stream, const cv_array *out, const cv_array *value) {
     if (call_failed() || array_size(out) == 0)
         return !call_failed();
     value = array_cast(value, out->dtype);
-    if (value && !array_same_shape(value, out))
-        value = array_expand(value, out->shape, out->ndim);
-    task work;
-    if (!value || !task_lower(&work, &value, &out, 1))
-        return false;
-    task_simplify(&work);
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    counter_add(CV_COUNTER_BYTES_WRITTEN, array_size(out) * dtype_size(out->dtype));
-    return out->device->backend->map(out->device, &work);
+    return value && array_broadcasts_to(value, out->shape, out->ndim) &&
+           array_assign_unchecked(out, value, stream);
+}
+
+bool pointer_store(const cv_array *out, const cv_array *value) {
+    return pointer_store_on(NULL, out, value);
 }
 
 static void volume_shape(int64_t shape[3], const cv_array *x) {
@@ -85,6 +82,5 @@ bool pointer_correlate(const cv_array *out, const cv_array *input, const cv_arra
     volume_shape(work.mask_shape, mask);
     volume_shape(work.output_shape, out);
     work.batch = array_size(out) / shape_size(work.output_shape, 3);
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return out->device->backend->stencil(out->device, &work);
+    return device_submit(out->device, &(command){COMMAND_STENCIL, .stencil = &work});
 }

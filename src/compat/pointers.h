@@ -24,6 +24,7 @@ int64_t pointer_room(const void *pointer, cv_dtype dtype, int64_t otherwise);
  * caller's stream. Unlike array_assign() it does not look for overlap: the drop-in interfaces allow
  * only an input that is `out` itself. `out` may repeat an element, and then one value wins. */
 bool pointer_store(const cv_array *out, const cv_array *value);
+bool pointer_store_on(void *stream, const cv_array *out, const cv_array *value);
 
 /* The back end's stencil, straight into `out`, over the last three axes of packed arrays that are
  * not empty. Fewer axes count as leading ones, and more as a batch. */

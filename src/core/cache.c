@@ -113,9 +113,8 @@ static int64_t cache_limit(void) {
 /* Listing a full cache takes about as long as a compile, so a process does it at its first write,
  * and again whenever its own writes may have reached the limit. */
 static void cache_bound(int64_t written) {
-    static int64_t room = -1;
-    room -= written;
-    if (room >= 0)
+    static _Atomic int64_t room = -1;
+    if ((room -= written) >= 0)
         return;
     listing all = {0};
     folder_visit(cache_folder(), listing_add, &all);

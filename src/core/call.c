@@ -1,8 +1,6 @@
 #include "core/call.h"
 
-#include "graph/array.h"
 #include "platform/platform.h"
-#include "platform/thread.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -11,37 +9,24 @@
 /* Room for a compiler's message about a user's kernel. */
 enum { MESSAGE_BYTES = 4096, COUNTERS = CV_COUNTER_BYTES_WRITTEN + 1 };
 
-static _Thread_local char last_error[MESSAGE_BYTES];
-
-static mutex library_lock = MUTEX_INITIALIZER;
 static bool started, logging;
 static int64_t counters[COUNTERS];
 
-static struct {
+static _Thread_local struct {
     const char *name;
     cv_status status;
     deferred *deferred;
-    char message[MESSAGE_BYTES];
+    char message[MESSAGE_BYTES], last_error[MESSAGE_BYTES];
 } call;
-
-static void before_fork(void) { mutex_lock(&library_lock); }
-static void after_fork_in_parent(void) { mutex_unlock(&library_lock); }
-
-static void after_fork_in_child(void) {
-    devices_forked();
-    mutex_unlock(&library_lock);
-}
 
 static void start(void) {
     char value[PATH_BYTES];
     logging = environment_read(value, "CUDAVEC_LOG") && strcmp(value, "0") != 0;
-    library_pin(start);
-    fork_handlers_add(before_fork, after_fork_in_parent, after_fork_in_child);
     started = true;
 }
 
 void call_begin(const char *name) {
-    mutex_lock(&library_lock);
+    lock_enter();
     if (!started)
         start();
     call.name = name;
@@ -56,17 +41,15 @@ static void run_deferred(deferred *work) {
     }
 }
 
-cv_status call_end(void) {
-    temporaries_release(NULL, NULL);
-    device_scratch_release();
+cv_status call_leave(void) {
     const cv_status status = call.status;
     if (status != CV_OK) {
-        memcpy(last_error, call.message, strlen(call.message) + 1);
+        memcpy(call.last_error, call.message, strlen(call.message) + 1);
         log_line("%s", call.message);
     }
     deferred *work = call.deferred;
     call.deferred = NULL;
-    mutex_unlock(&library_lock);
+    lock_leave();
     run_deferred(work);
     return status;
 }
@@ -96,15 +79,24 @@ const char *call_failure(void) { return call.message + strlen(call.name) + 2; }
 
 void call_recover(void) { call.status = CV_OK; }
 
-const char *cv_last_error(void) { return last_error; }
-
-void cv_clear_error(void) { last_error[0] = '\0'; }
+char *call_last_error(void) { return call.last_error; }
 
 void *host_allocate(size_t bytes) {
     void *block = malloc(bytes ? bytes : 1);
     if (!block)
         fail(CV_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
     return block;
+}
+
+bool list_reserve(void *list_address, int *capacity, int64_t count, size_t item_bytes) {
+    void *items = NULL;
+    memcpy(&items, list_address, sizeof items);
+    count = 2 * count + 16;
+    if (count > INT32_MAX || !(items = realloc(items, (size_t)count * item_bytes)))
+        return fail(CV_OUT_OF_MEMORY, "out of host memory for %lld items", (long long)count);
+    memcpy(list_address, &items, sizeof items);
+    *capacity = (int)count;
+    return true;
 }
 
 static void free_scratch(deferred *self) { free(self); }

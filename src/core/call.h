@@ -1,10 +1,11 @@
-/* The frame of every export: the library's one lock, the call's error and its temporaries.
+/* The frame of every export. A call's error and scratch memory are its thread's own.
  *
  * Internal functions report a failure with fail() and give false or NULL. They also pass a NULL
  * array on, so a chain of them needs one check, at its end. */
 #ifndef CORE_CALL_H
 #define CORE_CALL_H
 
+#include "core/lock.h"
 #include "cudavec.h"
 
 #include <stddef.h>
@@ -21,8 +22,11 @@
 
 /* Takes the lock. `name` starts each message. Calls do not nest: no export calls another. */
 void call_begin(const char *name);
-/* Releases the temporaries and the lock, runs what was deferred, and gives the first failure. */
-cv_status call_end(void);
+/* Releases the lock, runs what was deferred, and gives the first failure. Exports end with
+ * call_end() of graph/array.h, which comes here. */
+cv_status call_leave(void);
+/* The failure of this thread's latest call that had one. */
+char *call_last_error(void);
 
 /* Records the call's failure, unless it has one already, and gives false. */
 bool fail(cv_status status, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -42,6 +46,10 @@ static inline bool require(const void *pointer, const char *name) {
 
 /* malloc() that fails with CV_OUT_OF_MEMORY. */
 void *host_allocate(size_t bytes);
+/* Makes room in a list from malloc() for `count` items. It is unchanged after a failure. */
+bool list_reserve(void *list_address, int *capacity, int64_t count, size_t item_bytes);
+#define LIST_RESERVE(list, capacity, count) \
+    ((count) <= (capacity) || list_reserve((void *)&(list), &(capacity), count, sizeof *(list)))
 /* Host memory for `count` items, which lasts until the call ends. */
 void *call_scratch(int64_t count, size_t item_bytes);
 

@@ -39,12 +39,12 @@ static const dependency_row rows[DEPENDENCY_COUNT] = {
 
 static struct {
     void *library;
-    bool tried;
+    bool tried, opening;
     char path[PATH_BYTES];
 } opened[DEPENDENCY_COUNT];
 
 static char added_folders[MAX_FOLDERS][PATH_BYTES];
-static int added_count;
+static _Atomic int added_count; /* read in a pause */
 
 static bool path_is_absolute(const char *path) {
 #ifdef _WIN32
@@ -54,7 +54,7 @@ static bool path_is_absolute(const char *path) {
 #endif
 }
 
-static bool folder_add(const char *path) {
+bool dependency_add_folder(const char *path) {
     if (!path_is_absolute(path) || strlen(path) >= PATH_BYTES)
         return fail(CV_INVALID_ARGUMENT, "the path must be absolute and under %d bytes",
                     PATH_BYTES);
@@ -63,15 +63,9 @@ static bool folder_add(const char *path) {
             return true;
     if (added_count == MAX_FOLDERS)
         return fail(CV_INVALID_ARGUMENT, "there are %d folders already", MAX_FOLDERS);
-    memcpy(added_folders[added_count++], path, strlen(path) + 1);
+    memcpy(added_folders[added_count], path, strlen(path) + 1);
+    added_count++;
     return true;
-}
-
-cv_status cv_add_dependency_folder(const char *path) {
-    call_begin(__func__);
-    if (require(path, "path"))
-        folder_add(path);
-    return call_end();
 }
 
 static void *open_in(const char *folder, const char *subfolder, const char *file) {
@@ -111,18 +105,32 @@ static void nvrtc_open_builtins(library_function nvrtc_version) {
         open_in(folder, ".", file);
 }
 
-static bool dependency_open(dependency which) {
+static void *library_find(char path[PATH_BYTES], dependency which) {
     const dependency_row *row = &rows[which];
-    opened[which].tried = true;
-    for (int i = 0; !opened[which].library && i < MAX_FILES && row->files[i]; i++) {
+    for (int i = 0; i < MAX_FILES && row->files[i]; i++) {
         void *library = open_file(row->files[i]);
         const library_function probe = library ? library_symbol(library, row->probe) : NULL;
-        if (!probe || !library_path(opened[which].path, probe))
+        if (!probe || !library_path(path, probe))
             continue;
-        opened[which].library = library;
         if (which == DEPENDENCY_NVRTC)
             nvrtc_open_builtins(probe);
+        return library;
     }
+    return NULL;
+}
+
+static bool dependency_open(dependency which) {
+    if (opened[which].library)
+        return true;
+    turn_take(&opened[which].opening);
+    if (!opened[which].library) {
+        lock_pause();
+        void *library = library_find(opened[which].path, which);
+        lock_resume();
+        opened[which].library = library;
+        opened[which].tried = true;
+    }
+    turn_give(&opened[which].opening);
     return opened[which].library != NULL;
 }
 

@@ -15,6 +15,8 @@ typedef enum dependency {
     DEPENDENCY_COUNT
 } dependency;
 
+bool dependency_add_folder(const char *path);
+
 const char *dependency_name(dependency which);
 /* The name of the file that is looked for. */
 const char *dependency_file(dependency which);

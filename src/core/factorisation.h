@@ -54,4 +54,17 @@ typedef struct small_eigen {
     cv_dtype dtype; /* float32 or float64 */
 } small_eigen;
 
+/* `count` real systems of `size` equations, with `columns` right sides each, solved by elimination
+ * with partial pivoting. Strides are for the system, the row and the column, and the solutions are
+ * packed and row-major. kernels/small_solve.cu mirrors this struct. */
+enum { SMALL_SYSTEM = 8 }; /* the most equations, and the most right sides */
+typedef struct small_solve {
+    const void *a, *b;
+    void *x;
+    int32_t *singular; /* whether each has a pivot of 0 */
+    int64_t count, a_strides[3], b_strides[3];
+    int32_t size, columns;
+    cv_dtype dtype; /* float32 or float64 */
+} small_solve;
+
 #endif

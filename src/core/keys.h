@@ -74,7 +74,7 @@ typedef struct sort_pass {
 /* The bytes of a position between passes. */
 static inline int64_t sort_position_size(int64_t length) { return length <= UINT32_MAX ? 4 : 8; }
 
-/* Plans a pass for each byte of the key, with scratch that lasts for the call. */
+/* Plans a pass for each byte of the key, with scratch that lasts for the command. */
 struct device;
 bool sort_plan(sort_pass passes[8], const sorting *work, struct device *where);
 

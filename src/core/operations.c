@@ -1,5 +1,7 @@
 #include "core/operations.h"
 
+#include <math.h>
+
 const operation_row operation_rows[OP_COUNT] = {
 #define EXPORTED(name, arity, result, a, b, c, classes, rule) \
     {#name, arity, SLOT_##result, {SLOT_##a, SLOT_##b, SLOT_##c}, CLASSES_##classes, RULE_##rule},
@@ -8,6 +10,16 @@ const operation_row operation_rows[OP_COUNT] = {
 #undef EXPORTED
 #undef INTERNAL
 };
+
+scalar operation_identity(operation op, cv_dtype dtype) {
+    if ((op == OP_fmax || op == OP_fmin) && dtype_is_inexact(dtype))
+        return scalar_cast((scalar){.f64 = NAN}, CV_FLOAT64, dtype);
+    if (op == OP_maximum || op == OP_fmax || op == OP_logaddexp)
+        return scalar_lowest(dtype);
+    if (op == OP_minimum || op == OP_fmin)
+        return scalar_highest(dtype);
+    return scalar_cast((scalar){.i32 = op == OP_mul || op == OP_logical_and}, CV_BOOL, dtype);
+}
 
 /* Whether the values of one type are values of another in the same class. */
 static bool fits_unchanged(cv_dtype from, cv_dtype to) {

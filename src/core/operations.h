@@ -37,7 +37,7 @@ typedef enum type_rule {
     RULE_COMPARISON /* as it is, widened for a host integer that it cannot hold */
 } type_rule;
 
-typedef enum slot {
+typedef enum type_slot {
     SLOT_i32 = CLASS_i32,
     SLOT_u32,
     SLOT_i64,
@@ -51,15 +51,15 @@ typedef enum slot {
     SLOT_R,
     SLOT_C,
     SLOT_X
-} slot;
+} type_slot;
 
 enum { MAX_ARITY = 3 };
 
 typedef struct operation_row {
     const char *name;
     int arity;
-    slot result;
-    slot operands[MAX_ARITY];
+    type_slot result;
+    type_slot operands[MAX_ARITY];
     unsigned classes;
     type_rule rule;
 } operation_row;
@@ -67,7 +67,7 @@ typedef struct operation_row {
 extern const operation_row operation_rows[OP_COUNT];
 
 /* The type that fills a slot, for an operation that runs in `dtype`. */
-static inline cv_dtype slot_dtype(slot place, cv_dtype dtype) {
+static inline cv_dtype slot_dtype(type_slot place, cv_dtype dtype) {
     if (place == SLOT_T || place == SLOT_X)
         return dtype;
     switch (place) {
@@ -77,6 +77,9 @@ static inline cv_dtype slot_dtype(slot place, cv_dtype dtype) {
     default: return class_rows[place].dtype;
     }
 }
+
+/* What folding nothing gives. */
+scalar operation_identity(operation op, cv_dtype dtype);
 
 typedef struct cast_step {
     operation op;

@@ -1,131 +1,133 @@
-/* Building tasks. */
+/* Copying tasks, and questions about their terms and operands. */
 #include "core/task.h"
-
-#include "core/device.h"
 
 #include <string.h>
 
-void task_begin(task *work, const int64_t *shape, int ndim) {
-    work->ndim = ndim;
-    work->term_count = work->input_count = work->scalar_count = work->output_count = 0;
-    work->mode = WRITE_PLAIN;
-    work->user = NULL;
-    for (int d = 0; d < ndim; d++)
-        work->shape[d] = shape[d];
+int term_arity(const term *step) {
+    static const int arities[] = {
+        [TERM_GATHER] = 1, [TERM_FOLD] = 2, [TERM_CONTEST] = 3, [TERM_WINNER] = 1};
+    return step->kind == TERM_APPLY ? operation_rows[step->source].arity : arities[step->kind];
 }
 
-/* Fills the place after the last term, which joins the task when term_count passes it. */
-static term *term_draft(task *work, term_kind kind, value_class result, int source) {
-    term *next = &work->terms[work->term_count];
-    *next = (term){.kind = (uint8_t)kind, .result = (uint8_t)result, .source = (uint8_t)source};
-    return next;
+bool term_is_ordered(const term *step) {
+    return step->kind == TERM_FOLD && (step->source == OP_add || step->source == OP_mul) &&
+           CLASSES_INEXACT >> step->runs_in & 1;
 }
 
-/* Adds the draft, unless the task has the same pure term. */
-static int term_share(task *work) {
-    const term *wanted = &work->terms[work->term_count];
-    for (int i = 0; i < work->term_count; i++)
-        if (work->terms[i].source == wanted->source &&
-            work->terms[i].operands[0] == wanted->operands[0] &&
-            work->terms[i].kind == wanted->kind &&
-            memcmp(&work->terms[i], wanted, sizeof *wanted) == 0)
-            return i;
-    return work->term_count++;
-}
-
-static void operand_copy(operand *to, const operand *from, int ndim) {
-    memcpy(to, from, offsetof(operand, strides) + (size_t)ndim * sizeof(int64_t));
-}
-
-static uint8_t input_share(task *work, const operand *input) {
-    int i = 0;
-    for (; i < work->input_count; i++) {
-        const operand *have = &work->inputs[i];
-        if (have->data == input->data && have->start == input->start &&
-            have->reach == input->reach && have->dtype == input->dtype &&
-            memcmp(have->strides, input->strides, (size_t)work->ndim * sizeof(int64_t)) == 0)
-            return (uint8_t)i;
-    }
-    operand_copy(&work->inputs[work->input_count++], input, work->ndim);
-    return (uint8_t)i;
-}
-
-int task_load(task *work, const operand *input) {
-    term_draft(work, input->data ? TERM_LOAD : TERM_COUNTER, dtype_class(input->dtype),
-               input_share(work, input));
-    return term_share(work);
-}
-
-int task_gather(task *work, const operand *input, int offset) {
-    term *gathered =
-        term_draft(work, TERM_GATHER, dtype_class(input->dtype), input_share(work, input));
-    gathered->operands[0] = (uint8_t)offset;
-    return term_share(work);
-}
-
-/* Equal scalars stay apart, so that a kernel's structure does not depend on their values. */
-int task_scalar(task *work, scalar value, value_class result) {
-    work->scalars[work->scalar_count] = value;
-    term_draft(work, TERM_SCALAR, result, work->scalar_count++);
-    return work->term_count++;
-}
-
-int task_user(task *work, const user_function *function, value_class result) {
-    work->user = function;
-    term_draft(work, TERM_USER, result, 0);
-    return work->term_count++;
-}
-
-int task_apply(task *work, operation op, value_class runs_in, const int *operands) {
+term term_applying(operation op, value_class runs_in, const int *operands) {
     _Static_assert(OP_COUNT <= UINT8_MAX, "an operation fits a term");
     const operation_row *row = &operation_rows[op];
-    term *applied = term_draft(work, TERM_APPLY,
-                               dtype_class(slot_dtype(row->result, class_rows[runs_in].dtype)), op);
-    applied->runs_in = (uint8_t)runs_in;
+    term applied = {TERM_APPLY,
+                    (uint8_t)dtype_class(slot_dtype(row->result, class_rows[runs_in].dtype)),
+                    (uint8_t)runs_in, (uint8_t)op};
     for (int i = 0; i < row->arity; i++)
-        applied->operands[i] = (uint8_t)operands[i];
-    return term_share(work);
+        applied.operands[i] = (uint16_t)operands[i];
+    return applied;
 }
 
-int task_cast(task *work, int value, cv_dtype from, cv_dtype to) {
-    if (from == to)
-        return value;
-    cast_step steps[2];
-    const int count = cast_steps(steps, from, to);
-    for (int i = 0; i < count; i++)
-        value = task_apply(work, steps[i].op, steps[i].runs_in, (const int[MAX_ARITY]){value});
-    return value;
+int task_append(task *work, term next) {
+    work->terms[work->term_count] = next;
+    return work->term_count++;
 }
 
-void task_output(task *work, const operand *output, int value) {
-    work->results[work->output_count] = (uint8_t)value;
-    operand_copy(&work->outputs[work->output_count++], output, work->ndim);
+size_t task_bytes(const task *work) {
+    const size_t bytes = sizeof *work +
+                         (size_t)(work->input_count + work->output_count) * sizeof(operand) +
+                         (size_t)work->bend_count * sizeof(bend) +
+                         (size_t)work->scalar_count * sizeof(scalar) +
+                         (size_t)(work->term_count + TASK_SPARE_TERMS) * sizeof(term);
+    return (bytes + 15) & ~(size_t)15;
 }
 
-int64_t task_size(const task *work) {
-    int64_t size = 1;
-    for (int d = 0; d < work->ndim; d++)
-        size *= work->shape[d];
-    return size;
-}
-
-bool task_split(task *work, task *rest, device *where, int kept, int64_t parts) {
-    task_begin(rest, work->shape, kept);
-    const int64_t outputs = task_size(rest);
-    rest->shape[rest->ndim++] = parts;
-    for (int i = 0; i < work->output_count; i++) {
-        operand *output = &work->outputs[i];
-        operand partial = {.dtype = dtype_widened(output->dtype)};
-        partial.data = device_scratch(where, outputs * parts * dtype_size(partial.dtype));
-        if (!partial.data)
-            return false;
-        int64_t stride = 1;
-        for (int d = kept - 1; d >= 0; stride *= work->shape[d--])
-            partial.strides[d] = stride;
-        partial.strides[kept] = outputs;
-        task_output(rest, output, task_load(rest, &partial));
-        partial.strides[kept] = 0;
-        *output = partial;
+/* The long lists of strides are set only as far as they are used. */
+static void operands_copy(operand *to, const operand *from, int count, int ndim) {
+    for (int i = 0; i < count; i++) {
+        memcpy(&to[i], &from[i], offsetof(operand, strides));
+        for (int d = 0; d < ndim; d++)
+            to[i].strides[d] = from[i].strides[d];
     }
-    return true;
+}
+
+task *task_copy_into(void *memory, const task *work) {
+    task *copy = memory;
+    memcpy(copy, work, offsetof(task, shape));
+    for (int d = 0; d < work->ndim; d++)
+        copy->shape[d] = work->shape[d];
+    copy->inputs = (operand *)(copy + 1);
+    copy->outputs = copy->inputs + work->input_count;
+    copy->bends = (bend *)(copy->outputs + work->output_count);
+    copy->scalars = (scalar *)(copy->bends + work->bend_count);
+    copy->terms = (term *)(copy->scalars + work->scalar_count);
+    operands_copy(copy->inputs, work->inputs, work->input_count, work->ndim);
+    operands_copy(copy->outputs, work->outputs, work->output_count, work->ndim);
+    for (int i = 0; i < work->bend_count; i++)
+        copy->bends[i] = work->bends[i];
+    for (int i = 0; i < work->scalar_count; i++)
+        copy->scalars[i] = work->scalars[i];
+    memcpy(copy->terms, work->terms, (size_t)work->term_count * sizeof(term));
+    return copy;
+}
+
+task *task_copy(const task *work) {
+    void *memory = call_scratch(1, task_bytes(work));
+    return memory ? task_copy_into(memory, work) : NULL;
+}
+
+task *task_of_moves(const int64_t *shape, int ndim, const operand *inputs, const operand *outputs,
+                    int count) {
+    term terms[2];
+    task work = {.ndim = ndim,
+                 .input_count = count,
+                 .output_count = count,
+                 .results = {0, 1},
+                 .inputs = (operand *)inputs,
+                 .outputs = (operand *)outputs,
+                 .terms = terms};
+    memcpy(work.shape, shape, (size_t)ndim * sizeof *shape);
+    for (int i = 0; i < count; i++)
+        task_append(&work, (term){inputs[i].data ? TERM_LOAD : TERM_COUNTER,
+                                  (uint8_t)dtype_class(inputs[i].dtype), 0, (uint8_t)i});
+    return task_copy(&work);
+}
+
+void operand_extent(int64_t *lowest, int64_t *highest, const task *work, const operand *x) {
+    *lowest = 0;
+    *highest = max64(x->reach - 1, 0);
+    for (int d = 0; d < work->ndim; d++)
+        *(x->strides[d] < 0 ? lowest : highest) += (work->shape[d] - 1) * x->strides[d];
+    for (int i = x->first_bend; i < x->first_bend + x->bend_count; i++) {
+        const bend *turn = &work->bends[i];
+        *(turn->stride < 0 ? lowest : highest) += (turn->extent - 1) * turn->stride;
+    }
+}
+
+int64_t operand_step(const task *work, const operand *x, int axis) {
+    int64_t step = x->strides[axis];
+    for (int i = x->first_bend; i < x->first_bend + x->bend_count; i++)
+        step += work->bends[i].axis == axis ? work->bends[i].step * work->bends[i].stride : 0;
+    return step;
+}
+
+bool operand_bends_along(const task *work, const operand *x, int axis) {
+    for (int i = x->first_bend; i < x->first_bend + x->bend_count; i++)
+        if (work->bends[i].axis == axis)
+            return true;
+    return false;
+}
+
+void task_passes_find(task_passes *passes, const task *work) {
+    passes->stages = 0;
+    passes->storing = -1;
+    for (int i = 0; i < work->term_count; i++) {
+        const term *step = &work->terms[i];
+        int64_t stage = 0;
+        for (int k = 0; k < term_arity(step); k++)
+            stage = max64(stage, passes->stage[step->operands[k]]);
+        passes->stage[i] = (uint8_t)(stage + term_folds(step));
+        passes->stages = (int)max64(passes->stages, passes->stage[i]);
+    }
+    for (int i = 0; i < work->output_count; i++)
+        if (!work->outputs[i].per_row)
+            passes->storing = (int)max64(passes->storing, passes->stage[work->results[i]]);
+    passes->count = (int)max64(passes->stages, passes->storing + 1);
 }

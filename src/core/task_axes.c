@@ -20,8 +20,8 @@ static void lists_gather(axis_lists *lists, task *work) {
         lists->of[lists->count++] = work->inputs[i].strides;
 }
 
-/* The task gets `count` axes. An entry of -1 makes a new one, of extent 1. */
-static void axes_choose(task *work, const int *order, int count) {
+/* No bend is on an axis of extent 1, so each finds its axis again. */
+void task_choose_axes(task *work, const int *order, int count) {
     axis_lists lists;
     lists_gather(&lists, work);
     for (int i = 0; i < lists.count; i++) {
@@ -30,10 +30,16 @@ static void axes_choose(task *work, const int *order, int count) {
         for (int d = 0; d < count; d++)
             lists.of[i][d] = order[d] < 0 ? i == 0 : old[order[d]];
     }
+    for (int i = 0; i < work->bend_count; i++) {
+        int d = 0;
+        while (d < count && order[d] != work->bends[i].axis)
+            d++;
+        work->bends[i].axis = d;
+    }
     work->ndim = count;
 }
 
-void task_permute(task *work, const int *order) { axes_choose(work, order, work->ndim); }
+void task_permute(task *work, const int *order) { task_choose_axes(work, order, work->ndim); }
 
 void task_rotate(task *work, int count) {
     int order[TASK_DIMS];
@@ -53,21 +59,31 @@ static int axes_list(int *order, const task *work, uint64_t set) {
     return count;
 }
 
-/* Whether axis a belongs inside axis b, by the first of the operands that moves along both. */
-static bool lies_inside(const operand *operands, int count, int a, int b) {
+/* Above 0 if axis a belongs inside axis b, and below 0 if outside it, by the first of the operands
+ * that moves along both. */
+static int lies_inside(const task *work, const operand *operands, int count, int a, int b) {
     for (int i = 0; i < count; i++) {
-        const int64_t along_a = abs64(operands[i].strides[a]);
-        const int64_t along_b = abs64(operands[i].strides[b]);
+        const int64_t along_a = abs64(operand_step(work, &operands[i], a));
+        const int64_t along_b = abs64(operand_step(work, &operands[i], b));
         if (operands[i].data && along_a && along_b && along_a != along_b)
-            return along_a < along_b;
+            return along_a < along_b ? 1 : -1;
     }
-    return false;
+    return 0;
 }
 
-static void axes_sort(int *order, int count, const operand *operands, int operand_count) {
+typedef int axis_comparison(const task *work, int a, int b);
+
+static int inside_by_output(const task *work, int a, int b) {
+    return lies_inside(work, work->outputs, 1, a, b);
+}
+
+static int inside_by_inputs(const task *work, int a, int b) {
+    return lies_inside(work, work->inputs, work->input_count, a, b);
+}
+
+static void axes_sort(int *order, int count, const task *work, axis_comparison *inside) {
     for (int i = 1; i < count; i++)
-        for (int j = i; j > 0 && lies_inside(operands, operand_count, order[j - 1], order[j]);
-             j--) {
+        for (int j = i; j > 0 && inside(work, order[j - 1], order[j]) > 0; j--) {
             const int inner = order[j - 1];
             order[j - 1] = order[j];
             order[j] = inner;
@@ -78,54 +94,61 @@ static void axes_sort(int *order, int count, const operand *operands, int operan
 static int axes_merge(task *work, int border) {
     axis_lists lists;
     lists_gather(&lists, work);
-    int last = 0, new_border = 0;
+    uint64_t bent = 0;
+    for (int i = 0; i < work->bend_count; i++)
+        bent |= UINT64_C(1) << work->bends[i].axis;
+    int last = 0, places[TASK_DIMS] = {0};
     for (int d = 1; d < work->ndim; d++) {
-        bool merges = d != border;
+        bool merges = d != border && !(bent >> (d - 1) & 3);
         for (int i = 1; merges && i < lists.count; i++)
             merges = lists.of[i][last] == lists.of[i][d] * work->shape[d];
         const int64_t extent = merges ? work->shape[last] * work->shape[d] : work->shape[d];
-        last += !merges;
+        places[d] = last += !merges;
         for (int i = 1; i < lists.count; i++)
             lists.of[i][last] = lists.of[i][d];
         work->shape[last] = extent;
-        if (d == border)
-            new_border = last;
     }
+    for (int i = 0; i < work->bend_count; i++)
+        work->bends[i].axis = places[work->bends[i].axis];
     work->ndim = last + 1;
-    return new_border;
+    return places[border];
 }
 
-static void arrange(task *work, const operand *by, int operand_count) {
+static void arrange(task *work, axis_comparison *inside) {
     if (work->ndim == 1 && work->shape[0] != 1)
         return;
     int order[TASK_DIMS];
     const int count = axes_list(order, work, UINT64_MAX);
-    axes_sort(order, count, by, operand_count);
-    axes_choose(work, order, count);
+    if (inside)
+        axes_sort(order, count, work, inside);
+    task_choose_axes(work, order, count);
     axes_merge(work, 0);
 }
 
-void task_simplify(task *work) { arrange(work, work->outputs, 1); }
+void task_simplify(task *work) { arrange(work, inside_by_output); }
 
-void task_merge(task *work) { arrange(work, NULL, 0); }
+void task_merge(task *work) { arrange(work, NULL); }
 
-int task_group(task *work, uint32_t axes) {
+void task_group(task *work, uint64_t axes) {
     int order[TASK_DIMS];
-    const int first = axes_list(order, work, ~(uint64_t)axes);
+    const int first = axes_list(order, work, ~axes);
     const int second = axes_list(order + first, work, axes);
-    axes_sort(order, first, work->inputs, work->input_count);
-    axes_sort(order + first, second, work->inputs, work->input_count);
-    axes_choose(work, order, first + second);
-    return axes_merge(work, first);
+    axes_sort(order, first, work, inside_by_inputs);
+    task_choose_axes(work, order, first + second);
+    const int kept = axes_merge(work, first);
+    work->folded = work->ndim - kept;
 }
 
-bool task_runs_across(const task *work, int first_group) {
-    const int kept = first_group - 1, folded = work->ndim - 1;
+bool task_runs_across(const task *work) {
+    enum { WARP = 32 };
+    const int kept = work->ndim - work->folded - 1, folded = work->ndim - 1;
     if (work->shape[kept] == 1 || work->shape[folded] == 1)
         return work->shape[kept] > 1;
-    if (lies_inside(work->inputs, work->input_count, kept, folded))
-        return true;
-    if (lies_inside(work->inputs, work->input_count, folded, kept))
-        return false;
-    return work->shape[kept] > work->shape[folded];
+    const int inside = inside_by_inputs(work, kept, folded);
+    if (inside)
+        return inside > 0;
+    /* No input moves along both, as with all pairs of two lists. Neighbouring rows then read the
+     * same elements, unless they have their own to write. */
+    const int written = lies_inside(work, work->outputs, work->output_count, kept, folded);
+    return written ? written > 0 : work->shape[kept] > min64(work->shape[folded], WARP - 1);
 }

@@ -10,7 +10,7 @@ enum { MAX_USER_OPERANDS = 16, MAX_USER_ARGUMENTS = 64 };
 typedef struct user_function {
     const char *text; /* defines user::cudavec_value(), which takes the operands in their classes */
     int operand_count;
-    uint8_t operands[MAX_USER_OPERANDS]; /* terms */
+    uint16_t operands[MAX_USER_OPERANDS]; /* terms */
 } user_function;
 
 /* kernels/user_signature.cuh mirrors these three. */
@@ -26,10 +26,19 @@ typedef struct user_signature {
     user_parameter parameters[MAX_USER_ARGUMENTS];
 } user_signature;
 
+/* The bounds of some memory that a command touches. */
+typedef struct memory_span {
+    const char *first;
+    int64_t bytes;
+    bool written;
+} memory_span;
+
 typedef struct user_kernel {
     const char *source, *name; /* the name is an identifier */
     int64_t grid[3], block[3], shared_bytes;
     void **arguments; /* the address of each parameter's value */
+    const memory_span *buffers; /* of the arrays among them */
+    int buffer_count;
 } user_kernel;
 
 #endif

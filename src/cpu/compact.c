@@ -23,7 +23,7 @@ static void count_part(void *context, int64_t part, int worker) {
     patch here;
     int64_t count = 0;
     for (int64_t left = part_seek(self, &here, part); left; left--) {
-        const void *results[MAX_OUTPUTS];
+        const void *results[2];
         evaluator_run(self->values, worker, &here, NULL, results);
         count += cpu_loops()->count_flags(results[1], patch_size(&here));
         tiling_next(&self->tiles, &here);
@@ -39,7 +39,7 @@ static void pack_part(void *context, int64_t part, int worker) {
     int64_t next = self->starts[part];
     patch here;
     for (int64_t left = part_seek(self, &here, part); left && next < end; left--) {
-        const void *results[MAX_OUTPUTS];
+        const void *results[2];
         evaluator_run(self->values, worker, &here, NULL, results);
         /* A host that changes a borrowed mask between the passes must not cause a stray write. */
         const int64_t count =
@@ -53,8 +53,10 @@ static void pack_part(void *context, int64_t part, int worker) {
 
 static bool run_pass(compaction *self, const task *work, cpu_job *job, result_form values) {
     const int workers = cpu_workers(task_cost(work));
-    const result_form forms[] = {values, FORM_CLASS};
-    self->values = evaluator_open_as(work, forms, workers, PATCH_SIZE * self->element_bytes);
+    const wanted_result results[] = {wanted_output(work, 0, values),
+                                     wanted_output(work, 1, FORM_CLASS)};
+    self->values = evaluator_open_as(&(program){work, results, COUNT_OF(results), NULL}, workers,
+                                     PATCH_SIZE * self->element_bytes);
     if (!self->values)
         return false;
     cpu_parallel(job, self, divide_up(self->tiles.count, self->part_length), workers);

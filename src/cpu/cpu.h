@@ -11,7 +11,7 @@ int cpu_workers(int64_t cost);
 
 /* Jobs run outside the call's frame: they may not fail(), allocate from it or start other jobs. */
 typedef void cpu_job(void *context, int64_t item, int worker);
-/* Runs the job for each item from 0 up to `items`, in any order, and returns when all are done.
+/* Runs the job for each item from 0 up to `items`, in any order and in a pause of the call.
  * `worker` is below `workers`, and no two jobs that run at once share it. */
 void cpu_parallel(cpu_job *job, void *context, int64_t items, int workers);
 
@@ -27,29 +27,30 @@ cpu_loop *cpu_loop_of(operation op, value_class runs_in);
 
 typedef struct evaluator evaluator;
 
-/* Prepares to compute the task's results, in their classes. The task must have at least one axis,
- * and stay as it is until evaluator_close(). Only the outputs' number is looked at. */
+/* Prepares to compute the one or two results of a task, in their classes. The task must have at
+ * least one axis, and stay as it is until evaluator_close(). */
 evaluator *evaluator_open(const task *work, int workers);
 void evaluator_close(evaluator *self);
 /* Packs the results at `count` row-major positions, from `first` on, into a buffer for each output.
  * A buffer may be NULL. */
 void evaluator_read(evaluator *self, int worker, int64_t first, int64_t count,
-                    void *const buffers[MAX_OUTPUTS]);
+                    void *const buffers[2]);
 
 /* ---- The members of cpu_backend ---- */
 
 bool cpu_threads_open(void);
 void cpu_threads_stop(void);
-void cpu_threads_forked(void);
 
 void *cpu_allocate(device *self, int64_t bytes);
 void cpu_release(device *self, void *block, int64_t bytes);
 bool cpu_trim(device *self);
-bool cpu_zero(device *self, void *data, int64_t bytes);
-bool cpu_copy(device *self, void *to, const void *from, int64_t bytes, bool host);
+/* cpu_allocate() that fails the call. */
+void *cpu_working_memory(int64_t bytes);
+/* A NULL `from` gives zeros. */
+void cpu_copy(void *to, const void *from, int64_t bytes);
 
-bool cpu_map(device *self, task *work);
-bool cpu_reduce(device *self, task *work, const reducer *how);
+bool cpu_maps(task *const *tasks, int count);
+bool cpu_reduce(task *work);
 bool cpu_compact(device *self, task *work, void **block, int64_t *count);
 bool cpu_scan(device *self, task *work, const reducer *how);
 bool cpu_tally(device *self, task *work, void *totals, int64_t bins);
@@ -61,6 +62,7 @@ bool cpu_multiplies(device *self, const product *work);
 bool cpu_multiply(device *self, const product *work);
 bool cpu_factorise(device *self, factorisation *work);
 bool cpu_small_eigen(device *self, const small_eigen *work);
+void cpu_small_solve(const small_solve *work);
 bool cpu_fourier(device *self, const fourier *work);
 /* Releases the plans that cpu_fourier() keeps. */
 void cpu_fourier_trim(void);

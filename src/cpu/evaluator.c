@@ -14,10 +14,12 @@ typedef struct workspace {
 
 struct evaluator {
     const task *work;
+    const totals_room *totals;
+    int result_count;
     char *workspaces;
     int64_t capacity; /* of a slot, in elements */
-    int64_t slot_bytes, slots_offset, room_offset, workspace_bytes, all_bytes;
-    schedule plan;
+    int64_t slot_bytes, slots_offset, room_offset, workspace_bytes, all_bytes, own_bytes;
+    schedule plan; /* its lists follow */
 };
 
 static int64_t whole_lines(int64_t bytes) { return divide_up(bytes, CACHE_LINE) * CACHE_LINE; }
@@ -26,31 +28,30 @@ static workspace *workspace_of(const evaluator *self, int worker) {
     return (workspace *)(void *)(self->workspaces + worker * self->workspace_bytes);
 }
 
-static void *working_memory(int64_t bytes) {
-    void *block = cpu_allocate(NULL, bytes);
-    if (!block)
-        fail(CV_OUT_OF_MEMORY, "out of host memory for %lld bytes", (long long)bytes);
-    return block;
-}
+/* Few distinct sizes, so that spare blocks serve again. */
+static int64_t whole_steps(int64_t bytes) { return divide_up(bytes, SIZE_STEP) * SIZE_STEP; }
 
-evaluator *evaluator_open_as(const task *work, const result_form forms[MAX_OUTPUTS], int workers,
-                             int64_t room) {
-    evaluator *self = working_memory(sizeof *self);
+evaluator *evaluator_open_as(const program *wanted, int workers, int64_t room) {
+    const task *work = wanted->work;
+    const int64_t own_bytes = whole_steps((int64_t)sizeof(evaluator) + schedule_bytes(wanted));
+    evaluator *self = cpu_working_memory(own_bytes);
     if (!self)
         return NULL;
-    schedule_make(&self->plan, work, forms);
+    schedule_make(&self->plan, self + 1, wanted);
+    self->own_bytes = own_bytes;
     self->work = work;
+    self->totals = wanted->totals;
+    self->result_count = wanted->result_count;
     self->capacity = min64(task_size(work), PATCH_SIZE);
     self->slot_bytes = whole_lines(self->capacity * self->plan.widest);
     self->slots_offset =
         whole_lines((int64_t)(sizeof(workspace) + (self->plan.count + 1) * sizeof(void *)));
     self->room_offset = self->slots_offset + self->plan.slot_count * self->slot_bytes;
     self->workspace_bytes = self->room_offset + whole_lines(room);
-    /* Few distinct sizes, so that spare blocks serve again. */
-    self->all_bytes = divide_up(workers * self->workspace_bytes, SIZE_STEP) * SIZE_STEP;
-    self->workspaces = working_memory(self->all_bytes);
+    self->all_bytes = whole_steps(workers * self->workspace_bytes);
+    self->workspaces = cpu_working_memory(self->all_bytes);
     if (!self->workspaces) {
-        cpu_release(NULL, self, sizeof *self);
+        cpu_release(NULL, self, self->own_bytes);
         return NULL;
     }
     for (int worker = 0; worker < workers; worker++)
@@ -59,52 +60,95 @@ evaluator *evaluator_open_as(const task *work, const result_form forms[MAX_OUTPU
 }
 
 evaluator *evaluator_open(const task *work, int workers) {
-    const result_form forms[] = {FORM_CLASS, work->output_count > 1 ? FORM_CLASS : FORM_NONE};
-    return evaluator_open_as(work, forms, workers, 0);
+    const wanted_result results[] = {wanted_output(work, 0, FORM_CLASS),
+                                     wanted_output(work, work->output_count - 1, FORM_CLASS)};
+    return evaluator_open_as(&(program){work, results, work->output_count, NULL}, workers, 0);
 }
 
 void evaluator_close(evaluator *self) {
     if (!self)
         return;
     cpu_release(NULL, self->workspaces, self->all_bytes);
-    cpu_release(NULL, self, sizeof *self);
+    cpu_release(NULL, self, self->own_bytes);
 }
 
 void *evaluator_room(evaluator *self, int worker) {
     return (char *)workspace_of(self, worker) + self->room_offset;
 }
 
-/* Runs an instruction that is not an INSTRUCTION_APPLY, and gives where its value is. */
-static const void *fetch(const instruction *next, void *memory, const void *first_operand,
-                         const patch *here, int ndim) {
+void evaluator_forget(evaluator *self, int worker) { workspace_of(self, worker)->columns = 0; }
+
+static void input_read(const instruction *next, void *memory, int64_t offset, const window *place) {
     const operand *input = next->source;
+    if (next->kind == INSTRUCTION_LOAD)
+        next->run.read(memory, input->data + offset * next->element_bytes, place);
+    else
+        next->run.counter(memory, (int64_t)((uint64_t)input->start + (uint64_t)offset), place);
+}
+
+/* Piece by piece: whole rows for as long as they step evenly, or else parts of one. */
+static void bent_input_read(const instruction *next, char *memory, const patch *here,
+                            const task *work) {
+    const int column = work->ndim - 1, row = column - 1;
+    patch rest = *here;
+    while (rest.rows > 0) {
+        window place;
+        const int64_t offset = patch_bent_window(&place, &rest, next->source, work);
+        if (place.columns < here->columns)
+            place.rows = 1;
+        input_read(next, memory, offset, &place);
+        memory += place.rows * place.columns * next->element_bytes;
+        rest.at[column] += place.columns;
+        if ((rest.columns -= place.columns) > 0)
+            continue;
+        rest.at[column] = here->at[column];
+        rest.columns = here->columns;
+        if ((rest.rows -= place.rows) > 0)
+            rest.at[row] += place.rows;
+    }
+}
+
+static const void *input_fetch(const instruction *next, void *memory, const patch *here,
+                               const task *work) {
+    const operand *input = next->source;
+    window place;
+    const int64_t offset = input->bend_count ? patch_bent_window(&place, here, input, work)
+                                             : patch_window(&place, here, input, work->ndim);
+    if (place.rows < here->rows || place.columns < here->columns)
+        bent_input_read(next, memory, here, work);
+    else if (next->kind == INSTRUCTION_LOAD && !next->copies && window_is_packed(&place))
+        return input->data + offset * next->element_bytes;
+    else
+        input_read(next, memory, offset, &place);
+    return memory;
+}
+
+/* Runs an instruction that is not an INSTRUCTION_APPLY, and gives where its value is. */
+static const void *fetch(const evaluator *self, int worker, const instruction *next, void *memory,
+                         const void *first_operand, const patch *here) {
     window place = {here->rows, here->columns, next->kind == INSTRUCTION_SPREAD, 0};
     switch (next->kind) {
-    case INSTRUCTION_LOAD: {
-        const char *first =
-            input->data + patch_window(&place, here, input, ndim) * next->element_bytes;
-        if (window_is_packed(&place))
-            return first;
-        next->run.read(memory, first, &place);
-        break;
-    }
-    case INSTRUCTION_COUNTER: {
-        const uint64_t offset = (uint64_t)patch_window(&place, here, input, ndim);
-        next->run.counter(memory, (int64_t)((uint64_t)input->start + offset), &place);
-        break;
-    }
+    case INSTRUCTION_LOAD:
+    case INSTRUCTION_COUNTER: return input_fetch(next, memory, here, self->work);
     case INSTRUCTION_GATHER:
-        next->run.loop(memory, input->data, first_operand, NULL, patch_size(here));
+        next->run.loop(memory, ((const operand *)next->source)->data, first_operand, NULL,
+                       patch_size(here));
         break;
     case INSTRUCTION_FILL: next->run.read(memory, next->source, &place); break;
+    case INSTRUCTION_TOTAL:
+        place.column_stride = self->totals->across;
+        next->run.read(memory, (const char *)next->source + worker * self->totals->worker_bytes,
+                       &place);
+        break;
     default: next->run.read(memory, first_operand, &place);
     }
     return memory;
 }
 
-static void run_phase(const evaluator *self, workspace *space, phase stage, const patch *here,
+static void run_phase(const evaluator *self, int worker, phase stage, const patch *here,
                       void *target) {
     const schedule *plan = &self->plan;
+    workspace *space = workspace_of(self, worker);
     const void **values = space->values;
     const int64_t count = patch_size(here);
     for (int place = stage ? plan->phase_ends[stage - 1] : 0; place < plan->phase_ends[stage];
@@ -119,69 +163,54 @@ static void run_phase(const evaluator *self, workspace *space, phase stage, cons
                            values[next->operands[2]], count);
             values[value] = memory;
         } else {
-            values[value] = fetch(next, memory, values[next->operands[0]], here, self->work->ndim);
+            values[value] = fetch(self, worker, next, memory, values[next->operands[0]], here);
         }
     }
 }
 
-static void run_reshaped(const evaluator *self, workspace *space, phase stage, const patch *here,
+static void run_reshaped(const evaluator *self, int worker, phase stage, const patch *here,
                          int64_t rows, int64_t columns) {
     patch reshaped = *here;
     reshaped.rows = rows;
     reshaped.columns = columns;
-    run_phase(self, space, stage, &reshaped, NULL);
+    run_phase(self, worker, stage, &reshaped, NULL);
 }
 
 void evaluator_run(evaluator *self, int worker, const patch *here, void *target,
-                   const void *results[MAX_OUTPUTS]) {
+                   const void **results) {
     workspace *space = workspace_of(self, worker);
     const int *ends = self->plan.phase_ends;
     const int64_t column = here->at[self->work->ndim - 1];
     if (!space->rows && ends[PHASE_CONSTANT])
-        run_reshaped(self, space, PHASE_CONSTANT, here, 1, self->capacity);
+        run_reshaped(self, worker, PHASE_CONSTANT, here, 1, self->capacity);
     if (space->column != column || space->rows < here->rows || space->columns != here->columns) {
-        run_phase(self, space, PHASE_COLUMN, here, NULL);
+        run_phase(self, worker, PHASE_COLUMN, here, NULL);
         space->column = column;
         space->rows = here->rows;
         space->columns = here->columns;
     }
     if (ends[PHASE_ROW] > ends[PHASE_COLUMN])
-        run_reshaped(self, space, PHASE_ROW, here, here->rows, 1);
-    run_phase(self, space, PHASE_FULL, here, target);
-    for (int output = 0; output < MAX_OUTPUTS; output++)
+        run_reshaped(self, worker, PHASE_ROW, here, here->rows, 1);
+    run_phase(self, worker, PHASE_FULL, here, target);
+    for (int output = 0; output < self->result_count; output++)
         results[output] = space->values[self->plan.results[output]];
 }
 
-/* The largest patch that starts at a row-major position and keeps to that order. */
-static void patch_from(patch *here, const task *work, int64_t first, int64_t count) {
-    const int last = work->ndim - 1;
-    for (int d = last; d > 0; d--) {
-        here->at[d] = first % work->shape[d];
-        first /= work->shape[d];
-    }
-    here->at[0] = first;
-    count = min64(count, PATCH_SIZE);
-    here->columns = min64(count, work->shape[last] - here->at[last]);
-    here->rows = 1;
-    if (last > 0 && here->columns == work->shape[last])
-        here->rows = min64(count / here->columns, work->shape[last - 1] - here->at[last - 1]);
-}
-
 void evaluator_read(evaluator *self, int worker, int64_t first, int64_t count,
-                    void *const buffers[MAX_OUTPUTS]) {
+                    void *const buffers[2]) {
     patch here = {0};
     for (int64_t done = 0; done < count; done += patch_size(&here)) {
-        char *targets[MAX_OUTPUTS] = {NULL};
-        int64_t sizes[MAX_OUTPUTS] = {0};
-        for (int output = 0; output < self->work->output_count; output++) {
+        char *targets[2] = {NULL};
+        int64_t sizes[2] = {0};
+        for (int output = 0; output < self->result_count; output++) {
             sizes[output] = self->plan.instructions[self->plan.results[output]].element_bytes;
             targets[output] =
                 buffers[output] ? (char *)buffers[output] + done * sizes[output] : NULL;
         }
-        const void *results[MAX_OUTPUTS];
-        patch_from(&here, self->work, first + done, count - done);
+        const void *results[2];
+        patch_from(&here, self->work, 0, first + done, count - done);
         evaluator_run(self, worker, &here, targets[1] ? NULL : targets[0], results);
-        for (int output = 0; output < MAX_OUTPUTS; output++)
+        for (int output = 0; output < self->result_count; output++)
             if (targets[output] && targets[output] != results[output])
                 memmove(targets[output], results[output],
                         (size_t)(patch_size(&here) * sizes[output]));

@@ -150,9 +150,11 @@ bool cpu_factorise(device *self, factorisation *work) {
     library_function routine = routines[type][work->kind];
     if (work->kind >= FACTOR_GEQRF && !workspace_open(&space, routine, work))
         return false;
+    lock_pause();
     for (int k = 0; k < work->batch; k++) {
         factorisation one = factorisation_at(work, k);
         run(routine, &one, &space);
     }
+    lock_resume();
     return true;
 }

@@ -18,6 +18,8 @@ typedef void counter_loop(void *to, int64_t first, const window *place);
 /* Replaces each best value and its position with the challenger's, where that wins. */
 typedef void contest_loop(void *best, void *best_at, const void *value, const void *value_at,
                           int64_t count);
+/* Row i of `out`, which may be `in`, combines rows 2i and 2i + 1. */
+typedef void pair_loop(void *out, const void *in, int64_t pairs, int64_t width);
 /* Whether any value could win against `bar`. If so, the best number among them becomes the bar. */
 typedef bool screening_loop(void *bar, const void *values, int64_t count);
 /* sums[i] += the sum over q of mask[q] * input[i + q] */
@@ -45,6 +47,7 @@ typedef struct loop_table {
     counter_loop *counters[CLASS_COUNT];
     /* By whether the largest wins, and whether positions are i64s. */
     contest_loop *contests[CLASS_COUNT][2][2];
+    pair_loop *pairs[CLASS_COUNT][2]; /* by whether they multiply */
     screening_loop *screenings[CLASS_COUNT][2];
     correlation_loop *correlations[CLASS_COUNT];
     int64_t (*count_flags)(const int32_t *flags, int64_t count);

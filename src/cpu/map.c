@@ -1,30 +1,26 @@
 /* Element-wise tasks and scatters. */
 #include "cpu/evaluator.h"
 
-enum { PATCHES_PER_ITEM = 16, TILE_COLUMNS = 16 };
+enum { PATCHES_PER_ITEM = 16, TILE_COLUMNS = 16, MOST_LONE_COST = 1 << 16 };
 
 typedef struct mapping {
     const task *work;
     evaluator *values;
     tiling tiles;
+    int workers;
 } mapping;
 
 static void write_patch(const mapping *self, int worker, const patch *here) {
     const task *work = self->work;
-    window places[MAX_OUTPUTS];
-    char *firsts[MAX_OUTPUTS] = {NULL};
-    for (int k = 0; k < work->output_count; k++) {
-        const operand *output = &work->outputs[k];
-        if (output->data)
-            firsts[k] = output->data + patch_window(&places[k], here, output, work->ndim) *
-                                           dtype_size(output->dtype);
-    }
-    const bool in_place = firsts[0] && !firsts[1] && window_is_packed(&places[0]);
+    const operand *output = &work->outputs[0];
+    window place;
+    char *first =
+        output->data + patch_window(&place, here, output, work->ndim) * dtype_size(output->dtype);
+    const bool in_place = work->output_count == 1 && window_is_packed(&place);
     const void *results[MAX_OUTPUTS];
-    evaluator_run(self->values, worker, here, in_place ? firsts[0] : NULL, results);
-    for (int k = 0; k < MAX_OUTPUTS; k++)
-        if (firsts[k] && !(results[k] == firsts[k] && window_is_packed(&places[k])))
-            cpu_moves(dtype_size(work->outputs[k].dtype))->write(firsts[k], results[k], &places[k]);
+    evaluator_run(self->values, worker, here, in_place ? first : NULL, results);
+    for (int k = 0; k < work->output_count; k++)
+        patch_write(here, &work->outputs[k], work->ndim, results[k]);
 }
 
 static void scatter_patch(const mapping *self, int worker, const patch *here) {
@@ -89,7 +85,7 @@ static int64_t arrange(task *work) {
 }
 
 static bool is_packed_class(const operand *x) {
-    return x->data && x->strides[0] == 1 && x->dtype == dtype_widened(x->dtype);
+    return x->data && x->strides[0] == 1 && !x->bend_count && x->dtype == dtype_widened(x->dtype);
 }
 
 /* A lone operation on packed vectors needs no schedule, which takes longer than a small one. */
@@ -98,7 +94,7 @@ static bool run_lone_operation(const task *work) {
     const operand *output = &work->outputs[0];
     if (work->ndim != 1 || work->mode != WRITE_PLAIN || work->output_count != 1 ||
         work->results[0] != work->term_count - 1 || last->kind != TERM_APPLY ||
-        !is_packed_class(output) || cpu_workers(task_cost(work)) > 1)
+        !is_packed_class(output) || task_cost(work) > MOST_LONE_COST)
         return false;
     const operand *inputs[MAX_ARITY];
     for (int k = 0; k < MAX_ARITY; k++) {
@@ -118,22 +114,37 @@ static bool run_lone_operation(const task *work) {
     return true;
 }
 
-bool cpu_map(device *self, task *work) {
-    (void)self;
-    if (run_lone_operation(work))
-        return true;
-    result_form forms[] = {work->mode == WRITE_SCATTER_ADD ? FORM_CLASS : FORM_ELEMENT,
-                           FORM_OFFSET};
-    for (int k = 0; k < MAX_OUTPUTS && work->mode == WRITE_PLAIN; k++)
-        forms[k] = k < work->output_count && work->outputs[k].data ? FORM_ELEMENT : FORM_NONE;
+static bool mapping_open(mapping *self, task *work) {
+    wanted_result results[MAX_OUTPUTS];
+    for (int k = 0; k < work->output_count; k++)
+        results[k] = wanted_output(work, k, FORM_ELEMENT);
+    if (work->mode != WRITE_PLAIN)
+        results[1].form = FORM_OFFSET;
+    if (work->mode == WRITE_SCATTER_ADD)
+        results[0].form = FORM_CLASS;
     const int64_t columns = arrange(work);
+    self->work = work;
+    self->tiles = tiling_make(work, PATCH_SIZE, columns, 0, work->ndim);
     /* Two positions of a scatter may name one element. */
-    const int workers = work->mode == WRITE_PLAIN ? cpu_workers(task_cost(work)) : 1;
-    mapping job = {work, evaluator_open_as(work, forms, workers, 0),
-                   tiling_make(work, PATCH_SIZE, columns, 0, work->ndim)};
-    if (!job.values)
-        return false;
-    cpu_parallel(map_item, &job, divide_up(job.tiles.count, PATCHES_PER_ITEM), workers);
-    evaluator_close(job.values);
-    return true;
+    self->workers = work->mode == WRITE_PLAIN ? cpu_workers(task_cost(work)) : 1;
+    self->values =
+        evaluator_open_as(&(program){work, results, work->output_count, NULL}, self->workers, 0);
+    return self->values != NULL;
+}
+
+/* All that can fail comes before the first one runs. */
+bool cpu_maps(task *const *tasks, int count) {
+    if (count == 1 && run_lone_operation(tasks[0]))
+        return true;
+    mapping one, *all = count == 1 ? &one : call_scratch(count, sizeof *all);
+    int opened = 0;
+    while (all && opened < count && mapping_open(&all[opened], tasks[opened]))
+        opened++;
+    for (int i = 0; i < opened; i++) {
+        if (opened == count)
+            cpu_parallel(map_item, &all[i], divide_up(all[i].tiles.count, PATCHES_PER_ITEM),
+                         all[i].workers);
+        evaluator_close(all[i].values);
+    }
+    return opened == count;
 }

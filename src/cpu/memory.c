@@ -69,6 +69,13 @@ void *cpu_allocate(device *self, int64_t bytes) {
     return block;
 }
 
+void *cpu_working_memory(int64_t bytes) {
+    void *block = cpu_allocate(NULL, bytes);
+    if (!block)
+        fail(CV_OUT_OF_MEMORY, "out of host memory for %lld bytes", (long long)bytes);
+    return block;
+}
+
 void cpu_release(device *self, void *block, int64_t bytes) {
     (void)self;
     bytes = block_bytes(bytes);
@@ -108,13 +115,7 @@ static void transfer_piece(void *context, int64_t item, int worker) {
         memset(self->to + first, 0, bytes);
 }
 
-bool cpu_copy(device *self, void *to, const void *from, int64_t bytes, bool host) {
-    (void)self, (void)host;
+void cpu_copy(void *to, const void *from, int64_t bytes) {
     transfer work = {to, from, bytes};
     cpu_parallel(transfer_piece, &work, divide_up(bytes, PIECE_BYTES), cpu_workers(bytes / 4));
-    return true;
-}
-
-bool cpu_zero(device *self, void *data, int64_t bytes) {
-    return cpu_copy(self, data, NULL, bytes, false);
 }

@@ -48,9 +48,11 @@ bool cpu_multiply(device *self, const product *work) {
     if (!dependency_bind(DEPENDENCY_OPENBLAS, &blas, names, COUNT_OF(names)))
         return false;
     const int64_t size = dtype_size(work->dtype);
+    lock_pause();
     for (int64_t k = 0; k < work->batch; k++)
         multiply_pair(work, (const char *)work->a.data + k * work->a.step * size,
                       (const char *)work->b.data + k * work->b.step * size,
                       (char *)work->output + k * work->rows * work->columns * size);
+    lock_resume();
     return true;
 }

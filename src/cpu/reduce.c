@@ -1,244 +1,272 @@
-/* Reductions. Patches are combined element by element, pairwise, with the operation's own loop, and
- * the last patch standing is folded in halves. Where the work is cut, and so the order of every
- * combination, follows from the shape and the layout alone. */
-#include "cpu/evaluator.h"
+/* Tasks that fold. A worker takes a group of rows through all of the task's passes, while the group
+ * is in its cache. A group is the rows that one patch has a column for each of, or a single row. */
+#include "cpu/folding.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    /* So many patches are combined one after another, before the pairwise combining starts. */
-    RUN_LENGTH = 8,
-    /* A reduction with few groups of outputs is cut into parts, for the threads to share. */
+    /* A task with one pass and few groups is cut into parts, for the threads to share. */
     WANTED_ITEMS = 64,
-    LEAST_PART = 64,
-    /* Shorter rows than this are reduced many at a time, as columns. */
-    SHORT_ROW = 128
+    LEAST_PART = 64, /* in blocks */
+    /* Shorter rows than this are folded many at a time, as columns. */
+    SHORT_ROW = 128,
+    LONG_ROW = 8 * PATCH_SIZE
 };
 
-/* Packed values, each with its position if the reduction finds one. */
-typedef struct partial {
-    char *values, *positions;
-    int64_t count;
-} partial;
+/* Its evaluator gives two results for each of its folds, and then the outputs that it stores. */
+typedef struct pass {
+    evaluator *values;
+    int fold_count, output_count;
+    uint8_t folds[MAX_FOLDS], outputs[MAX_OUTPUTS];
+} pass;
 
-/* A group is the outputs that one patch has a column for each of, or else a single output. */
 typedef struct reduction {
     const task *work;
-    evaluator *values;
-    cpu_loop *combine;
-    contest_loop *contest;
-    screening_loop *screen; /* spares most patches of a long search their contest */
-    int64_t value_bytes, position_bytes;
-    bool across; /* whether the patches' columns are outputs */
-    tiling groups, terms;
-    int64_t widest_group, parts, part_length;
-    int64_t level_size;
-    char *part_results;
+    int first_folded; /* across, the rows' last axis comes after the folded ones */
+    int64_t length, widest_group, groups;
+    int64_t block;    /* positions along a row that a patch may have: a power of two */
+    int64_t capacity; /* of a patch */
+    int64_t parts, part_length;
+    int fold_count, pass_count;
+    fold folds[MAX_FOLDS];
+    int64_t fold_rooms[MAX_FOLDS]; /* in a worker's memory, after its totals */
+    pass passes[MAX_STAGES + 2];   /* the one after the last stores the rows' outputs */
+    totals_room totals;
+    char *part_totals;
 } reduction;
 
-static partial partial_at(const reduction *self, char *memory, int64_t index, int64_t capacity) {
-    char *values = memory + index * capacity * (self->value_bytes + self->position_bytes);
-    return (partial){values, values + capacity * self->value_bytes, 0};
-}
+/* ---- Running ---- */
 
-static partial partial_slice(const reduction *self, partial whole, int64_t first, int64_t count) {
-    return (partial){whole.values + first * self->value_bytes,
-                     self->contest ? whole.positions + first * self->position_bytes : NULL, count};
-}
-
-/* Combines the elements that both have, and takes over those that only `from` has. */
-static void partial_absorb(const reduction *self, partial *into, partial from) {
-    const int64_t shared = min64(into->count, from.count);
-    if (self->contest)
-        self->contest(into->values, into->positions, from.values, from.positions, shared);
-    else
-        self->combine(into->values, into->values, from.values, NULL, shared);
-    if (shared == from.count)
-        return;
-    const partial rest = partial_slice(self, from, shared, from.count - shared);
-    const partial room = partial_slice(self, *into, shared, rest.count);
-    memcpy(room.values, rest.values, (size_t)(rest.count * self->value_bytes));
-    if (self->contest)
-        memcpy(room.positions, rest.positions, (size_t)(rest.count * self->position_bytes));
-    into->count = from.count;
-}
-
-/* Folds rows of `width` elements down to one. */
-static void partial_fold(const reduction *self, partial *whole, int64_t width) {
-    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): work is never empty */
-    for (int64_t rows = whole->count / width; rows > 1; rows -= rows / 2) {
-        whole->count = (rows - rows / 2) * width;
-        partial_absorb(self, whole, partial_slice(self, *whole, whole->count, rows / 2 * width));
-    }
-}
-
-static int64_t group_width(const reduction *self, const patch *here) {
-    return self->across ? here->columns : 1;
-}
-
-/* The totals of runs wait on a stack, and two that cover as many runs as each other are merged. */
-static partial reduce_part(const reduction *self, int worker, patch *here, int64_t part) {
-    const int64_t first = part * self->part_length;
-    const int64_t length = min64(self->part_length, self->terms.count - first);
-    char *room = evaluator_room(self->values, worker);
-    partial stack[64];
-    int depth = 0;
-    scalar bar;
-    tiling_seek(&self->terms, here, first);
-    for (int64_t done = 0, runs = 1; done < length; runs++) {
-        stack[depth] = partial_at(self, room, depth, self->level_size);
-        for (const int64_t end = min64(length, done + RUN_LENGTH); done < end; done++) {
-            const void *results[MAX_OUTPUTS];
-            evaluator_run(self->values, worker, here, NULL, results);
-            const partial next = {(char *)results[0], (char *)results[1], patch_size(here)};
-            if (self->screen && done == 0)
-                memcpy(&bar, next.values, (size_t)self->value_bytes);
-            if (!self->screen || self->screen(&bar, next.values, next.count))
-                partial_absorb(self, &stack[depth], next);
-            tiling_next(&self->terms, here);
-        }
-        for (int64_t bits = runs; depth && (bits % 2 == 0 || done == length); bits /= 2, depth--)
-            partial_absorb(self, &stack[depth - 1], stack[depth]);
-        depth++;
-    }
-    partial_fold(self, &stack[0], group_width(self, here));
-    return stack[0];
-}
-
-static void store_output(const reduction *self, int output, const patch *here, const void *values,
-                         int64_t count) {
-    const operand *target = &self->work->outputs[output];
-    if (!target->data)
-        return;
-    uint16_t narrowed[PATCH_SIZE];
-    cpu_loop *narrow = cpu_loops()->types[target->dtype].narrow;
-    if (narrow)
-        narrow(narrowed, values, NULL, NULL, count);
-    const int64_t size = dtype_size(target->dtype);
-    window place;
-    char *first = target->data + patch_window(&place, here, target, self->work->ndim) * size;
-    place.rows = 1;
-    place.columns = count;
-    cpu_moves(size)->write(first, narrow ? narrowed : values, &place);
-}
-
-static void store_group(const reduction *self, const patch *here, partial total) {
-    store_output(self, 0, here, total.values, total.count);
-    if (self->contest)
-        store_output(self, 1, here, total.positions, total.count);
-}
-
-/* With the outputs along the columns, their other axes come first and the reduced ones between. */
 static void group_seek(const reduction *self, patch *here, int64_t group) {
-    const int last = self->work->ndim - 1;
-    if (self->across) {
-        const int64_t count = divide_up(self->work->shape[last], self->widest_group);
+    const task *work = self->work;
+    const int last = work->ndim - 1;
+    here->columns = 1;
+    if (self->totals.across) {
+        const int64_t count = divide_up(work->shape[last], self->widest_group);
         here->at[last] = group % count * self->widest_group;
-        here->columns = min64(self->widest_group, self->work->shape[last] - here->at[last]);
+        here->columns = min64(self->widest_group, work->shape[last] - here->at[last]);
         group /= count;
     }
-    tiling_seek(&self->groups, here, group);
+    if (self->first_folded > 0)
+        patch_locate(here, work, 0, self->first_folded, group);
 }
 
-/* Even, so that positions that follow the values are aligned. */
-static int64_t parts_size(const reduction *self) {
-    return divide_up(self->parts * self->widest_group, 2) * 2;
+/* Moves the patch to a position along the group's rows, and gives how many it covers there. */
+static int64_t row_seek(const reduction *self, patch *here, int64_t position, int64_t most) {
+    const task *work = self->work;
+    if (!self->totals.across) {
+        patch_from(here, work, self->first_folded, position, most);
+        return patch_size(here);
+    }
+    const int axis = work->ndim - 2;
+    patch_locate(here, work, self->first_folded, axis + 1, position);
+    return here->rows = min64(most, work->shape[axis] - here->at[axis]);
 }
 
-static partial parts_of_group(const reduction *self, int64_t group) {
-    return partial_at(self, self->part_results, group, parts_size(self));
+/* A fold's slots in memory that is laid out as a totals_room is, `first` elements on. */
+static partial slots_of(const reduction *self, char *memory, int64_t slot_bytes, int index,
+                        int64_t first) {
+    char *values = memory + 2 * index * slot_bytes;
+    return (partial){values + first * self->folds[index].value_bytes,
+                     values + slot_bytes + first * self->folds[index].position_bytes, 0};
+}
+
+static partial worker_totals(const reduction *self, int worker, int index) {
+    return slots_of(self, self->totals.first + worker * self->totals.worker_bytes,
+                    self->totals.slot_bytes, index, 0);
+}
+
+static partial part_totals(const reduction *self, int64_t group, int index, int64_t first) {
+    const int64_t slot_bytes = self->parts * self->totals.slot_bytes;
+    return slots_of(self, self->part_totals + group * 2 * self->fold_count * slot_bytes, slot_bytes,
+                    index, first);
+}
+
+static void totals_copy(const fold *how, partial to, partial from) {
+    memcpy(to.values, from.values, (size_t)(from.count * how->value_bytes));
+    if (how->contest)
+        memcpy(to.positions, from.positions, (size_t)(from.count * how->position_bytes));
+}
+
+static void patch_run(const reduction *self, const pass *stage, int worker, const patch *here,
+                      folding *states) {
+    const void *results[MAX_RESULTS];
+    evaluator_run(stage->values, worker, here, NULL, results);
+    for (int i = 0; i < stage->fold_count; i++)
+        folding_feed(&states[i], (partial){(char *)results[2 * i], (char *)results[2 * i + 1],
+                                           patch_size(here)});
+    for (int i = 0; i < stage->output_count; i++)
+        patch_write(here, &self->work->outputs[stage->outputs[i]], self->work->ndim,
+                    results[2 * stage->fold_count + i]);
+}
+
+static void pass_run(const reduction *self, const pass *stage, int worker, int64_t group,
+                     int64_t part) {
+    patch here;
+    group_seek(self, &here, group);
+    const int64_t width = here.columns;
+    char *room = self->totals.first + worker * self->totals.worker_bytes;
+    folding states[MAX_FOLDS];
+    for (int i = 0; i < stage->fold_count; i++)
+        folding_start(&states[i], &self->folds[stage->folds[i]],
+                      room + self->fold_rooms[stage->folds[i]], self->capacity, width,
+                      self->block * width);
+    if (stage > self->passes)
+        evaluator_forget(stage->values, worker);
+    const int64_t end = min64((part + 1) * self->part_length, self->length);
+    for (int64_t at = part * self->part_length; at < end;) {
+        at += row_seek(self, &here, at, min64(self->block - (at & (self->block - 1)), end - at));
+        patch_run(self, stage, worker, &here, states);
+    }
+    for (int i = 0; i < stage->fold_count; i++)
+        totals_copy(states[i].how,
+                    self->parts > 1 ? part_totals(self, group, stage->folds[i], part * width)
+                                    : worker_totals(self, worker, stage->folds[i]),
+                    folding_finish(&states[i]));
+}
+
+static void rows_store(const reduction *self, int worker, int64_t group) {
+    const pass *last = &self->passes[self->pass_count];
+    if (last->output_count == 0)
+        return;
+    patch here;
+    group_seek(self, &here, group);
+    row_seek(self, &here, 0, 1);
+    evaluator_forget(last->values, worker);
+    patch_run(self, last, worker, &here, NULL);
 }
 
 static void reduce_item(void *context, int64_t item, int worker) {
     const reduction *self = context;
-    const int64_t group = item / self->parts, part = item % self->parts;
+    for (int i = 0; i < self->pass_count; i++)
+        pass_run(self, &self->passes[i], worker, item / self->parts, item % self->parts);
+    if (self->parts == 1)
+        rows_store(self, worker, item);
+}
+
+static void group_finish(void *context, int64_t group, int worker) {
+    const reduction *self = context;
     patch here;
     group_seek(self, &here, group);
-    const partial total = reduce_part(self, worker, &here, part);
-    if (self->parts == 1) {
-        store_group(self, &here, total);
-    } else {
-        partial kept = partial_slice(self, parts_of_group(self, group), part * total.count, 0);
-        partial_absorb(self, &kept, total);
+    for (int i = 0; i < self->fold_count; i++) {
+        partial total = part_totals(self, group, i, 0);
+        total.count = self->parts * here.columns;
+        partial_fold(&self->folds[i], &total, here.columns);
+        totals_copy(&self->folds[i], worker_totals(self, worker, i), total);
     }
+    rows_store(self, worker, group);
 }
 
-static void finish_group(const reduction *self, int64_t group) {
-    patch here = {0};
-    group_seek(self, &here, group);
-    partial total = parts_of_group(self, group);
-    total.count = self->parts * group_width(self, &here);
-    partial_fold(self, &total, group_width(self, &here));
-    store_group(self, &here, total);
+/* ---- Preparing ---- */
+
+static int64_t power_of_two_within(int64_t most) {
+    int64_t power = 1;
+    while (2 * power <= most)
+        power *= 2;
+    return power;
 }
 
-/* Gives the number of groups. */
-static int64_t arrange(reduction *self, task *work, int kept) {
-    const int last = work->ndim - 1;
-    const int64_t outputs = work->shape[kept - 1];
-    int64_t length = 1;
-    for (int d = kept; d <= last; d++)
-        length *= work->shape[d];
-    const bool outputs_inside = task_runs_across(work, kept);
-    self->across = outputs > 1 && (outputs_inside || length < SHORT_ROW);
+static void arrange(reduction *self, task *work) {
+    const int last = work->ndim - 1, kept = work->ndim - work->folded;
+    const int64_t rows = task_rows(work), neighbours = work->shape[kept - 1];
+    const bool rows_inside = task_runs_across(work);
+    self->length = task_size(work) / rows;
+    self->totals.across = neighbours > 1 && (rows_inside || self->length < SHORT_ROW);
+    self->first_folded = kept - self->totals.across;
     self->widest_group = 1;
-    if (!self->across) {
-        self->terms = tiling_make(work, PATCH_SIZE, PATCH_SIZE, kept, work->ndim);
-        self->groups = tiling_make(work, 1, 1, 0, kept);
-        return self->groups.count;
+    self->groups = rows;
+    if (self->totals.across) {
+        int order[TASK_DIMS];
+        for (int d = 0; d <= last; d++)
+            order[d] = d < kept - 1 ? d : d < last ? d + 1 : kept - 1;
+        task_permute(work, order);
+        const int64_t rounded = power_of_two_within(2 * work->shape[last - 1] - 1);
+        self->widest_group =
+            min64(rows_inside ? PATCH_SIZE : max64(32, PATCH_SIZE / rounded), neighbours);
+        self->groups = rows / neighbours * divide_up(neighbours, self->widest_group);
     }
-    int order[TASK_DIMS];
-    for (int d = 0; d <= last; d++)
-        order[d] = d < kept - 1 ? d : d < last ? d + 1 : kept - 1;
-    task_permute(work, order);
-    const int64_t columns =
-        outputs_inside ? PATCH_SIZE : max64(32, PATCH_SIZE / work->shape[last - 1]);
-    self->widest_group = min64(columns, outputs);
-    self->terms = tiling_make(work, PATCH_SIZE, columns, kept - 1, last);
-    self->groups = tiling_make(work, 1, 1, 0, kept - 1);
-    return self->groups.count * divide_up(outputs, columns);
+    self->block = power_of_two_within(PATCH_SIZE / self->widest_group);
+    /* Even, so that positions that follow the values are aligned. */
+    self->capacity = min64(PATCH_SIZE, divide_up(task_size(work), 2) * 2);
 }
 
-static void choose_loops(reduction *self, const task *work, operation op) {
-    const value_class runs_in = work->terms[work->results[0]].result;
-    self->combine = cpu_loop_of(op, runs_in);
-    self->value_bytes = class_size(runs_in);
-    if (work->output_count > 1) {
-        self->position_bytes = class_size(work->terms[work->results[1]].result);
-        self->contest = cpu_loops()->contests[runs_in][op == OP_maximum][self->position_bytes == 8];
-        if (!self->across && self->terms.count >= RUN_LENGTH)
-            self->screen = cpu_loops()->screenings[runs_in][op == OP_maximum];
+static void parts_choose(reduction *self) {
+    const int64_t wanted = self->pass_count > 1 ? 1 : divide_up(WANTED_ITEMS, self->groups);
+    self->part_length = LEAST_PART * self->block;
+    while (self->part_length < divide_up(self->length, wanted))
+        self->part_length *= 2;
+    self->parts = divide_up(self->length, self->part_length);
+}
+
+static void passes_fill(reduction *self) {
+    const task *work = self->work;
+    task_passes found;
+    task_passes_find(&found, work);
+    self->pass_count = found.count;
+    for (int i = 0; i < work->term_count; i++) {
+        if (!term_folds(&work->terms[i]))
+            continue;
+        pass *stage = &self->passes[found.stage[i] - 1];
+        stage->folds[stage->fold_count++] = (uint8_t)self->fold_count;
+        self->folds[self->fold_count++] =
+            fold_describe(work, &work->terms[i], !self->totals.across && self->length >= LONG_ROW);
+    }
+    for (int i = 0; i < work->output_count; i++) {
+        pass *stage = &self->passes[work->outputs[i].per_row ? found.count : found.storing];
+        stage->outputs[stage->output_count++] = (uint8_t)i;
     }
 }
 
-bool cpu_reduce(device *self, task *work, const reducer *how) {
-    (void)self;
+static bool pass_open(const reduction *self, pass *stage, int workers) {
+    wanted_result results[MAX_RESULTS];
+    int count = 0;
+    for (int i = 0; i < stage->fold_count; i++) {
+        const fold *how = &self->folds[stage->folds[i]];
+        results[count++] = (wanted_result){how->step->operands[1], FORM_CLASS, CV_DTYPE_AUTO};
+        results[count++] = (wanted_result){how->step->operands[2],
+                                           how->contest ? FORM_CLASS : FORM_NONE, CV_DTYPE_AUTO};
+    }
+    for (int i = 0; i < stage->output_count; i++)
+        results[count++] = wanted_output(self->work, stage->outputs[i], FORM_ELEMENT);
+    stage->values =
+        evaluator_open_as(&(program){self->work, results, count, &self->totals}, workers, 0);
+    return stage->values != NULL;
+}
+
+/* Gives the bytes of all workers' memory, and of the parts' totals after it. */
+static int64_t rooms_lay_out(reduction *self, int workers) {
+    totals_room *totals = &self->totals;
+    totals->slot_bytes = self->widest_group * MAX_ELEMENT_BYTES;
+    const int64_t slots = 2 * self->fold_count * totals->slot_bytes;
+    totals->worker_bytes = (slots / CACHE_LINE + 1) * CACHE_LINE;
+    for (int i = 0; i < self->fold_count; i++) {
+        self->fold_rooms[i] = totals->worker_bytes;
+        totals->worker_bytes += folding_bytes(&self->folds[i], self->capacity, self->widest_group,
+                                              self->part_length / self->block);
+    }
+    return workers * totals->worker_bytes +
+           (self->parts > 1 ? self->groups * self->parts * slots : 0);
+}
+
+bool cpu_reduce(task *work) {
     reduction job = {.work = work};
-    const int64_t groups = arrange(&job, work, how->kept);
-    choose_loops(&job, work, how->op);
-    job.part_length =
-        max64(LEAST_PART, divide_up(job.terms.count, divide_up(WANTED_ITEMS, groups)));
-    job.parts = divide_up(job.terms.count, job.part_length);
-    job.level_size = min64(PATCH_SIZE, divide_up(task_size(work), 16) * 16);
-
-    int levels = 1;
-    for (int64_t runs = divide_up(min64(job.part_length, job.terms.count), RUN_LENGTH); runs > 1;
-         runs /= 2)
-        levels++;
-    const int64_t bytes = job.value_bytes + job.position_bytes;
+    arrange(&job, work);
+    passes_fill(&job);
+    parts_choose(&job);
     const int workers = cpu_workers(task_cost(work));
-    const result_form forms[] = {FORM_CLASS, job.contest ? FORM_CLASS : FORM_NONE};
-    job.values = evaluator_open_as(work, forms, workers, levels * job.level_size * bytes);
-    if (job.values && job.parts > 1)
-        job.part_results = host_allocate((size_t)(groups * parts_size(&job) * bytes));
-    const bool ready = job.values && (job.parts == 1 || job.part_results);
+    const int64_t bytes = rooms_lay_out(&job, workers);
+    bool ready = (job.totals.first = cpu_working_memory(bytes)) != NULL;
+    for (int i = 0; ready && i <= job.pass_count; i++)
+        ready = pass_open(&job, &job.passes[i], workers);
     if (ready) {
-        cpu_parallel(reduce_item, &job, groups * job.parts, workers);
-        for (int64_t group = 0; group < groups && job.parts > 1; group++)
-            finish_group(&job, group);
+        job.part_totals = job.totals.first + workers * job.totals.worker_bytes;
+        cpu_parallel(reduce_item, &job, job.groups * job.parts, workers);
+        if (job.parts > 1)
+            cpu_parallel(group_finish, &job, job.groups, 1);
     }
-    free(job.part_results);
-    evaluator_close(job.values);
+    for (int i = 0; i <= job.pass_count; i++)
+        evaluator_close(job.passes[i].values);
+    if (job.totals.first)
+        cpu_release(NULL, job.totals.first, bytes);
     return ready;
 }

@@ -193,18 +193,21 @@ static void follow_output(task *work) {
 bool cpu_scan(device *self, task *work, const reducer *how) {
     (void)self;
     const cv_dtype dtype = work->outputs[0].dtype, wide = widest_of_kind(dtype);
-    const int64_t size = task_size(work), length = work->shape[how->kept];
+    const int64_t size = task_size(work), length = work->shape[work->ndim - 1];
     scan_job job = {.work = work,
                     .fold = fold_of(how->op, dtype, dtype_class(wide)),
                     .identity = scalar_cast(how->identity, dtype, wide),
                     .wide_size = dtype_size(wide),
                     .length = length,
-                    .width = length > 1 ? work->outputs[0].strides[how->kept] : 1};
+                    .width = length > 1 ? work->outputs[0].strides[work->ndim - 1] : 1};
     job.slabs = size / (length * job.width);
     job.slabs_each = divide_up(8 * BLOCK, length * job.width);
     job.strips = divide_up(job.width, STRIP);
     follow_output(work);
-    work->results[0] = (uint8_t)task_cast(work, work->results[0], dtype, wide);
+    cast_step widening[2];
+    if (cast_steps(widening, dtype, wide) > 0)
+        work->results[0] = (uint16_t)task_append(
+            work, term_applying(widening[0].op, widening[0].runs_in, (int[]){work->results[0]}));
     const int workers = cpu_workers(size * (work->term_count + 4));
     if (!(job.source = evaluator_open(work, workers)))
         return false;

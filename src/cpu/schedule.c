@@ -1,12 +1,24 @@
 /* Turns a task's terms into instructions, orders them by phase and gives their values slots. */
 #include "cpu/evaluator.h"
 
+#include <string.h>
+
 typedef struct builder {
     schedule *out;
     const task *work;
+    const totals_room *totals;
     /* Each term's value, as it is in memory, in its class, and spread along rows; 0 until made. */
-    int16_t raw[MAX_TERMS], value[MAX_TERMS], spread[MAX_TERMS];
+    int16_t *raw, *value, *spread;
 } builder;
+
+/* A term is at most a conversion of its offset, a read, a widening and a spreading. */
+static int64_t most_instructions(const program *wanted) {
+    return 4 * (wanted->work->term_count + wanted->result_count) + 1;
+}
+
+int64_t schedule_bytes(const program *wanted) {
+    return most_instructions(wanted) * (int64_t)(sizeof(instruction) + 3 * sizeof(int16_t));
+}
 
 static int emit(builder *self, instruction next, int64_t element_bytes) {
     schedule *out = self->out;
@@ -44,11 +56,12 @@ static int emit_spread(builder *self, int value) {
     return emit(self, next, bytes);
 }
 
-static phase operand_phase(const operand *input, int ndim) {
-    unsigned bits = input->strides[ndim - 1] ? PHASE_COLUMN : PHASE_CONSTANT;
-    for (int d = 0; d < ndim - 1; d++)
-        bits |= input->strides[d] ? PHASE_ROW : PHASE_CONSTANT;
-    return ndim == 1 && bits ? PHASE_FULL : (phase)bits;
+static phase operand_phase(const task *work, const operand *input) {
+    unsigned bits = PHASE_CONSTANT;
+    for (int d = 0; d < work->ndim; d++)
+        if (input->strides[d] || operand_bends_along(work, input, d))
+            bits |= d == work->ndim - 1 ? PHASE_COLUMN : PHASE_ROW;
+    return work->ndim == 1 && bits ? PHASE_FULL : (phase)bits;
 }
 
 static int term_value(builder *self, int index);
@@ -71,7 +84,7 @@ static int emit_apply(builder *self, const term *source) {
 
 static int emit_input(builder *self, const term *source) {
     const operand *input = &self->work->inputs[source->source];
-    instruction next = {.phase = (uint8_t)operand_phase(input, self->work->ndim), .source = input};
+    instruction next = {.phase = (uint8_t)operand_phase(self->work, input), .source = input};
     if (source->kind == TERM_COUNTER) {
         next.kind = INSTRUCTION_COUNTER;
         next.run.counter = cpu_loops()->counters[source->result];
@@ -102,6 +115,21 @@ static int term_raw(builder *self, int index) {
     return self->raw[index];
 }
 
+static int emit_total(builder *self, int index) {
+    const term *terms = self->work->terms, *source = &terms[index];
+    const int fold = source->kind == TERM_WINNER ? source->operands[0] : index;
+    int64_t slot = source->kind == TERM_CONTEST;
+    for (int i = 0; i < fold; i++)
+        slot += 2 * term_folds(&terms[i]);
+    const instruction next = {.kind = INSTRUCTION_TOTAL,
+                              .phase = self->totals->across ? PHASE_COLUMN : PHASE_ROW,
+                              .run.read = cpu_moves(class_size(source->result))->read,
+                              .source = self->totals->first + slot * self->totals->slot_bytes};
+    return emit(self, next, class_size(source->result));
+}
+
+static bool is_total(const term *source) { return source->kind >= TERM_FOLD; }
+
 static int emit_term(builder *self, int index) {
     const term *source = &self->work->terms[index];
     const int64_t bytes = class_size(source->result);
@@ -109,27 +137,48 @@ static int emit_term(builder *self, int index) {
         return emit_apply(self, source);
     if (source->kind == TERM_COUNTER)
         return emit_input(self, source);
+    if (is_total(source))
+        return emit_total(self, index);
     if (reads_memory(source)) {
         cpu_loop *widen = cpu_loops()->types[self->work->inputs[source->source].dtype].widen;
         return emit_conversion(self, widen, term_raw(self, index), bytes);
     }
     const instruction next = {.kind = INSTRUCTION_FILL,
                               .run.read = cpu_moves(bytes)->read,
-                              .source = &self->work->scalars[source->source]};
+                              .source = &self->work->scalars[source->operands[0]]};
     return emit(self, next, bytes);
 }
 
-/* Only the terms that a wanted result needs become instructions. */
 static int term_value(builder *self, int index) {
     if (!self->value[index])
         self->value[index] = (int16_t)emit_term(self, index);
     return self->value[index];
 }
 
-static int emit_result(builder *self, int output, result_form form) {
-    const int index = self->work->results[output];
+/* Only the terms that a wanted result needs become instructions. They are made in their order, so
+ * that a long program takes no deep recursion. */
+static void emit_operands(builder *self, const program *wanted) {
+    enum { RESULT = 1, OPERAND = 2 };
+    uint8_t needed[MAX_TERMS + TASK_SPARE_TERMS];
+    memset(needed, 0, (size_t)self->work->term_count);
+    for (int i = 0; i < wanted->result_count; i++)
+        if (wanted->results[i].form != FORM_NONE)
+            needed[wanted->results[i].term] = RESULT;
+    for (int i = self->work->term_count - 1; i >= 0; i--) {
+        const term *source = &self->work->terms[i];
+        for (int k = 0; needed[i] && !is_total(source) && k < term_arity(source); k++)
+            needed[source->operands[k]] = OPERAND;
+    }
+    for (int i = 0; i < self->work->term_count; i++)
+        if (needed[i] == OPERAND)
+            term_value(self, i);
+}
+
+static int emit_result(builder *self, wanted_result wanted) {
+    const int index = wanted.term;
+    const result_form form = wanted.form;
     const term *source = &self->work->terms[index];
-    const cv_dtype dtype = self->work->outputs[output].dtype;
+    const cv_dtype dtype = wanted.dtype;
     if (form == FORM_CLASS)
         return term_value(self, index);
     if (form == FORM_OFFSET)
@@ -152,22 +201,21 @@ static void order_by_phase(schedule *self) {
 }
 
 /* A value that later patches use again, and a result, is never done with. */
-static void find_last_readers(schedule *self) {
+static void find_last_readers(schedule *self, int result_count) {
     for (int place = 0; place < self->count; place++) {
         const instruction *reader = &self->instructions[self->order[place]];
         for (int k = 0; k < MAX_ARITY && reader->operands[k]; k++) {
             instruction *read = &self->instructions[reader->operands[k]];
             const bool lasts = read->phase < PHASE_ROW && read->phase != reader->phase;
-            read->last_reader = (int16_t)(lasts ? MAX_INSTRUCTIONS : place);
+            read->last_reader = (int16_t)(lasts ? INT16_MAX : place);
         }
     }
-    for (int output = 0; output < MAX_OUTPUTS; output++)
-        self->instructions[self->results[output]].last_reader = MAX_INSTRUCTIONS;
+    for (int i = 0; i < result_count; i++)
+        self->instructions[self->results[i]].last_reader = INT16_MAX;
 }
 
 /* The slot freed last is taken first, while it is still in the cache. */
-static void assign_slots(schedule *self) {
-    int16_t unused[MAX_INSTRUCTIONS];
+static void assign_slots(schedule *self, int16_t *unused) {
     int unused_count = 0;
     for (int place = 0; place < self->count; place++) {
         instruction *next = &self->instructions[self->order[place]];
@@ -182,13 +230,23 @@ static void assign_slots(schedule *self) {
     }
 }
 
-void schedule_make(schedule *self, const task *work, const result_form forms[MAX_OUTPUTS]) {
-    builder build = {.out = self, .work = work};
+void schedule_make(schedule *self, void *memory, const program *wanted) {
+    const int64_t most = most_instructions(wanted), terms = wanted->work->term_count;
+    self->instructions = memory;
+    self->order = (int16_t *)(self->instructions + most);
     self->count = self->slot_count = self->widest = 0;
-    for (int output = 0; output < MAX_OUTPUTS; output++)
-        self->results[output] =
-            forms[output] ? emit_spread(&build, emit_result(&build, output, forms[output])) : 0;
+    int16_t *unused = self->order + most, *values = unused + most;
+    memset(values, 0, (size_t)(3 * terms) * sizeof *values);
+    builder build = {self, wanted->work, wanted->totals, values, values + terms, values + 2 * terms};
+    emit_operands(&build, wanted);
+    for (int i = 0; i < wanted->result_count; i++) {
+        const wanted_result result = wanted->results[i];
+        self->results[i] = result.form ? emit_spread(&build, emit_result(&build, result)) : 0;
+        /* Writing one result must not change another. */
+        if (result.form == FORM_ELEMENT && wanted->result_count > 1)
+            self->instructions[self->results[i]].copies = true;
+    }
     order_by_phase(self);
-    find_last_readers(self);
-    assign_slots(self);
+    find_last_readers(self, wanted->result_count);
+    assign_slots(self, unused);
 }

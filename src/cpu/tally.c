@@ -9,6 +9,7 @@ bool cpu_tally(device *self, task *work, void *totals, int64_t bins) {
     evaluator *source = evaluator_open(work, 1);
     if (!source)
         return false;
+    lock_pause();
     const int64_t size = task_size(work);
     int64_t places[BLOCK];
     double weights[BLOCK];
@@ -22,6 +23,7 @@ bool cpu_tally(device *self, task *work, void *totals, int64_t bins) {
                 ((int64_t *)totals)[places[i]]++;
         }
     }
+    lock_resume();
     evaluator_close(source);
     return true;
 }

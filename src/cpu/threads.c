@@ -29,16 +29,16 @@ typedef struct batch {
 } batch;
 
 /* Where threads wait for a change in an atomic variable. */
-typedef struct lobby {
+typedef struct change_signal {
     mutex lock;
     condition changed;
     atomic_int sleepers;
-} lobby;
+} change_signal;
 
-#define EMPTY_LOBBY \
+#define QUIET_SIGNAL \
     { MUTEX_INITIALIZER, CONDITION_INITIALIZER, 0 }
 
-static lobby for_work = EMPTY_LOBBY, for_helpers = EMPTY_LOBBY;
+static change_signal for_work = QUIET_SIGNAL, for_helpers = QUIET_SIGNAL;
 /* The latest batch's number, which is odd while helpers may join, and how many have joined. */
 static atomic_uint round_number, working;
 static atomic_bool stopping;
@@ -46,6 +46,15 @@ static batch current;
 static share shares[MAX_THREADS];
 static thread helpers[MAX_THREADS];
 static int started, thread_limit = 1;
+static bool pool_taken;
+
+/* The helpers are gone, and one of them may have held a lock. */
+static void after_fork_in_child(void) {
+    for_work = (change_signal)QUIET_SIGNAL;
+    for_helpers = (change_signal)QUIET_SIGNAL;
+    working = 0;
+    started = 0;
+}
 
 bool cpu_threads_open(void) {
     char text[PATH_BYTES], *end;
@@ -57,12 +66,13 @@ bool cpu_threads_open(void) {
                         text);
     }
     thread_limit = (int)min64(wanted, MAX_THREADS);
+    fork_handlers_add(NULL, NULL, after_fork_in_child);
     return true;
 }
 
 int cpu_workers(int64_t cost) { return (int)max64(1, min64(cost / COST_PER_WORKER, thread_limit)); }
 
-static void lobby_wait(lobby *self, const atomic_uint *variable, unsigned old) {
+static void signal_wait(change_signal *self, const atomic_uint *variable, unsigned old) {
     for (int i = 0; i < POLLS && *variable == old; i++) {
 #if defined __GNUC__ && defined __x86_64__
         __builtin_ia32_pause();
@@ -80,7 +90,7 @@ static void lobby_wait(lobby *self, const atomic_uint *variable, unsigned old) {
 
 /* Call it after the change. Passing through the lock lets a thread that saw the old value fall
  * asleep first. */
-static void lobby_wake(lobby *self) {
+static void signal_wake(change_signal *self) {
     if (!self->sleepers)
         return;
     mutex_lock(&self->lock);
@@ -109,9 +119,9 @@ static void helper_main(void *self) {
             if (round_number == seen && worker < current.workers)
                 batch_work(worker);
             if (--working == 0)
-                lobby_wake(&for_helpers);
+                signal_wake(&for_helpers);
         }
-        lobby_wait(&for_work, &round_number, seen);
+        signal_wait(&for_work, &round_number, seen);
     }
 }
 
@@ -124,40 +134,40 @@ static void start_helpers(int count) {
     }
 }
 
-void cpu_parallel(cpu_job *job, void *context, int64_t items, int workers) {
-    workers = (int)min64(min64(workers, thread_limit), items);
-    if (workers <= 1) {
-        for (int64_t item = 0; item < items; item++)
-            job(context, item, 0);
-        return;
-    }
+static void batch_share(cpu_job *job, void *context, int64_t items, int workers) {
     current = (batch){job, context, divide_up(items, (int64_t)RUNS_PER_SHARE * workers), workers};
     for (int k = 0; k < workers; k++) {
         shares[k].next = k ? shares[k - 1].end : 0;
         shares[k].end = items / workers * (k + 1) + min64(k + 1, items % workers);
     }
     round_number++;
-    lobby_wake(&for_work);
+    signal_wake(&for_work);
     start_helpers(workers - 1);
     batch_work(0);
     round_number++;
     for (unsigned left = working; left; left = working)
-        lobby_wait(&for_helpers, &working, left);
+        signal_wait(&for_helpers, &working, left);
+}
+
+/* While one call has the pool, others work on their own threads. */
+void cpu_parallel(cpu_job *job, void *context, int64_t items, int workers) {
+    workers = pool_taken ? 1 : (int)min64(min64(workers, thread_limit), items);
+    pool_taken |= workers > 1;
+    lock_pause();
+    if (workers > 1)
+        batch_share(job, context, items, workers);
+    for (int64_t item = 0; workers <= 1 && item < items; item++)
+        job(context, item, 0);
+    lock_resume();
+    if (workers > 1)
+        pool_taken = false;
 }
 
 void cpu_threads_stop(void) {
     stopping = true;
     round_number += 2;
-    lobby_wake(&for_work);
+    signal_wake(&for_work);
     while (started)
         thread_join(&helpers[--started]);
     stopping = false;
-}
-
-/* The helpers are gone, and one of them may have held a lock. */
-void cpu_threads_forked(void) {
-    for_work = (lobby)EMPTY_LOBBY;
-    for_helpers = (lobby)EMPTY_LOBBY;
-    working = 0;
-    started = 0;
 }

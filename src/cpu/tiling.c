@@ -46,3 +46,48 @@ void tiling_next(const tiling *self, patch *here) {
     }
     patch_fit(self, here);
 }
+
+void patch_locate(patch *here, const task *work, int first_axis, int end_axis, int64_t index) {
+    for (int d = end_axis - 1; d > first_axis; d--) {
+        here->at[d] = index % work->shape[d];
+        index /= work->shape[d];
+    }
+    here->at[first_axis] = index;
+}
+
+void patch_from(patch *here, const task *work, int first_axis, int64_t index, int64_t count) {
+    const int last = work->ndim - 1;
+    patch_locate(here, work, first_axis, work->ndim, index);
+    count = min64(count, PATCH_SIZE);
+    here->columns = min64(count, work->shape[last] - here->at[last]);
+    here->rows = 1;
+    if (last > first_axis && here->columns == work->shape[last])
+        here->rows = min64(count / here->columns, work->shape[last - 1] - here->at[last - 1]);
+}
+
+int64_t patch_bent_window(window *place, const patch *here, const operand *of, const task *work) {
+    int64_t offset = patch_window(place, here, of, work->ndim);
+    for (int i = of->first_bend; i < of->first_bend + of->bend_count; i++) {
+        const bend *turn = &work->bends[i];
+        const bend_stretch stretch = bend_follow(
+            (bend_kind)turn->kind, turn->shift + turn->step * here->at[turn->axis], turn->extent);
+        offset += stretch.position * turn->stride;
+        if (turn->axis < work->ndim - 2)
+            continue;
+        const bool last = turn->axis == work->ndim - 1;
+        int64_t *count = last ? &place->columns : &place->rows;
+        const int64_t steps = (turn->step > 0 ? stretch.ahead : stretch.behind) / abs64(turn->step);
+        *count = min64(*count - 1, steps) + 1;
+        *(last ? &place->column_stride : &place->row_stride) +=
+            stretch.slope * turn->step * turn->stride;
+    }
+    return offset;
+}
+
+void patch_write(const patch *here, const operand *output, int ndim, const void *elements) {
+    const int64_t size = dtype_size(output->dtype);
+    window place;
+    char *first = output->data + patch_window(&place, here, output, ndim) * size;
+    if (first != elements || !window_is_packed(&place))
+        cpu_moves(size)->write(first, elements, &place);
+}

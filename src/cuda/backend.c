@@ -1,7 +1,7 @@
 /* Binding cudart, opening GPUs, moving their memory, and the back end's table. */
+#include "cuda/backend.h"
 #include "cuda/cuda.h"
-#include "cuda/order.h"
-#include "cuda/pack.h"
+#include "platform/thread.h"
 
 cudart_functions cudart;
 
@@ -16,12 +16,17 @@ static bool gpus_count(int *count) {
                                   : "CUDA finds no GPU");
 }
 
+static void after_fork_in_child(void) { in_forked_child = true; }
+
 int cuda_device_count(char *reason, size_t size) {
     static const char *const names[] = {CUDART_FUNCTIONS(DEPENDENCY_SYMBOL)};
     int count = 0;
     if (dependency_bind(DEPENDENCY_CUDART, &cudart, names, COUNT_OF(names)) && gpus_count(&count) &&
-        count > 0)
+        count > 0) {
+        /* Counting the GPUs starts CUDA, even if none is opened. */
+        fork_handlers_add(NULL, NULL, after_fork_in_child);
         return count;
+    }
     snprintf(reason, size, "%s", call_failed() ? call_failure() : "CUDA finds no GPU");
     call_recover();
     return 0;
@@ -52,8 +57,6 @@ static void hosts_device_restore(deferred *self) {
 bool cuda_usable(void) { return !in_forked_child; }
 
 bool cuda_enter(device *gpu) {
-    if (gpu->id == REHEARSAL_GPU)
-        return true;
     if (in_forked_child)
         return fail(CV_DEVICE_ERROR, "CUDA cannot be used after a fork; start a new process");
     int current = 0;
@@ -83,7 +86,7 @@ static bool cuda_open(device *gpu) {
 }
 
 static bool cuda_sync(device *gpu) {
-    return cuda_enter(gpu) && cuda_check(cudart.cudaDeviceSynchronize(), "running queued work");
+    return cuda_enter(gpu) && cuda_check(UNLOCKED(cudart.cudaDeviceSynchronize()), "running queued work");
 }
 
 static void cuda_shutdown(device *gpu) {
@@ -93,15 +96,12 @@ static void cuda_shutdown(device *gpu) {
     cuda_solver_shutdown(gpu);
     cuda_blas_shutdown(gpu);
     cuda_kernels_shutdown(gpu);
+    cuda_collected_forget();
+    cuda_tickets_shutdown(gpu);
     cuda_trim(gpu);
     if (ordering_events[gpu->id])
         cudart.cudaEventDestroy(ordering_events[gpu->id]);
     ordering_events[gpu->id] = NULL;
-}
-
-static void cuda_forked(device *gpu) {
-    (void)gpu;
-    in_forked_child = true;
 }
 
 static bool cuda_free_memory(device *gpu, int64_t *bytes) {
@@ -113,17 +113,20 @@ static bool cuda_free_memory(device *gpu, int64_t *bytes) {
     return true;
 }
 
-static bool cuda_zero(device *gpu, void *data, int64_t bytes) {
-    return cuda_enter(gpu) &&
-           cuda_check(cudart.cudaMemsetAsync(data, 0, (size_t)bytes, gpu->stream), "zeroing");
+bool cuda_zero(device *gpu, void *data, int64_t bytes) {
+    return !cuda_is_real(gpu) ||
+           (cuda_enter(gpu) &&
+            cuda_check(UNLOCKED(cudart.cudaMemsetAsync(data, 0, (size_t)bytes, NULL)), "zeroing"));
 }
 
-static bool cuda_copy(device *gpu, void *to, const void *from, int64_t bytes, bool host) {
-    return cuda_enter(gpu) &&
-           cuda_check(
-               cudart.cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, gpu->stream),
-               "copying") &&
-           (!host || cuda_check(cudart.cudaStreamSynchronize(gpu->stream), "running queued work"));
+bool cuda_copy(device *gpu, void *to, const void *from, int64_t bytes, bool host) {
+    return !cuda_is_real(gpu) ||
+           (cuda_enter(gpu) &&
+            cuda_check(
+                UNLOCKED(cudart.cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, NULL)),
+                "copying") &&
+            (!host ||
+             cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(NULL)), "running queued work")));
 }
 
 static bool cuda_reaches(device *gpu, const void *address) {
@@ -143,34 +146,21 @@ static bool cuda_order(device *gpu, void *stream, bool signal) {
                       "ordering streams");
 }
 
+static bool cuda_accepts(device *gpu, const command *order) {
+    return order->kind != COMMAND_MULTIPLY || cuda_multiplies(gpu, order->multiply);
+}
+
 const backend cuda_backend = {
     .open = cuda_open,
     .shutdown = cuda_shutdown,
-    .forked = cuda_forked,
     .sync = cuda_sync,
     .allocate = cuda_allocate,
     .release = cuda_release,
     .trim = cuda_trim,
     .free_memory = cuda_free_memory,
-    .zero = cuda_zero,
-    .copy = cuda_copy,
     .reaches = cuda_reaches,
     .order = cuda_order,
-    .map = cuda_map_in_any_form,
-    .reduce = cuda_reduce,
-    .compact = cuda_compact,
-    .scan = cuda_scan,
-    .normalise = cuda_normalise,
-    .tally = cuda_tally,
-    .sort = cuda_sort,
-    .select = cuda_select,
-    .search = cuda_search,
-    .stencil = cuda_stencil,
-    .multiplies = cuda_multiplies,
-    .multiply = cuda_multiply,
-    .factorise = cuda_factorise,
-    .small_eigen = cuda_small_eigen,
-    .fourier = cuda_fourier,
+    .accepts = cuda_accepts,
+    .run = cuda_run,
     .user_signature = cuda_user_signature,
-    .user_launch = cuda_user_launch,
 };

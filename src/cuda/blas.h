@@ -8,6 +8,8 @@
 
 /* Enters the GPU, and gives its one handle, which is made at first use. */
 cublasHandle_t cuda_blas_handle(device *gpu);
-bool cuda_blas_check(cublasStatus_t status);
+/* Makes the call in a pause. */
+#define cuda_blas_check(call) cuda_blas_succeeded((cublasStatus_t)UNLOCKED(call))
+bool cuda_blas_succeeded(cublasStatus_t status);
 
 #endif

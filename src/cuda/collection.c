@@ -8,7 +8,7 @@ enum { MOST_ARCHITECTURES = 32 };
 
 static struct {
     bool started;
-    unsigned chosen, barred; /* forms */
+    unsigned chosen; /* forms */
     char record[PATH_BYTES]; /* or "" */
     text entries;
 } collection;
@@ -19,21 +19,15 @@ unsigned collection_forms(void) {
         if (environment_read(collection.record, "CUDAVEC_RECORD"))
             collection.chosen = FORM_TUNED | FORM_GENERAL;
     }
-    return collection.chosen & ~collection.barred;
+    return collection.chosen;
 }
 
-void collection_allow(unsigned forms) { collection.barred = ~forms; }
-
-bool collection_choose(cv_collection kernels) {
-    /* Opening the CPU reads CUDAVEC_RECORD, which this choice then overrides. */
-    device *cpu = device_get(CV_DEVICE_CPU);
-    if (!cpu)
-        return false;
+void collection_choose(cv_collection kernels) {
     static const unsigned forms[] = {
         [CV_COLLECT_GENERAL] = FORM_GENERAL, [CV_COLLECT_ALL] = FORM_TUNED | FORM_GENERAL};
+    /* This reads CUDAVEC_RECORD, which the choice then overrides. */
+    collection_forms();
     collection.chosen = forms[kernels];
-    cpu->backend = cuda_cpu_backend();
-    return true;
 }
 
 static bool collection_has(const kernel_source *source) {
@@ -44,7 +38,7 @@ static bool collection_has(const kernel_source *source) {
     return false;
 }
 
-static bool form_add(const kernel_source *source) {
+bool collection_add(const kernel_source *source) {
     if (collection_has(source))
         return true;
     text entry = {0};
@@ -53,13 +47,6 @@ static bool form_add(const kernel_source *source) {
         text_append(&collection.entries, entry.bytes, entry.length);
     free(entry.bytes);
     return !call_failed();
-}
-
-bool collection_add(const kernel_source *source) {
-    const unsigned forms = collection_forms();
-    kernel_source general;
-    return (!(forms & FORM_TUNED) || form_add(source)) &&
-           (!(forms & FORM_GENERAL) || (source_generalise(&general, source) && form_add(&general)));
 }
 
 bool collection_add_file(const char *path) {
@@ -134,15 +121,18 @@ bool pack_write(int64_t *count, const char *path, const char *architectures) {
         return fail(CV_INVALID_ARGUMENT, "no kernel has been collected");
     if (!pack_file_open(&draft, path))
         return false;
-    text entries = {0};
+    /* A copy, since other calls may add to the collection during a compile. */
+    text sources = {0}, entries = {0};
+    text_append(&sources, collection.entries.bytes, collection.entries.length);
     pack_entry entry;
     int64_t kernels = 0;
-    for (size_t at = 0; !call_failed() && entries_next(&entry, &collection.entries, &at); kernels++)
+    for (size_t at = 0; !call_failed() && entries_next(&entry, &sources, &at); kernels++)
         for (int i = 0; i < all.count && !call_failed(); i++)
             entry_compile(&entries, &entry.source, all.capabilities[i],
                           all.capabilities[i] == all.oldest);
     if (pack_file_close(&draft, &entries))
         *count = kernels;
+    free(sources.bytes);
     free(entries.bytes);
     return !call_failed();
 }

@@ -13,7 +13,7 @@ static bool groups_total(int64_t *total, device *gpu, const uint32_t *group_coun
                          int64_t groups) {
     uint32_t *counts = call_scratch(groups, sizeof *counts);
     if (!counts ||
-        !gpu->backend->copy(gpu, counts, group_counts, groups * (int64_t)sizeof *counts, true))
+        !cuda_copy(gpu, counts, group_counts, groups * (int64_t)sizeof *counts, true))
         return false;
     *total = 0;
     for (int64_t i = 0; i < groups; i++)
@@ -36,9 +36,11 @@ bool cuda_compact(device *gpu, task *work, void **block, int64_t *count) {
     const setting settings[] = {{"THREADS", NULL, THREADS}, {"TYPE", dtype_name(dtype), 0}};
     kernel_request kernel = {"compact.cu", "compact_count", settings, COUNT_OF(settings), &plan};
     const launch how = {blocks, THREADS, 0, &a};
-    if (!cuda_launch(gpu, &kernel, &how) || !groups_total(count, gpu, a.group_counts, groups))
-        return false;
     *block = NULL;
+    *count = 0;
+    if (!cuda_launch(gpu, &kernel, &how) ||
+ (cuda_is_real(gpu) && !groups_total(count, gpu, a.group_counts, groups)))
+        return false;
     if (*count == 0)
         return true;
     const int64_t bytes = *count * dtype_size(dtype);

@@ -129,7 +129,6 @@ static bool compile(text *image, text *ptx, const kernel_source *source, const t
             nvrtc.nvrtcCreateProgram(&program, source->text, "kernel", HEADER_COUNT, texts, names)))
         return false;
     log_line("compiling %s with %s", source->name, chosen->architecture);
-    counter_add(CV_COUNTER_COMPILES, 1);
     const nvrtcResult result =
         nvrtc.nvrtcCompileProgram(program, chosen->option_count, chosen->options);
     const bool done = result == NVRTC_ERROR_COMPILATION
@@ -152,12 +151,17 @@ static bool image_make(text *image, text *ptx, const kernel_source *source, cons
         text_append(&ptx_key, key.bytes, key.length + 1);
         text_print(&ptx_key, "its PTX");
     }
-    if (!call_failed() && !(cache_read(image, &key) && (!ptx || cache_read(ptx, &ptx_key))) &&
-        compile(image, ptx, source, chosen)) {
+    cache_folder(); /* which is chosen under the lock */
+    lock_pause();
+    const bool compiles =
+        !call_failed() && !(cache_read(image, &key) && (!ptx || cache_read(ptx, &ptx_key)));
+    if (compiles && compile(image, ptx, source, chosen)) {
         cache_write(&key, image);
         if (ptx)
             cache_write(&ptx_key, ptx);
     }
+    lock_resume();
+    counter_add(CV_COUNTER_COMPILES, compiles);
     free(key.bytes);
     free(ptx_key.bytes);
     return !call_failed();
@@ -172,7 +176,8 @@ bool cuda_image_is_cached(const kernel_source *source, int capability) {
     target chosen;
     text key = {0}, image = {0};
     const bool found = target_find(&chosen, source, capability) &&
-                       key_write(&key, source, &chosen) && cache_read(&image, &key);
+                       key_write(&key, source, &chosen) && cache_folder()[0] &&
+ UNLOCKED(cache_read(&image, &key));
     free(key.bytes);
     free(image.bytes);
     return found;

@@ -26,6 +26,11 @@ typedef struct cudart_functions {
 } cudart_functions;
 extern cudart_functions cudart;
 
+/* A GPU that is only planned for, to learn which kernels some work takes. Launches, clearings and
+ * copies do nothing there. */
+device *cuda_imagined_gpu(void);
+static inline bool cuda_is_real(const device *gpu) { return gpu->backend != NULL; }
+
 /* Makes the GPU current until the call ends. Call it before cudart or a vendor library. */
 bool cuda_enter(device *gpu);
 /* False in the child of a fork. */
@@ -41,6 +46,10 @@ typedef struct setting {
     int64_t number;
 } setting;
 
+enum { MAX_SETTINGS = 16 };
+/* A pack may have each kernel in two forms; see general.c. */
+enum { FORM_TUNED = 1, FORM_GENERAL = 2 };
+
 /* The strings must be constants, since their addresses serve as the key in memory. A file is
  * compiled once for all of its entries that use the same settings. */
 typedef struct kernel_request {
@@ -48,7 +57,17 @@ typedef struct kernel_request {
     const setting *settings;
     size_t setting_count;
     const struct fused *fused; /* the task behind task.cuh, or NULL */
+    /* 0 if its general form takes the same launch, and differs only in its access patterns and in
+     * having 0 for the settings in the bit set `tuning`. Else the form that this request is. */
+    unsigned form, tuning;
 } kernel_request;
+
+typedef struct launch_manner {
+    void *stream;
+    /* A launch that only loads does all that can fail but the launch itself. One that follows it, and
+     * says so, compiles nothing. */
+    bool only_loads, is_loaded;
+} launch_manner;
 
 typedef struct launch {
     int64_t blocks; /* under 2^31 */
@@ -56,9 +75,10 @@ typedef struct launch {
     size_t shared_bytes; /* dynamic; above 48 KiB too */
     /* The kernel's one struct, by value. With a fused task it follows the task's arguments. */
     const void *arguments;
+    launch_manner manner;
 } launch;
 
-/* Finds or compiles the kernel, and queues it on gpu->stream. Floating-point contraction is off, so
+/* Finds or compiles the kernel, and queues it. Floating-point contraction is off, so
  * a kernel that wants fma() writes it. */
 bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how);
 
@@ -87,10 +107,19 @@ static inline int bits_to_count(int64_t count) {
     return bits;
 }
 
+/* As the commands of those names, within another. */
+bool cuda_zero(device *gpu, void *data, int64_t bytes);
+bool cuda_copy(device *gpu, void *to, const void *from, int64_t bytes, bool host);
+
 static inline void *cuda_zeroed_scratch(device *gpu, int64_t bytes) {
     void *block = device_scratch(gpu, bytes);
-    return block && gpu->backend->zero(gpu, block, bytes) ? block : NULL;
+    return block && cuda_zero(gpu, block, bytes) ? block : NULL;
 }
+
+/* Counters that are 0, for a kernel that leaves them so. */
+uint32_t *cuda_tickets(device *gpu, int64_t count);
+/* For the command under way. */
+void cuda_count_launch(void);
 
 /* ---- A task in a kernel; kernels/task.cuh is the other side ---- */
 
@@ -99,15 +128,26 @@ typedef enum access_pattern {
     ACCESS_UNIT,      /* stride 1, but not aligned */
     ACCESS_BROADCAST, /* stride 0 */
     ACCESS_STRIDED,
-    ACCESS_TILED /* the transposing map reads it through shared memory */
+    ACCESS_TILED,   /* the transposing map reads it through shared memory */
+    ACCESS_BENT,    /* a bend may lie along the lane */
+    ACCESS_BENT_RUN /* one does, and away from its corners the stride is 1 */
 } access_pattern;
+
+typedef struct access {
+    uint8_t pattern;
+    uint8_t twin; /* the first operand with the same strides, counting inputs and then outputs */
+    bool per_row; /* an input of a task that folds, which is loaded once for each row */
+} access;
 
 /* A thread works on lanes: `lanes` neighbours along the task's last axis. */
 typedef struct fused {
     const task *work;
     int lanes;
-    bool wide;                                        /* positions or offsets need 64 bits */
-    uint8_t inputs[MAX_INPUTS], outputs[MAX_OUTPUTS]; /* access patterns */
+    bool wide;        /* positions or offsets need 64 bits */
+    bool whole_lanes; /* the kernel may take it that no lane is short */
+    bool general;
+    bool folds, across, held; /* as in kernels/reduce.cu */
+    access inputs[MAX_INPUTS], outputs[MAX_OUTPUTS];
 } fused;
 
 /* How many elements of the task's widest stored operand fill 16 bytes. */
@@ -119,20 +159,26 @@ access_pattern fused_pattern(const task *work, const operand *x, int lanes);
 void fused_keep_moved_bits(task *work);
 /* `lanes` is a power of two up to 16. Alignment picks the patterns, and never the order of work. */
 void fused_plan(fused *plan, const task *work, int lanes);
+/* Makes it serve any strides. */
+void fused_generalise(fused *plan);
+/* Sets each input's `per_row`, by the plan's task, `across` and `general`. */
+void fused_find_row_inputs(fused *plan);
 /* The number of lanes in the axes from `first` up to `end`; only the last axis has fewer lanes than
  * elements. */
 int64_t fused_count(const fused *plan, int first, int end);
 
 /* ---- The back end's entries ---- */
 
-bool cuda_map(device *gpu, task *work);
-bool cuda_reduce(device *gpu, task *work, const reducer *how);
+bool cuda_run(device *gpu, command *order, int64_t *launches);
+bool cuda_map(device *gpu, task *work, launch_manner manner);
+bool cuda_reduce(device *gpu, task *work);
 bool cuda_compact(device *gpu, task *work, void **block, int64_t *count);
 bool cuda_stencil(device *gpu, const stencil *work);
 bool cuda_multiplies(device *gpu, const product *work);
 bool cuda_multiply(device *gpu, const product *work);
 bool cuda_factorise(device *gpu, factorisation *work);
 bool cuda_small_eigen(device *gpu, const small_eigen *work);
+bool cuda_small_solve(device *gpu, const small_solve *work);
 bool cuda_fourier(device *gpu, const fourier *work);
 bool cuda_user_signature(device *gpu, const user_kernel *kernel, user_signature *signature);
 bool cuda_user_launch(device *gpu, const user_kernel *kernel);
@@ -141,6 +187,8 @@ void *cuda_allocate(device *gpu, int64_t bytes);
 void cuda_release(device *gpu, void *block, int64_t bytes);
 bool cuda_trim(device *gpu);
 
+void cuda_tickets_shutdown(device *gpu);
+void cuda_collected_forget(void);
 void cuda_kernels_shutdown(device *gpu);
 void cuda_blas_shutdown(device *gpu);
 void cuda_solver_shutdown(device *gpu);

@@ -31,7 +31,10 @@ typedef struct kept_plan {
 static kept_plan plans[MAX_GPUS][KEPT_PLANS];
 static uint64_t uses;
 
-static bool fft_check(cufftResult status) {
+/* Makes the call in a pause. */
+#define fft_check(call) fft_succeeded((cufftResult)UNLOCKED(call))
+
+static bool fft_succeeded(cufftResult status) {
     if (status == CUFFT_SUCCESS)
         return true;
     if (status == CUFFT_ALLOC_FAILED)

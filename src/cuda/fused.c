@@ -34,14 +34,33 @@ static bool gains_by_aligned_counters(const task *work) {
     return draws;
 }
 
+/* A wide element that is not aligned costs less to place alone than to test. */
+static access_pattern bent_pattern(const task *work, const operand *x, int lanes) {
+    const int last = work->ndim - 1;
+    const bend *only = NULL;
+    for (int i = x->first_bend; i < x->first_bend + x->bend_count; i++) {
+        if (work->bends[i].axis == last && only)
+            return ACCESS_BENT;
+        only = work->bends[i].axis == last ? &work->bends[i] : only;
+    }
+    const bool runs =
+        only && x->data && lanes > 1 && x->strides[last] == 0 && only->step == 1 && only->stride == 1;
+    return runs && (dtype_size(x->dtype) < 4 || only->shift % lanes == 0) ? ACCESS_BENT_RUN
+                                                                          : ACCESS_BENT;
+}
+
 access_pattern fused_pattern(const task *work, const operand *x, int lanes) {
     const int last = work->ndim - 1;
+    if (x->bend_count && (!x->data || operand_bends_along(work, x, last)))
+        return bent_pattern(work, x, lanes);
     if (x->strides[last] != 1)
         return x->strides[last] == 0 ? ACCESS_BROADCAST : ACCESS_STRIDED;
     const int64_t size = x->data ? dtype_size(x->dtype) : 1;
     uint64_t bits = x->data ? (uintptr_t)x->data : (uint64_t)x->start;
     for (int d = 0; d < last; d++)
         bits |= (uint64_t)(x->strides[d] * size);
+    for (int i = x->first_bend; i < x->first_bend + x->bend_count; i++)
+        bits |= (uint64_t)(work->bends[i].stride * size);
     const bool aligned = (bits & (uint64_t)(min64(size * lanes, 16) - 1)) == 0;
     return aligned && (x->data || gains_by_aligned_counters(work)) ? ACCESS_VECTOR : ACCESS_UNIT;
 }
@@ -50,38 +69,72 @@ static bool reaches_far(const task *work, const operand *x) {
     int64_t span = 0;
     for (int d = 0; x->data && d < work->ndim; d++)
         span += abs64(x->strides[d]) * (work->shape[d] - 1);
+    for (int i = x->first_bend; i < x->first_bend + x->bend_count; i++) {
+        const bend *turn = &work->bends[i];
+        span += abs64(turn->stride) * turn->extent;
+        /* The positions that it bends, and those an extent further on. */
+        if (abs64(turn->shift) + abs64(turn->step) * work->shape[turn->axis] > NARROW_LIMIT - turn->extent)
+            return true;
+    }
     return span > NARROW_LIMIT;
 }
 
-void fused_keep_moved_bits(task *work) {
-    const int result = work->results[0];
-    term *moved = &work->terms[result];
-    const cv_dtype dtype = work->outputs[0].dtype;
-    if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) || work->mode == WRITE_SCATTER_ADD ||
-        (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) ||
-        work->inputs[moved->source].dtype != dtype ||
-        (work->output_count > 1 && work->results[1] == result))
-        return;
+static bool is_only_moved(const task *work, int result) {
+    const term *moved = &work->terms[result];
+    const cv_dtype dtype = work->inputs[moved->source].dtype;
+    for (int i = 0; i < work->output_count; i++)
+        if (work->results[i] == result && work->outputs[i].dtype != dtype)
+            return false;
     for (const term *other = work->terms; other < work->terms + work->term_count; other++) {
         if (other != moved && other->kind == moved->kind && other->source == moved->source)
-            return;
-        for (int i = 0; other->kind == TERM_APPLY && i < operation_rows[other->source].arity; i++)
+            return false;
+        for (int i = 0; i < term_arity(other); i++)
             if (other->operands[i] == result)
-                return;
+                return false;
     }
-    work->inputs[moved->source].dtype = work->outputs[0].dtype = CV_UINT16;
-    moved->result = (uint8_t)dtype_class(CV_UINT16);
+    return true;
+}
+
+void fused_keep_moved_bits(task *work) {
+    for (int i = 0; i < work->output_count && work->mode != WRITE_SCATTER_ADD; i++) {
+        const int result = work->results[i];
+        term *moved = &work->terms[result];
+        const cv_dtype dtype = work->outputs[i].dtype;
+        if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) ||
+            (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) || !is_only_moved(work, result))
+            continue;
+        work->inputs[moved->source].dtype = CV_UINT16;
+        moved->result = (uint8_t)dtype_class(CV_UINT16);
+        for (int k = i; k < work->output_count; k++)
+            if (work->results[k] == result)
+                work->outputs[k].dtype = CV_UINT16;
+    }
+}
+
+static const operand *operand_at(const task *work, int index) {
+    return index < work->input_count ? &work->inputs[index]
+                                     : &work->outputs[index - work->input_count];
+}
+
+/* With one axis there is no arithmetic to share. */
+static int twin_find(const task *work, int index) {
+    const int64_t *strides = operand_at(work, index)->strides;
+    int twin = work->ndim > 1 ? 0 : index;
+    while (twin < index && !extents_equal(operand_at(work, twin)->strides, strides, work->ndim))
+        twin++;
+    return twin;
 }
 
 void fused_plan(fused *plan, const task *work, int lanes) {
-    *plan = (fused){work, lanes, .wide = task_size(work) > NARROW_LIMIT};
-    for (int i = 0; i < work->input_count; i++) {
-        plan->inputs[i] = (uint8_t)fused_pattern(work, &work->inputs[i], lanes);
-        plan->wide |= reaches_far(work, &work->inputs[i]);
-    }
-    for (int i = 0; i < work->output_count; i++) {
-        plan->outputs[i] = (uint8_t)fused_pattern(work, &work->outputs[i], lanes);
-        plan->wide |= reaches_far(work, &work->outputs[i]);
+    memset(plan, 0, offsetof(fused, inputs));
+    plan->work = work;
+    plan->lanes = lanes;
+    plan->wide = task_size(work) > NARROW_LIMIT;
+    for (int i = 0; i < work->input_count + work->output_count; i++) {
+        const operand *x = operand_at(work, i);
+        *(i < work->input_count ? &plan->inputs[i] : &plan->outputs[i - work->input_count]) =
+            (access){(uint8_t)fused_pattern(work, x, lanes), (uint8_t)twin_find(work, i), false};
+        plan->wide |= reaches_far(work, x);
     }
 }
 
@@ -95,24 +148,30 @@ int64_t fused_count(const fused *plan, int first, int end) {
 
 size_t fused_key(uint8_t key[FUSED_KEY_BYTES], const fused *plan) {
     const task *work = plan->work;
-    const int counts[] = {plan->lanes,       plan->wide,         work->ndim,
-                          work->input_count, work->output_count, work->scalar_count,
-                          work->term_count};
-    size_t length = 0;
+    const int flags = plan->wide | plan->whole_lanes << 1 | plan->general << 2 | plan->held << 3;
+    const int counts[] = {plan->lanes,        flags,           work->ndim, work->input_count,
+                          work->output_count, work->bend_count};
+    uint8_t *next = key;
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        key[length++] = (uint8_t)counts[i];
+        *next++ = (uint8_t)counts[i];
     for (int i = 0; i < work->input_count; i++) {
-        key[length++] = (uint8_t)work->inputs[i].dtype;
-        key[length++] = plan->inputs[i];
+        *next++ = (uint8_t)work->inputs[i].dtype;
+        *next++ = (uint8_t)(plan->inputs[i].pattern << 1 | plan->inputs[i].per_row);
+        *next++ = plan->inputs[i].twin;
+        *next++ = work->inputs[i].bend_count;
     }
     for (int i = 0; i < work->output_count; i++) {
-        key[length++] = (uint8_t)work->outputs[i].dtype;
-        key[length++] = output_is_stored(work, i) ? plan->outputs[i] : UINT8_MAX;
-        key[length++] = work->results[i];
+        *next++ = (uint8_t)work->outputs[i].dtype;
+        *next++ = output_is_stored(work, i)
+                      ? (uint8_t)(plan->outputs[i].pattern << 1 | work->outputs[i].per_row)
+                      : UINT8_MAX;
+        *next++ = plan->outputs[i].twin;
+        *next++ = (uint8_t)work->results[i];
+        *next++ = (uint8_t)(work->results[i] >> 8);
     }
-    const size_t term_bytes = (size_t)work->term_count * sizeof(term);
-    memcpy(key + length, work->terms, term_bytes);
-    return length + term_bytes;
+    for (int i = 0; i < work->bend_count; i++)
+        *next++ = (uint8_t)((plan->general ? 0 : work->bends[i].axis) << 2 | work->bends[i].kind);
+    return (size_t)(next - key);
 }
 
 /* The magic number in the low half, and the shift in the high half. */
@@ -131,7 +190,13 @@ static uint64_t *operands_write(uint64_t *words, const operand *operands, int co
     return words;
 }
 
-void fused_arguments(uint64_t words[FUSED_ARGUMENT_WORDS], const fused *plan) {
+int64_t fused_argument_words(const fused *plan) {
+    const task *work = plan->work;
+    return 3 * work->ndim + (work->input_count + work->output_count) * (1 + work->ndim) +
+           work->bend_count * (int64_t)(sizeof(bend) / 8) + 2 * work->scalar_count + 2;
+}
+
+void fused_arguments(uint64_t *words, const fused *plan) {
     const task *work = plan->work;
     for (int d = 0; d < work->ndim; d++) {
         const int64_t count = fused_count(plan, d, d + 1);
@@ -141,7 +206,14 @@ void fused_arguments(uint64_t words[FUSED_ARGUMENT_WORDS], const fused *plan) {
     }
     words = operands_write(words, work->inputs, work->input_count, work->ndim);
     words = operands_write(words, work->outputs, work->output_count, work->ndim);
-    const size_t scalar_bytes = (size_t)work->scalar_count * sizeof(scalar);
-    memcpy(words, work->scalars, scalar_bytes);
-    memset((char *)words + scalar_bytes, 0, sizeof(scalar));
+    if (work->bend_count > 0)
+        memcpy(words, work->bends, (size_t)work->bend_count * sizeof(bend));
+    words += (size_t)work->bend_count * sizeof(bend) / 8;
+    for (const term *step = work->terms; step < work->terms + work->term_count; step++) {
+        if (step->kind == TERM_SCALAR) {
+            memcpy(words, &work->scalars[step->operands[0]], sizeof(scalar));
+            words += scalar_words(step);
+        }
+    }
+    *words = 0;
 }

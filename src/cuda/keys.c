@@ -99,7 +99,7 @@ static bool sort_in_passes(device *gpu, const sorting *work) {
         a.rows.data = pass->from_values;
         if (!launch_keys(gpu, kernels, "sort_count", blocks, &a) ||
             !cuda_scan_in_place(gpu, counts, NULL, wide ? CV_INT64 : CV_UINT32, rows->count,
-                                DIGITS * tiles, &(reducer){.op = OP_add, .kept = 1}) ||
+                                DIGITS * tiles, &(reducer){.op = OP_add}) ||
             !launch_keys(gpu, kernels, "sort_move", blocks, &a))
             return false;
     }

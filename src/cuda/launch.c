@@ -7,38 +7,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_SETTINGS = 16, LARGE_THREADS = 1 << 16 };
+enum { LARGE_THREADS = 1 << 16, USUAL_ARGUMENT_WORDS = 512 };
 
 /* It starts with a 0 byte, which no user's source does. */
 typedef struct request_key {
-    uint64_t setting_count;
-    const char *file;
-    uint8_t rest[MAX_SETTINGS * sizeof(setting) + FUSED_KEY_BYTES + sizeof(uint64_t)];
+    module_key whole;
+    struct {
+        uint64_t setting_count;
+        const char *file;
+    } head;
+    uint8_t fused[FUSED_KEY_BYTES];
 } request_key;
 
-static size_t key_write(request_key *key, const kernel_request *request) {
-    key->setting_count = request->setting_count << 8;
-    key->file = request->file;
-    size_t length = request->setting_count * sizeof(setting);
-    if (length > 0)
-        memcpy(key->rest, request->settings, length);
-    if (request->fused)
-        length += fused_key(key->rest + length, request->fused);
-    while (length % sizeof(uint64_t) != 0)
-        key->rest[length++] = 0;
-    return offsetof(request_key, rest) + length;
-}
-
-/* A user's function is part of the program, and of any length. */
-static const void *key_with_user(const request_key *key, size_t *length, const char *function) {
-    const size_t extra = strlen(function);
-    char *whole = call_scratch((int64_t)(*length + extra + 1), 1);
-    if (whole) {
-        memcpy(whole, key, *length);
-        memcpy(whole + *length, function, extra + 1);
-        *length += extra;
+static void key_write(request_key *key, const kernel_request *request) {
+    const task *work = request->fused ? request->fused->work : NULL;
+    key_piece *piece = key->whole.pieces;
+    key->head.setting_count = request->setting_count << 8;
+    key->head.file = request->file;
+    *piece++ = (key_piece){&key->head, sizeof key->head};
+    *piece++ = (key_piece){request->settings, request->setting_count * sizeof(setting)};
+    if (work) {
+        *piece++ = (key_piece){key->fused, fused_key(key->fused, request->fused)};
+        *piece++ = (key_piece){work->terms, (size_t)work->term_count * sizeof(term)};
     }
-    return whole;
+    if (work && work->user)
+        *piece++ = (key_piece){work->user->text, strlen(work->user->text)};
+    key->whole.count = (int)(piece - key->whole.pieces);
 }
 
 static void source_write(text *source, const kernel_request *request, const char *file) {
@@ -52,53 +46,103 @@ static void source_write(text *source, const kernel_request *request, const char
     text_print(source, "#include \"%s\"\n", file);
 }
 
+static const char *request_name(const kernel_request *request) {
+    return request->fused && request->fused->work->user ? "the expression" : request->file;
+}
+
+/* The caller frees both texts. */
+static kernel_source request_source(text *source, text *program, const kernel_request *request) {
+    source_write(source, request, request->file);
+    if (request->fused)
+        fused_program(program, request->fused);
+    return (kernel_source){request_name(request), source->bytes,
+                           request->fused ? program->bytes : "", false, false};
+}
+
+/* ---- For a pack ---- */
+
+/* Their keys, since a run meets the same kernels again and again. */
+static table collected;
+
+void cuda_collected_forget(void) { table_clear(&collected, NULL); }
+
+static bool form_collect(const kernel_request *request) {
+    request_key key;
+    key_write(&key, request);
+    if (table_find(&collected, key.whole.pieces, key.whole.count))
+        return true;
+    text source = {0}, program = {0};
+    const kernel_source whole = request_source(&source, &program, request);
+    const bool added = !call_failed() && collection_add(&whole) &&
+                       table_add(&collected, key.whole.pieces, key.whole.count, 0);
+    free(source.bytes);
+    free(program.bytes);
+    return added;
+}
+
+static bool request_collect(const kernel_request *request) {
+    const unsigned forms = collection_forms();
+    if (request->form)
+        return !(forms & request->form) || form_collect(request);
+    general_request general;
+    request_generalise(&general, request);
+    return (!(forms & FORM_TUNED) || form_collect(request)) &&
+           (!(forms & FORM_GENERAL) || form_collect(&general.request));
+}
+
+/* ---- Finding ---- */
+
 /* A pack takes no drafts, so neither does a run that collects for one. */
-static bool drafts_allowed(const device *gpu) {
+static bool drafts_allowed(void) {
     char value[PATH_BYTES];
-    return gpu->id != REHEARSAL_GPU && !collection_forms() &&
+    return !collection_forms() &&
            (!environment_read(value, "CUDAVEC_DRAFTS") || strcmp(value, "0") != 0);
 }
 
-static module *request_load(device *gpu, const void *key, size_t length,
-                            const kernel_request *request, const kernel_draft *quick) {
+static module *request_load(device *gpu, const module_key *key, const kernel_request *request,
+                            const kernel_draft *quick) {
+    if (module_is_absent(gpu, key)) {
+        fail_without_image(request_name(request), (int)gpu->capability);
+        return NULL;
+    }
     text source = {0}, draft = {0}, program = {0};
-    source_write(&source, request, request->file);
-    if (request->fused)
-        fused_program(&program, request->fused);
-    const char *name =
-        request->fused && request->fused->work->user ? "the expression" : request->file;
-    kernel_source whole = {name, source.bytes, request->fused ? program.bytes : "", false, false};
-    if (quick && !call_failed() && drafts_allowed(gpu) &&
+    kernel_source whole = request_source(&source, &program, request);
+    if (quick && !call_failed() && drafts_allowed() &&
         image_needs_compile(&whole, (int)gpu->capability)) {
         source_write(&draft, request, quick->file);
         whole = (kernel_source){quick->file, draft.bytes, whole.program, .draft = true};
     }
-    module *loaded = call_failed() ? NULL : module_load(gpu, key, length, &whole);
+    module *loaded = call_failed() ? NULL : module_load(gpu, key, &whole);
     free(source.bytes);
     free(draft.bytes);
     free(program.bytes);
     return loaded;
 }
 
-static module_entry *request_entry(device *gpu, const void *key, size_t length,
-                                   const kernel_request *request, const kernel_draft *draft,
-                                   int threads) {
-    module *loaded = module_find(gpu, key, length);
+static module_entry *request_entry(device *gpu, const kernel_request *request,
+                                   const kernel_draft *draft, const launch *how) {
+    request_key key;
+    key_write(&key, request);
+    module *loaded = module_find(gpu, &key.whole);
     if (!loaded)
-        loaded = request_load(gpu, key, length, request, draft);
+        loaded = request_load(gpu, &key.whole, request, draft);
     module_entry *entry = loaded ? module_entry_find(loaded, request->entry) : NULL;
-    if (!entry || !entry->draft || (draft && draft->blocks * threads <= LARGE_THREADS))
+    if (!entry || !entry->draft ||
+        (draft && (how->manner.is_loaded || draft->blocks * how->threads <= LARGE_THREADS)))
         return entry;
     if (draft && !entry->ran_large) {
         entry->ran_large = true;
         return entry;
     }
-    loaded = request_load(gpu, key, length, request, NULL);
+    loaded = request_load(gpu, &key.whole, request, NULL);
     return loaded ? module_entry_find(loaded, request->entry) : NULL;
 }
 
-static bool entry_launch(device *gpu, module_entry *entry, dim3 grid, dim3 block,
-                         size_t shared_bytes, void **arguments, bool starts_early) {
+/* ---- Launching ---- */
+
+static bool entry_launch(device *gpu, module_entry *entry, cudaLaunchConfig_t config,
+                         void **arguments, bool starts_early) {
+    const size_t shared_bytes = config.dynamicSmemBytes;
     if (shared_bytes > entry->shared_limit) {
         if (!cuda_check(cudart.cudaFuncSetAttribute(entry->kernel,
                                                     cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -107,58 +151,78 @@ static bool entry_launch(device *gpu, module_entry *entry, dim3 grid, dim3 block
             return false;
         entry->shared_limit = shared_bytes;
     }
+    const dim3 grid = config.gridDim, block = config.blockDim;
     if (log_enabled())
         log_line("launching %s on %s: %u blocks of %u threads", entry->name, gpu->label,
                  grid.x * grid.y * grid.z, block.x * block.y * block.z);
     cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                  .val.programmaticStreamSerializationAllowed = 1};
-    const cudaLaunchConfig_t config = {grid,        block,  shared_bytes,
-                                       gpu->stream, &early, starts_early};
-    return cuda_check(cudart.cudaLaunchKernelExC(&config, entry->kernel, arguments),
-                      "launching a kernel");
+    config.attrs = &early;
+    config.numAttrs = starts_early;
+    cudaKernel_t kernel = entry->kernel;
+    /* A launch waits when the device's queue is full. */
+    if (!cuda_check(UNLOCKED(cudart.cudaLaunchKernelExC(&config, kernel, arguments)),
+                    "launching a kernel"))
+        return false;
+    cuda_count_launch();
+    return true;
+}
+
+static bool request_launch(device *gpu, const kernel_request *kernel, const launch *how,
+                           const kernel_draft *draft) {
+    module_entry *entry = request_entry(gpu, kernel, draft, how);
+    if (!entry)
+        return false;
+    const int64_t word_count = kernel->fused ? fused_argument_words(kernel->fused) : 0;
+    uint64_t usual[USUAL_ARGUMENT_WORDS];
+    uint64_t *words =
+        word_count <= USUAL_ARGUMENT_WORDS ? usual : call_scratch(word_count, sizeof *words);
+    if (!words || how->manner.only_loads)
+        return words != NULL;
+    if (kernel->fused)
+        fused_arguments(words, kernel->fused);
+    void *arguments[] = {words, (void *)how->arguments};
+    const int64_t blocks = draft && entry->draft ? draft->blocks : how->blocks;
+    const cudaLaunchConfig_t config = {{(unsigned)blocks, 1, 1},
+                                       {(unsigned)how->threads, 1, 1},
+                                       how->shared_bytes,
+                                       how->manner.stream};
+    return entry_launch(gpu, entry, config, arguments + !kernel->fused,
+                        kernel->fused && entry->can_await);
 }
 
 bool cuda_launch_drafted(device *gpu, const kernel_request *kernel, const launch *how,
                          const kernel_draft *draft) {
     if (how->blocks > INT32_MAX || kernel->setting_count > MAX_SETTINGS)
         return fail(CV_UNSUPPORTED, "the work is too large for one launch of %s", kernel->entry);
-    if (!cuda_enter(gpu))
+    if (collection_forms() && !request_collect(kernel))
         return false;
-    /* Static, as both are large; the library's lock guards them. */
-    static request_key structure;
-    static uint64_t task_words[FUSED_ARGUMENT_WORDS];
-    size_t length = key_write(&structure, kernel);
-    const user_function *user = kernel->fused ? kernel->fused->work->user : NULL;
-    const void *key = user ? key_with_user(&structure, &length, user->text) : &structure;
-    module_entry *entry = key ? request_entry(gpu, key, length, kernel, draft, how->threads) : NULL;
-    if (!entry)
+    if (!cuda_is_real(gpu))
+        return true;
+    if (cuda_enter(gpu) && request_launch(gpu, kernel, how, draft))
+        return true;
+    if (kernel->form || call_status() != CV_MISSING_LIBRARY)
         return false;
-    if (kernel->fused)
-        fused_arguments(task_words, kernel->fused);
-    void *arguments[] = {task_words, (void *)how->arguments};
-    const int64_t blocks = draft && entry->draft ? draft->blocks : how->blocks;
-    return entry_launch(gpu, entry, (dim3){(unsigned)blocks, 1, 1},
-                        (dim3){(unsigned)how->threads, 1, 1}, how->shared_bytes,
-                        arguments + !kernel->fused, kernel->fused && entry->can_await);
+    call_recover();
+    general_request general;
+    request_generalise(&general, kernel);
+    return request_launch(gpu, &general.request, how, NULL);
 }
 
 bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how) {
     return cuda_launch_drafted(gpu, kernel, how, NULL);
 }
 
-static module_entry *source_entry(device *gpu, const char *source, const char *name) {
-    if (!cuda_enter(gpu))
-        return NULL;
-    const size_t length = strlen(source);
-    module *loaded = module_find(gpu, source, length);
-    if (!loaded)
-        loaded = module_load(gpu, source, length,
-                             &(kernel_source){"the kernel", source, "", .contracts = true});
-    return loaded ? module_entry_find(loaded, name) : NULL;
-}
-
 bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,
                         size_t shared_bytes, void **arguments) {
-    module_entry *entry = source_entry(gpu, source, name);
-    return entry && entry_launch(gpu, entry, grid, block, shared_bytes, arguments, false);
+    const kernel_source whole = {"the kernel", source, "", .contracts = true};
+    if (!cuda_enter(gpu) || (collection_forms() && !collection_add(&whole)))
+        return false;
+    const module_key key = {1, {{source, strlen(source)}}};
+    module *loaded = module_find(gpu, &key);
+    if (!loaded)
+        loaded = module_load(gpu, &key, &whole);
+    module_entry *entry = loaded ? module_entry_find(loaded, name) : NULL;
+    return entry && entry_launch(gpu, entry, (cudaLaunchConfig_t){grid, block, shared_bytes},
+                                 arguments, false);
 }

@@ -1,19 +1,36 @@
 /* Choosing the shape of an element-wise kernel. */
-#include "cuda/cuda.h"
+#include "cuda/pack.h"
 
 enum {
     THREADS = 256,
     MOST_UNROLL = 8,
+    /* The bytes that a thread may have on their way from memory, which wait in registers. */
+    MOST_IN_FLIGHT = 320,
+    /* A map with up to this many axes has one general form. */
+    GENERAL_AXES = 6,
     /* A transposing tile, and the most that the elements of its inputs may add up to. */
     TILE_BYTES = 16 << 10,
     MOST_TILED_BYTES = 16,
     LEAST_TILE_COLUMNS = 16
 };
 
+/* Whether a thread that takes this many elements has the registers, and a program of a size that
+ * compiles in good time. */
+static bool thread_takes(const task *work, int64_t elements) {
+    int64_t bytes = 0;
+    for (int i = 0; i < work->input_count; i++)
+        if (work->inputs[i].data && operand_step(work, &work->inputs[i], work->ndim - 1) != 0)
+            bytes += dtype_size(work->inputs[i].dtype);
+    return elements * bytes <= MOST_IN_FLIGHT && elements * work->term_count <= 2 * MAX_TERMS;
+}
+
 /* A warp's stores must be contiguous, so an output that is not aligned takes narrower lanes. */
 static int lanes_for(const task *work) {
     int lanes = work->mode == WRITE_PLAIN ? fused_natural_lanes(work) : 1;
-    while (lanes > 1 && fused_pattern(work, &work->outputs[0], lanes) != ACCESS_VECTOR)
+    for (int i = 0; i < work->output_count; i++)
+        while (lanes > 1 && fused_pattern(work, &work->outputs[i], lanes) != ACCESS_VECTOR)
+            lanes /= 2;
+    while (lanes > 1 && !thread_takes(work, lanes))
         lanes /= 2;
     return lanes;
 }
@@ -21,7 +38,7 @@ static int lanes_for(const task *work) {
 /* The axis along which an input is contiguous, if that is not the last, where it is strided. */
 static int crossing_axis(const task *work, const operand *input) {
     const int last = work->ndim - 1;
-    if (!input->data || abs64(input->strides[last]) <= 1)
+    if (!input->data || input->bend_count || abs64(input->strides[last]) <= 1)
         return -1;
     for (int d = 0; d < last; d++)
         if (abs64(input->strides[d]) == 1)
@@ -46,15 +63,15 @@ static bool arrange_for_tiles(task *work) {
     return true;
 }
 
-static bool launch_tiles(device *gpu, const task *work) {
+static bool launch_tiles(device *gpu, const task *work, launch_manner manner) {
     const int last = work->ndim - 1;
     int64_t tiled_bytes = 0;
-    uint32_t tiled = 0;
+    bool tiled[MAX_INPUTS] = {false};
     for (int i = 0; i < work->input_count; i++) {
         const int64_t size = dtype_size(work->inputs[i].dtype);
         if (crossing_axis(work, &work->inputs[i]) == last - 1 &&
             tiled_bytes + size <= MOST_TILED_BYTES) {
-            tiled |= 1U << i;
+            tiled[i] = true;
             tiled_bytes += size;
         }
     }
@@ -65,18 +82,18 @@ static bool launch_tiles(device *gpu, const task *work) {
     fused plan;
     fused_plan(&plan, work, (int)min64(lanes_for(work), elements / THREADS));
     for (int i = 0; i < work->input_count; i++)
-        if (tiled >> i & 1)
-            plan.inputs[i] = ACCESS_TILED;
+        if (tiled[i])
+            plan.inputs[i].pattern = ACCESS_TILED;
 
     const setting settings[] = {
         {"THREADS", NULL, THREADS}, {"ROWS", NULL, rows}, {"COLUMNS", NULL, columns}};
     const kernel_request kernel = {"transpose.cu", "transpose", settings, COUNT_OF(settings),
-                                   &plan};
+                                   &plan, FORM_TUNED};
     const int64_t row_tiles = divide_up(work->shape[last - 1], rows);
     const int64_t column_tiles = divide_up(work->shape[last], columns);
     const uint32_t arguments[] = {(uint32_t)row_tiles, (uint32_t)column_tiles};
     const int64_t blocks = fused_count(&plan, 0, last - 1) * row_tiles * column_tiles;
-    return cuda_launch(gpu, &kernel, &(launch){blocks, THREADS, 0, arguments});
+    return cuda_launch(gpu, &kernel, &(launch){blocks, THREADS, 0, arguments, manner});
 }
 
 /* Enough lanes that each thread has 16 bytes on their way from memory. */
@@ -87,16 +104,19 @@ static int64_t unroll_for(const task *work, int lanes) {
             bytes = max64(bytes, dtype_size(work->inputs[i].dtype) * lanes);
     if (bytes == 0)
         bytes = dtype_size(work->outputs[0].dtype) * lanes;
-    return max64(1, min64(min64(16 / bytes, MOST_UNROLL), 32 / lanes));
+    int64_t unroll = max64(1, min64(min64(16 / bytes, MOST_UNROLL), 32 / lanes));
+    while (unroll > 1 && !thread_takes(work, 2 * unroll * lanes))
+        unroll /= 2;
+    return unroll;
 }
 
-bool cuda_map(device *gpu, task *work) {
-    fused_keep_moved_bits(work);
-    if (arrange_for_tiles(work))
-        return launch_tiles(gpu, work);
+static bool launch_lanes(device *gpu, const task *work, launch_manner manner, bool general) {
     fused plan;
-    fused_plan(&plan, work, lanes_for(work));
-    const int64_t unroll = unroll_for(work, plan.lanes), lanes = fused_count(&plan, 0, work->ndim);
+    fused_plan(&plan, work, general ? 1 : lanes_for(work));
+    if (general)
+        fused_generalise(&plan);
+    const int64_t unroll = general ? 1 : unroll_for(work, plan.lanes);
+    const int64_t lanes = fused_count(&plan, 0, work->ndim);
     const cv_dtype written = work->outputs[0].dtype;
     const setting settings[] = {{"THREADS", NULL, THREADS},
                                 {"UNROLL", NULL, unroll},
@@ -104,9 +124,30 @@ bool cuda_map(device *gpu, task *work) {
                                 {"ACCUMULATE", NULL, work->mode == WRITE_SCATTER_ADD},
                                 {"LOGICAL", NULL, written == CV_BOOL}};
     const kernel_request kernel = {"map.cu", "map", settings,
-                                   work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings), &plan};
-    const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes};
+                                   work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings), &plan,
+ general ? FORM_GENERAL : FORM_TUNED};
+    const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes, manner};
     const kernel_draft draft = {"map_draft.cu", divide_up(lanes * plan.lanes, THREADS)};
-    const bool drafts = work->mode == WRITE_PLAIN && !plan.wide && !work->user;
+    const bool drafts = work->mode == WRITE_PLAIN && !plan.wide && !work->user && !general;
     return cuda_launch_drafted(gpu, &kernel, &how, drafts ? &draft : NULL);
+}
+
+static bool map_tuned(device *gpu, task *work, launch_manner manner) {
+    return arrange_for_tiles(work) ? launch_tiles(gpu, work, manner)
+                                   : launch_lanes(gpu, work, manner, false);
+}
+
+/* Axes of extent 1 come first. */
+static bool map_general(device *gpu, task *work, launch_manner manner) {
+    const int count = (int)max64(work->ndim, GENERAL_AXES);
+    int order[TASK_DIMS];
+    for (int d = 0; d < count; d++)
+        order[d] = d - (count - work->ndim);
+    task_choose_axes(work, order, count);
+    return launch_lanes(gpu, work, manner, true);
+}
+
+bool cuda_map(device *gpu, task *work, launch_manner manner) {
+    fused_keep_moved_bits(work);
+    return cuda_launch_in_any_form(gpu, work, manner, map_tuned, map_general);
 }

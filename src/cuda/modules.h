@@ -2,6 +2,7 @@
 #ifndef CUDA_MODULES_H
 #define CUDA_MODULES_H
 
+#include "core/table.h"
 #include "cuda/compile.h"
 
 typedef struct module module;
@@ -16,11 +17,17 @@ typedef struct module_entry {
     char name[];
 } module_entry;
 
+typedef struct module_key {
+    int count;
+    key_piece pieces[5];
+} module_key;
+
 /* NULL, and no failure, if there is none. */
-module *module_find(const device *gpu, const void *key, size_t length);
+module *module_find(const device *gpu, const module_key *key);
 /* Loading one hides any other of its key, and may unload all the others. */
-module *module_load(device *gpu, const void *key, size_t length, const kernel_source *source);
-/* It is this call that fails for a kernel which a pack lacks, where there is no NVRTC. */
+module *module_load(device *gpu, const module_key *key, const kernel_source *source);
+/* Whether loading it has failed for want of both NVRTC and an image, and would again. */
+bool module_is_absent(const device *gpu, const module_key *key);
 module_entry *module_entry_find(module *loaded, const char *name);
 
 #endif

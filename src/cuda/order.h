@@ -5,7 +5,6 @@
 #include "cuda/cuda.h"
 
 bool cuda_scan(device *gpu, task *work, const reducer *how);
-bool cuda_normalise(device *gpu, task *work, normal_form form);
 bool cuda_tally(device *gpu, task *work, void *totals, int64_t bins);
 bool cuda_sort(device *gpu, const sorting *work);
 bool cuda_select(device *gpu, const selection *work);

@@ -93,9 +93,5 @@ bool image_obtain(text *image, const kernel_source *source, int capability) {
                         : dependency_present(DEPENDENCY_NVRTC))
         return cuda_image(image, source, capability);
     call_recover();
-    kernel_source general;
-    if (!source_generalise(&general, source))
-        return false;
-    found = pack_find(&general, capability);
-    return found.image ? image_copy(image, &found) : fail_without_image(source->name, capability);
+    return fail_without_image(source->name, capability);
 }

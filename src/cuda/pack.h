@@ -48,28 +48,28 @@ bool image_needs_compile(const kernel_source *source, int capability);
 
 /* ---- general.c ---- */
 
-/* The general form, whose texts last until the call ends. It may equal the tuned one. */
-bool source_generalise(kernel_source *general, const kernel_source *tuned);
-/* cuda_map(), or where the tuned kernel cannot be had, the one that serves any layout. */
-bool cuda_map_in_any_form(device *gpu, task *work);
-/* Collects that second kernel, by a launch on the rehearsal's GPU. */
-bool general_map_collect(device *stage, const task *work);
+typedef struct general_request {
+    kernel_request request;
+    setting settings[MAX_SETTINGS];
+    fused plan;
+} general_request;
+
+/* For a request whose `form` is 0. The result may equal it. */
+void request_generalise(general_request *general, const kernel_request *tuned);
+
+/* Maps and folds have general forms that serve any shape, and so take launches of their own. This
+ * runs the tuned one, or where that cannot be had the other. A launcher may rearrange the task. */
+typedef bool task_launcher(device *gpu, task *work, launch_manner manner);
+bool cuda_launch_in_any_form(device *gpu, task *work, launch_manner manner, task_launcher *tuned,
+                             task_launcher *general);
 
 /* ---- collection.c ---- */
 
-enum { FORM_TUNED = 1, FORM_GENERAL = 2 };
-
-/* The forms of each kernel that are being collected: those that were chosen and are allowed. */
+/* The forms of each kernel that are being collected. */
 unsigned collection_forms(void);
-bool collection_choose(cv_collection kernels);
-void collection_allow(unsigned forms);
-/* Adds those forms of a kernel. */
+void collection_choose(cv_collection kernels);
 bool collection_add(const kernel_source *source);
 bool collection_add_file(const char *path);
 bool pack_write(int64_t *count, const char *path, const char *architectures);
-
-/* ---- rehearsal.c ---- */
-
-bool rehearse_general_map(const task *work);
 
 #endif

@@ -1,4 +1,5 @@
 /* Device memory, from a stream-ordered pool of the library's own, and page-locked host memory. */
+#include "cuda/backend.h"
 #include "cuda/cuda.h"
 
 #include <stdlib.h>
@@ -6,6 +7,7 @@
 /* A trip to the driver's pool and back costs half as much as a launch, so small blocks are kept
  * here by size. One stream uses them all, so a block can be handed out again at once. */
 enum { SHELF_BITS = 6, LARGEST_SPARE = 1 << 20, MOST_SPARE_BYTES = 64 << 20 };
+enum { KEPT_TICKETS = 1 << 14 };
 
 typedef struct shelf {
     int64_t bytes; /* of each block */
@@ -17,6 +19,7 @@ typedef struct pool {
     cudaMemPool_t handle;
     int64_t spare_bytes;
     shelf shelves[1 << SHELF_BITS];
+    uint32_t *tickets; /* KEPT_TICKETS zeros, or NULL */
 } pool;
 
 static pool pools[MAX_GPUS];
@@ -75,7 +78,7 @@ bool cuda_trim(device *gpu) {
     }
     return !own->handle ||
            (cuda_enter(gpu) &&
-            cuda_check(cudart.cudaStreamSynchronize(NULL), "running queued work") &&
+            cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(NULL)), "running queued work") &&
             cuda_check(cudart.cudaMemPoolTrimTo(own->handle, 0), "trimming the memory pool"));
 }
 
@@ -114,6 +117,30 @@ void *cuda_allocate(device *gpu, int64_t bytes) {
             break;
     }
     return NULL;
+}
+
+/* Kernels run one after another, so they share these, and need no clearing of their own. */
+uint32_t *cuda_tickets(device *gpu, int64_t count) {
+    if (count > KEPT_TICKETS || !cuda_is_real(gpu))
+        return cuda_zeroed_scratch(gpu, count * (int64_t)sizeof(uint32_t));
+    pool *own = &pools[gpu->id];
+    if (own->tickets)
+        return own->tickets;
+    const int64_t bytes = KEPT_TICKETS * sizeof(uint32_t);
+    void *block = cuda_allocate(gpu, bytes);
+    if (!block)
+        fail(CV_OUT_OF_MEMORY, "out of memory on %s", gpu->label);
+    else if (cuda_zero(gpu, block, bytes) && !own->tickets)
+        own->tickets = block;
+    else
+        block_free(gpu, block);
+    return call_failed() ? NULL : own->tickets;
+}
+
+void cuda_tickets_shutdown(device *gpu) {
+    if (pools[gpu->id].tickets)
+        block_free(gpu, pools[gpu->id].tickets);
+    pools[gpu->id].tickets = NULL;
 }
 
 void *cuda_pinned_allocate(device *gpu, int64_t bytes) {

@@ -8,7 +8,7 @@
 static struct { BLAS_FUNCTIONS(DEPENDENCY_POINTER) } blas;
 static cublasHandle_t handles[MAX_GPUS];
 
-bool cuda_blas_check(cublasStatus_t status) {
+bool cuda_blas_succeeded(cublasStatus_t status) {
     return status == CUBLAS_STATUS_SUCCESS ||
            fail(status == CUBLAS_STATUS_ALLOC_FAILED ? CV_OUT_OF_MEMORY : CV_DEVICE_ERROR,
                 "cuBLAS failed: %s", blas.cublasGetStatusString(status));

@@ -1,104 +1,362 @@
-/* Sharing out a reduction. Nothing here depends on alignment or on the GPU's size, so that the
- * order of the fold does not. */
-#include "cuda/cuda.h"
+/* Sharing out a task that folds; kernels/reduce.cu has the terms used here. Nothing that is chosen
+ * changes the bits. */
+#include "cuda/fused.h"
+#include "cuda/pack.h"
 
 enum {
-    THREAD_BITS = 8,
-    THREADS = 1 << THREAD_BITS,
-    /* A thread folds its steps one after another, so few of them keep a sum accurate. */
-    MOST_STEPS = 64,
-    LEAST_STEPS = 16,
-    /* Parts get shorter until there are this many blocks. */
+    THREADS = 256,
+    MOST_THREADS = 1024,
+    WARP = 32,
+    /* The levels of steps_join() in registers and in local memory, and the parts that a thread
+     * joins at once. */
+    NEAR = 4,
+    FAR = 20,
+    GATHERED = 8,
+    /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it. */
     ENOUGH_BLOCKS = 8192,
-    /* Smaller work is not worth a kernel with narrower lanes, nor are the totals of parts. */
+    LEAST_STEPS = 4,
+    /* Smaller work is not worth kernels that are tuned to the length of its rows. */
     LARGE_WORK = 1 << 16,
-    SHORT_PROGRAM = 24
+    SHORT_PROGRAM = 24,
+    /* The registers, in bytes, that a thread may give to a held row, and to its running totals. */
+    HELD_BYTES = 128,
+    TOTAL_BYTES = 32,
+    /* A general form has at least this many axes in each group. */
+    GENERAL_AXES = 3
 };
 
 typedef struct reduce_arguments {
-    scalar identity;
-    int64_t kept, folded, part_length, part_stride;
-    uint32_t blocks_per_part;
-    int32_t team_bits;
+    int64_t kept, folded, run;
+    void *partials;
+    uint32_t *tickets;
+    uint32_t parts, blocks, block_tickets, teams, team, shift;
 } reduce_arguments;
 
-static int lanes_for(const task *work, int64_t extent, bool across, bool narrows) {
-    /* Across, each element of a lane has a total of its own, in registers. */
-    const int64_t total_size = dtype_size(dtype_widened(work->outputs[0].dtype));
-    int64_t lanes = min64(fused_input_lanes(work), across ? 64 / total_size : 16);
-    if (work->input_count == 0 || !work->inputs[0].data)
+typedef struct sharing {
+    fused plan;
+    int passes;
+    bool large, ordered;
+    int64_t total_bytes; /* of all folds, for one row */
+    int threads, items, rows;
+    bool far, parts;
+    reduce_arguments a;
+} sharing;
+
+static int64_t power_of_two_from(int64_t least) { return INT64_C(1) << bits_to_count(least); }
+
+static int64_t class_bytes(int value) { return dtype_size(class_rows[value].dtype); }
+
+static void folds_survey(sharing *self, const task *work) {
+    task_passes passes;
+    task_passes_find(&passes, work);
+    self->passes = passes.count;
+    for (const term *step = work->terms; step < work->terms + work->term_count; step++) {
+        if (!term_folds(step))
+            continue;
+        self->ordered |= term_is_ordered(step);
+        /* A contest's pair is padded to its larger member. */
+        const int64_t widest = max64(class_bytes(step->runs_in), class_bytes(step->result));
+        self->total_bytes += step->kind == TERM_CONTEST ? 2 * widest : widest;
+    }
+}
+
+/* ---- Lanes ---- */
+
+static int64_t widest_element(const task *work, const fused *plan) {
+    int64_t widest = 1;
+    for (int i = 0; i < work->input_count; i++)
+        if (work->inputs[i].data && (plan->across || !plan->inputs[i].per_row))
+            widest = max64(widest, dtype_size(work->inputs[i].dtype));
+    for (int i = 0; i < work->output_count; i++)
+        if (!work->outputs[i].per_row)
+            widest = max64(widest, dtype_size(work->outputs[i].dtype));
+    return widest;
+}
+
+/* The bytes of the inputs that a thread keeps for each of its rows, or else that it has in flight
+ * for each element. */
+static int64_t input_bytes(const fused *plan, bool per_row) {
+    int64_t bytes = 0;
+    for (int i = 0; i < plan->work->input_count; i++)
+        if (plan->work->inputs[i].data && plan->inputs[i].per_row == per_row)
+            bytes += dtype_size(plan->work->inputs[i].dtype);
+    return bytes;
+}
+
+static bool stores_are_aligned(const task *work, int lanes) {
+    for (int i = 0; i < work->output_count; i++)
+        if (!work->outputs[i].per_row &&
+            fused_pattern(work, &work->outputs[i], lanes) != ACCESS_VECTOR)
+            return false;
+    return true;
+}
+
+static int lanes_choose(const sharing *self, const task *work) {
+    const fused *plan = &self->plan;
+    const int64_t extent = work->shape[work->ndim - 1];
+    int64_t lanes = 16 / widest_element(work, plan);
+    if (input_bytes(plan, false) == 0)
         lanes = min64(lanes, 4);
-    while (narrows && lanes >= 2 * extent)
+    /* Across, each element of a lane has a row's values and totals of its own, in registers. */
+    while (plan->across && lanes > 1 &&
+           (lanes * self->total_bytes > (self->ordered ? TOTAL_BYTES : 2 * TOTAL_BYTES) ||
+            lanes * input_bytes(plan, true) > HELD_BYTES))
+        lanes /= 2;
+    /* A short lane in the middle of a row would upset the pairs. */
+    const bool must_divide = !plan->across && self->ordered && work->folded > 1;
+    while (lanes > 1 && ((self->large && lanes >= 2 * extent) || (must_divide && extent % lanes) ||
+                         !stores_are_aligned(work, (int)lanes) ||
+                         lanes * work->term_count > MAX_TERMS))
         lanes /= 2;
     return (int)lanes;
 }
 
-/* Teams are as large as leaves each member a few steps. Across, a warp still reads one run. */
-static int team_bits_for(const reduce_arguments *a, bool across) {
-    const int by_length = bits_to_count(a->folded + 1) - 1 - (across ? 3 : 2);
-    const int64_t most = THREAD_BITS - (across ? min64(bits_to_count(a->kept), 5) : 0);
-    return (int)max64(0, min64(by_length, most));
-}
+/* ---- Items ---- */
 
-static int64_t parts_for(reduce_arguments *a, int64_t blocks) {
-    const int64_t team = INT64_C(1) << a->team_bits;
-    int64_t steps = MOST_STEPS;
-    while (steps > LEAST_STEPS && blocks * divide_up(a->folded, team * steps) < ENOUGH_BLOCKS &&
-           blocks < ENOUGH_BLOCKS / 8)
-        steps /= 2;
-    a->part_length = team * steps;
-    return divide_up(a->folded, a->part_length);
-}
-
-static const char *fold_name(const task *work, operation op) {
-    if (work->output_count == 2)
-        op = op == OP_maximum ? OP_gt : OP_lt;
-    return operation_rows[op].name;
-}
-
-static bool launch_parts(device *gpu, const fused *plan, const reducer *how, bool across,
-                         const reduce_arguments *a, int64_t blocks) {
-    const task *work = plan->work;
-    const int64_t unroll = work->term_count > SHORT_PROGRAM           ? 1
-                           : work->input_count > 2 || plan->lanes > 8 ? 2
-                                                                      : 4;
-    const setting settings[] = {{"THREADS", NULL, THREADS},
-                                {"UNROLL", NULL, unroll},
-                                {"BORDER", NULL, across ? work->ndim - how->kept : how->kept},
-                                {"ACROSS", NULL, across},
-                                {"OPERATION", fold_name(work, how->op), 0}};
-    const kernel_request kernel = {"reduce.cu", "reduce", settings, COUNT_OF(settings), plan};
-    return cuda_launch(gpu, &kernel, &(launch){blocks, THREADS, 0, a});
-}
-
-static bool reduce_in_parts(device *gpu, task *work, const reducer *how, bool narrows) {
-    const int kept = how->kept;
-    const bool across = task_runs_across(work, kept);
-    const int lane_axis = across ? kept - 1 : work->ndim - 1;
-    const int lanes = lanes_for(work, work->shape[lane_axis], across, narrows);
-    reduce_arguments a = {how->identity, .kept = 1, .folded = 1, .part_stride = 1};
-    for (int d = 0; d < work->ndim; d++) {
-        *(d < kept ? &a.kept : &a.folded) *= divide_up(work->shape[d], d == lane_axis ? lanes : 1);
-        a.part_stride *= d < kept ? work->shape[d] : 1;
+/* The most lanes of a row that a thread can hold, by what it has in flight and what it keeps. */
+static int64_t most_held(sharing *self) {
+    const task *work = self->plan.work;
+    placement places;
+    self->plan.held = true;
+    placement_find(&places, &self->plan);
+    self->plan.held = false;
+    int64_t most = 4;
+    for (int pass = 0; pass + 1 < self->passes; pass++) {
+        const uint32_t so_far = (2U << pass) - 1;
+        int64_t kept = 0;
+        for (int i = 0; i < work->term_count; i++)
+            if (places.computed[i] & so_far && places.used[i] & ~so_far)
+                kept += class_bytes(work->terms[i].result);
+        most = max64(most, kept);
     }
-    a.team_bits = team_bits_for(&a, across);
-    const int64_t blocks = divide_up(a.kept, THREADS >> a.team_bits), parts = parts_for(&a, blocks);
-    a.blocks_per_part = (uint32_t)blocks;
-
-    task *rest = parts > 1 ? call_scratch(1, sizeof *rest) : NULL;
-    if (parts > 1 && (!rest || !task_split(work, rest, gpu, kept, parts)))
-        return false;
-    if (across)
-        task_rotate(work, kept);
-    fused plan;
-    fused_plan(&plan, work, lanes);
-    for (int i = 0; rest && i < MAX_OUTPUTS; i++)
-        if (plan.outputs[i] == ACCESS_VECTOR && a.part_stride % lanes != 0)
-            plan.outputs[i] = ACCESS_UNIT;
-    return launch_parts(gpu, &plan, how, across, &a, blocks * parts) &&
-           (!rest || reduce_in_parts(gpu, rest, how, false));
+    const int64_t by_code = 2 * MAX_TERMS / (work->term_count * self->plan.lanes);
+    return min64(HELD_BYTES / (most * self->plan.lanes), by_code);
 }
 
-bool cuda_reduce(device *gpu, task *work, const reducer *how) {
-    return reduce_in_parts(gpu, work, how, task_size(work) >= LARGE_WORK);
+/* Enough to keep the memory busy, in a loop that stays short. */
+static int streamed_items(const sharing *self) {
+    const fused *plan = &self->plan;
+    const int64_t in_flight = max64(input_bytes(plan, false), 4) * plan->lanes;
+    int64_t items = plan->lanes == 1 ? 8 : 4;
+    while (items > 1 && (items * in_flight > HELD_BYTES ||
+                         items * plan->lanes * plan->work->term_count > 32 * SHORT_PROGRAM))
+        items /= 2;
+    return (int)(plan->lanes > 8 ? min64(items, 2) : items);
+}
+
+/* ---- Runs and parts ---- */
+
+static int64_t runners_of(const sharing *self) {
+    return self->plan.across ? self->a.team : divide_up(self->a.team, WARP);
+}
+
+static int64_t step_length(const sharing *self) {
+    return self->items * (self->plan.across ? 1 : min64(self->a.team, WARP));
+}
+
+static int64_t blocks_of(const sharing *self) {
+    return divide_up(self->a.kept, (int64_t)self->a.teams * self->rows);
+}
+
+/* For a row that is not held. */
+static void runs_choose(sharing *self) {
+    reduce_arguments *a = &self->a;
+    const int64_t step = step_length(self), span = runners_of(self) * step;
+    const int64_t blocks = blocks_of(self);
+    int64_t steps = power_of_two_from(divide_up(a->folded, span));
+    self->parts = self->passes == 1 && self->total_bytes > 0;
+    if (self->parts && blocks < ENOUGH_BLOCKS / 8) {
+        steps = min64(steps, 1 << NEAR);
+        while (steps > (self->large ? LEAST_STEPS : 1) &&
+               blocks * divide_up(a->folded, span * steps) < ENOUGH_BLOCKS)
+            steps /= 2;
+        /* The totals of parts take memory, which all pairs of two long lists could exhaust. */
+        while (blocks * divide_up(a->folded, span * steps) > 16 * ENOUGH_BLOCKS)
+            steps *= 2;
+    }
+    if (self->parts)
+        steps = min64(steps, INT64_C(1) << (NEAR + FAR));
+    a->run = steps * step;
+    a->parts = (uint32_t)divide_up(a->folded, span * steps);
+    self->far = self->ordered && (steps > 1 << NEAR || self->plan.general);
+}
+
+/* A team of up to a warp shares its block with others. */
+static void team_set(sharing *self, int64_t team) {
+    self->a.team = (uint32_t)team;
+    self->a.teams = team > WARP ? 1 : THREADS / (uint32_t)team;
+    self->a.shift = (uint32_t)bits_to_count(team > WARP ? MOST_THREADS : team);
+    self->threads = team > THREADS ? MOST_THREADS : THREADS;
+}
+
+static void hold(sharing *self, int64_t items, int64_t rows) {
+    self->plan.held = true;
+    self->items = (int)items;
+    self->rows = (int)rows;
+    self->a.run = step_length(self);
+}
+
+static bool hold_along(sharing *self) {
+    const int64_t lanes = self->a.folded, most = most_held(self);
+    if (lanes <= WARP && most >= 2) {
+        team_set(self, power_of_two_from(lanes));
+        hold(self, 1, min64(power_of_two_from(most + 1) / 2, self->plan.lanes == 1 ? 8 : 4));
+        return true;
+    }
+    if (self->passes == 1 || most < 2)
+        return false;
+    /* One warp needs no barrier, and its items need not be a power of two. */
+    int64_t items = power_of_two_from(divide_up(lanes, WARP));
+    if (items >= 4 && lanes <= WARP * (items / 4 * 3))
+        items = items / 4 * 3;
+    if (items > most) {
+        items = power_of_two_from(most + 1) / 2;
+        if (items >= 4 && lanes <= THREADS * items / 2)
+            items /= 2;
+    }
+    if (lanes > MOST_THREADS * items)
+        return false;
+    team_set(self, divide_up(lanes, WARP * items) * WARP);
+    hold(self, items, 1);
+    return true;
+}
+
+static void share_along(sharing *self) {
+    reduce_arguments *a = &self->a;
+    const bool tuned = !self->plan.general && (self->large || a->folded > 4 * THREADS);
+    if (tuned && hold_along(self))
+        return;
+    if (tuned && a->folded > WARP)
+        self->items = (int)min64(streamed_items(self), power_of_two_from(a->folded) / WARP);
+    const int64_t wanted = power_of_two_from(divide_up(a->folded, self->items));
+    if (tuned && self->passes > 1) {
+        /* Few rows at a time, so that the later passes find theirs in the cache. */
+        team_set(self, min64(wanted, MOST_THREADS));
+    } else {
+        const bool warps_suffice = a->kept >= ENOUGH_BLOCKS && wanted <= WARP << NEAR;
+        team_set(self, min64(wanted, warps_suffice ? WARP : THREADS));
+    }
+    runs_choose(self);
+    if (self->passes > 1 && a->team > WARP)
+        team_set(self, divide_up(a->folded, a->run) * WARP);
+    if (self->passes == 1 && !self->plan.general)
+        self->parts = a->parts > 1 || self->items == 1;
+    self->parts &= self->total_bytes > 0;
+}
+
+static void teams_set(sharing *self, int threads, int64_t team) {
+    self->threads = threads;
+    self->a.team = (uint32_t)team;
+    self->a.teams = (uint32_t)(threads / team);
+    self->a.shift = (uint32_t)bits_to_count(self->a.teams);
+}
+
+/* Neighbouring threads should read at least two sectors together. */
+static bool hold_across(sharing *self) {
+    const int64_t most = power_of_two_from(most_held(self) + 1) / 2;
+    const int64_t items = min64(most, power_of_two_from(self->a.folded));
+    if (items < 2 || self->plan.lanes * self->total_bytes > TOTAL_BYTES)
+        return false;
+    const int64_t team = power_of_two_from(divide_up(self->a.folded, items));
+    const int64_t lane_bytes = self->plan.lanes * widest_element(self->plan.work, &self->plan);
+    const int64_t neighbours = min64(64 / lane_bytes, power_of_two_from(self->a.kept));
+    if (team * neighbours > MOST_THREADS)
+        return false;
+    teams_set(self, (int)min64(max64(2 * team * neighbours, THREADS), MOST_THREADS), team);
+    hold(self, items, 1);
+    return true;
+}
+
+/* Teams are as large as leaves each member a few steps, but a warp still reads one run. Where rows
+ * are plenty, a thread has its own. */
+static void share_across(sharing *self) {
+    reduce_arguments *a = &self->a;
+    if (self->passes > 1 && self->large && hold_across(self))
+        return;
+    self->items = streamed_items(self);
+    const int64_t by_length = power_of_two_from(a->folded / (4 * self->items) + 1) / 2;
+    const int64_t by_rows = power_of_two_from(divide_up(THREADS * ENOUGH_BLOCKS / 2, a->kept));
+    const int64_t most = THREADS / min64(power_of_two_from(a->kept), WARP);
+    teams_set(self, THREADS, max64(1, min64(min64(by_length, by_rows), most)));
+    runs_choose(self);
+    self->parts &= a->parts > 1 || !self->large;
+}
+
+/* ---- Launching ---- */
+
+static bool parts_prepare(sharing *self, device *gpu) {
+    reduce_arguments *a = &self->a;
+    if (a->parts == 1)
+        return true;
+    for (int64_t parts = a->parts; parts > 1;)
+        a->block_tickets += (uint32_t)(parts = divide_up(parts, a->team * GATHERED));
+    /* Each of its members may be padded. */
+    const int64_t slot = 2 * self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
+    a->partials = device_scratch(gpu, slot * a->blocks * a->parts * a->teams);
+    return a->partials && (a->tickets = cuda_tickets(gpu, (int64_t)a->blocks * a->block_tickets));
+}
+
+static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
+    sharing self = {.large = task_size(work) >= LARGE_WORK, .items = 1, .rows = 1, .a.parts = 1};
+    fused *plan = &self.plan;
+    folds_survey(&self, work);
+    plan->work = work;
+    plan->across = across;
+    fused_find_row_inputs(plan);
+    fused_plan(plan, work, general ? 1 : lanes_choose(&self, work));
+    if (general)
+        fused_generalise(plan);
+    plan->folds = true;
+    plan->across = across;
+    plan->whole_lanes = self.large && plan->lanes > 1 && work->shape[work->ndim - 1] % plan->lanes == 0;
+    fused_find_row_inputs(plan);
+    const int border = across ? work->folded : work->ndim - work->folded;
+    self.a.kept = across ? fused_count(plan, border, work->ndim) : fused_count(plan, 0, border);
+    self.a.folded = across ? fused_count(plan, 0, border) : fused_count(plan, border, work->ndim);
+    (across ? share_across : share_along)(&self);
+    const int64_t blocks = blocks_of(&self);
+    self.a.blocks = (uint32_t)blocks;
+    /* A run may start well past the end of its row. */
+    plan->wide |= self.a.folded > INT32_MAX / 4;
+    const setting settings[] = {{"THREADS", NULL, self.threads}, {"BORDER", NULL, border},
+                                {"ACROSS", NULL, across},        {"ITEMS", NULL, self.items},
+                                {"ROWS", NULL, self.rows},       {"HELD", NULL, plan->held},
+                                {"FAR", NULL, self.far ? FAR : 1}, {"PARTS", NULL, self.parts}};
+    const kernel_request kernel = {"reduce.cu",        "reduce", settings,
+                                   COUNT_OF(settings), plan,     general ? FORM_GENERAL : FORM_TUNED};
+    return parts_prepare(&self, gpu) &&
+           cuda_launch(gpu, &kernel,
+                       &(launch){blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0, &self.a});
+}
+
+static bool reduce_tuned(device *gpu, task *work, launch_manner manner) {
+    (void)manner;
+    if (!task_runs_across(work))
+        return reduce_launch(gpu, work, false, false);
+    task_rotate(work, work->ndim - work->folded);
+    const bool queued = reduce_launch(gpu, work, true, false);
+    if (!queued)
+        task_rotate(work, work->folded);
+    return queued;
+}
+
+/* Axes of extent 1 come before each group. */
+static bool reduce_general(device *gpu, task *work, launch_manner manner) {
+    (void)manner;
+    const int kept = work->ndim - work->folded;
+    const bool pads = work->ndim + 2 * (GENERAL_AXES - 1) <= TASK_DIMS;
+    int order[TASK_DIMS] = {0}, count = 0;
+    for (int d = 0; d < work->ndim; d++) {
+        const int group = d == 0 ? kept : d == kept ? work->folded : GENERAL_AXES;
+        for (int added = group; pads && added < GENERAL_AXES; added++)
+            order[count++] = -1;
+        order[count++] = d;
+    }
+    task_choose_axes(work, order, count);
+    work->folded = pads ? (int)max64(work->folded, GENERAL_AXES) : work->folded;
+    return reduce_launch(gpu, work, false, true);
+}
+
+bool cuda_reduce(device *gpu, task *work) {
+    return cuda_launch_in_any_form(gpu, work, (launch_manner){0}, reduce_tuned, reduce_general);
 }

@@ -1,4 +1,4 @@
-/* Scans and the softmax family. How the work is cut depends on shapes alone, so the bits do too. */
+/* Scans. How the work is cut depends on shapes alone, so the bits do too. */
 #include "cuda/order.h"
 
 enum {
@@ -36,37 +36,6 @@ static row_layout row_layout_of(const fused *plan, int threads, int items) {
 
 static int64_t row_blocks(const row_layout *layout, int threads) {
     return divide_up(layout->rows, threads >> layout->group_bits);
-}
-
-bool cuda_normalise(device *gpu, task *work, normal_form form) {
-    fused plan;
-    plan_lanes(&plan, work, 8);
-    const int64_t lanes = lanes_in_row(&plan);
-    /* A thread keeps at most 32 registers of values, and a block is as small as holds a row. */
-    const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
-    const int64_t most_items = 128 / (plan.lanes * value_size);
-    int items = 4, threads = ROW_THREADS;
-    while (items < most_items && lanes > items * (plan.lanes == 1 && items < 16 ? 32 : threads))
-        items *= 2;
-    while (threads < 1024 && lanes > items * threads)
-        threads *= 2;
-    const bool long_rows = lanes > items * threads;
-    if (long_rows) {
-        threads = 512;
-        items = (int)min64(items, 16);
-    } else if (lanes > ROW_THREADS * items / 2 && items > 4) {
-        /* A row just over a power of two would leave half of the registers empty. */
-        items = (int)divide_up(lanes, threads * items / 8) * items / 8;
-    }
-    const row_layout layout = row_layout_of(&plan, threads, items);
-    const setting settings[] = {{"THREADS", NULL, threads},
-                                {"ITEMS", NULL, items},
-                                {"ROUNDS", NULL, 1},
-                                {"FORM", NULL, form},
-                                {"LONG_ROWS", NULL, long_rows}};
-    const kernel_request kernel = {"normalise.cu", "normalise", settings, COUNT_OF(settings),
-                                   &plan};
-    return cuda_launch(gpu, &kernel, &(launch){row_blocks(&layout, threads), threads, 0, &layout});
 }
 
 /* ---- Scans ---- */
@@ -148,16 +117,11 @@ static bool scan_rows(device *gpu, const task *work, const reducer *how) {
 
 bool cuda_scan_in_place(device *gpu, void *values, int64_t *positions, cv_dtype dtype, int64_t rows,
                         int64_t length, const reducer *how) {
-    task *work = call_scratch(1, sizeof *work);
-    if (!work)
-        return false;
-    task_begin(work, (int64_t[]){rows, length}, 2);
     const operand arrays[] = {
         {.data = values, .dtype = dtype, .strides = {length, 1}},
         {.data = (char *)positions, .dtype = CV_INT64, .strides = {length, 1}}};
-    for (int i = 0; i < (positions ? 2 : 1); i++)
-        task_output(work, &arrays[i], task_load(work, &arrays[i]));
-    return scan_rows(gpu, work, how);
+    const task *work = task_of_moves((int64_t[]){rows, length}, 2, arrays, arrays, positions ? 2 : 1);
+    return work && scan_rows(gpu, work, how);
 }
 
 static bool scan_columns(device *gpu, const task *work, const reducer *how) {
@@ -186,8 +150,8 @@ static bool scan_columns(device *gpu, const task *work, const reducer *how) {
 }
 
 bool cuda_scan(device *gpu, task *work, const reducer *how) {
-    if (work->outputs[0].strides[how->kept] <= 1)
+    if (work->outputs[0].strides[work->ndim - 1] <= 1)
         return scan_rows(gpu, work, how);
-    task_rotate(work, how->kept);
+    task_rotate(work, work->ndim - 1);
     return scan_columns(gpu, work, how);
 }

@@ -32,7 +32,7 @@ static const char *const typed_names[][sizeof *typed / sizeof(library_function)]
 
 static solver solvers[MAX_GPUS];
 
-bool solver_check(cusolverStatus_t status) {
+bool solver_succeeded(cusolverStatus_t status) {
     if (status == CUSOLVER_STATUS_SUCCESS)
         return true;
     if (status == CUSOLVER_STATUS_ALLOC_FAILED)

@@ -29,7 +29,7 @@ typedef struct solver {
     gesvdjInfo_t jacobi;
 } solver;
 
-/* Workspace, which lasts until the call ends. */
+/* Workspace, which lasts until the command ends. */
 typedef struct solver_space {
     int elements;      /* what the routines named by type ask for */
     size_t bytes;      /* what the others ask for on the device */
@@ -37,7 +37,9 @@ typedef struct solver_space {
     void *memory, *host;
 } solver_space;
 
-bool solver_check(cusolverStatus_t status);
+/* Makes the call in a pause. */
+#define solver_check(call) solver_succeeded((cusolverStatus_t)UNLOCKED(call))
+bool solver_succeeded(cusolverStatus_t status);
 /* Makes the workspace that has been asked for. */
 bool solver_space_open(solver_space *space, const solver *self, cv_dtype dtype);
 

@@ -66,12 +66,9 @@ static void *address_list(batch_run *run, int list, const factorisation *f, cons
     operand addresses = {.start = (int64_t)(intptr_t)first,
                          .dtype = CV_INT64,
                          .strides = {elements * dtype_size(f->dtype)}};
-    task work;
-    task_begin(&work, &count, 1);
-    task_output(&work, &(operand){.data = run->lists[list], .dtype = CV_INT64, .strides = {1}},
-                task_load(&work, &addresses));
-    task_simplify(&work);
-    return cuda_map(gpu, &work) ? run->lists[list] : NULL;
+    const operand list_of = {.data = run->lists[list], .dtype = CV_INT64, .strides = {1}};
+    task *work = task_of_moves(&count, 1, &addresses, &list_of, 1);
+    return work && cuda_map(gpu, work, (launch_manner){0}) ? run->lists[list] : NULL;
 }
 
 static void *matrix_list(batch_run *run, const factorisation *f) {

@@ -25,7 +25,7 @@ static bool rows_swap(device *gpu, const factorisation *f, void *sources, void *
                                 {"TYPE", class_rows[dtype_class(f->dtype)].name, 0}};
     const kernel_request trace = {"pivots.cu", "pivots_trace", settings, COUNT_OF(settings), NULL};
     const kernel_request apply = {"pivots.cu", "pivots_apply", settings, COUNT_OF(settings), NULL};
-    return gpu->backend->copy(gpu, spare, f->left, elements * dtype_size(f->dtype), false) &&
+    return cuda_copy(gpu, spare, f->left, elements * dtype_size(f->dtype), false) &&
            cuda_launch(gpu, &trace, &(launch){divide_up(f->rows, THREADS), THREADS, 0, &a}) &&
            cuda_launch(gpu, &apply, &(launch){divide_up(elements, THREADS), THREADS, 0, &a});
 }

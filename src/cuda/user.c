@@ -22,9 +22,9 @@ static bool source_write(text *whole, const user_kernel *kernel) {
 static bool signature_ask(device *gpu, const char *source, user_signature *signature) {
     const dim3 one = {1, 1, 1};
     void *answer = device_scratch(gpu, sizeof *signature);
-    return answer && gpu->backend->zero(gpu, answer, sizeof *signature) &&
+    return answer && cuda_zero(gpu, answer, sizeof *signature) &&
            cuda_launch_source(gpu, source, "cudavec_signature", one, one, 0, &(void *){&answer}) &&
-           gpu->backend->copy(gpu, signature, answer, sizeof *signature, true);
+           cuda_copy(gpu, signature, answer, sizeof *signature, true);
 }
 
 static bool signature_find(device *gpu, const text *whole, user_signature *signature) {

@@ -1,12 +1,13 @@
 /* Making and releasing handles and storage. */
 #include "graph/array.h"
 
+#include "graph/node.h"
 #include "graph/records.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static cv_array *temporaries;
+static _Thread_local cv_array *temporaries;
 
 static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     cv_array *x = record_allocate(RECORD_HANDLE);
@@ -162,38 +163,6 @@ cv_array *array_counter(const int64_t *shape, int64_t ndim, const int64_t *strid
     return x;
 }
 
-void edge_attach(edge *link, cv_array *array) {
-    link->array = array_retain(array);
-    link->link = NULL;
-    if (!array->storage)
-        return;
-    link->link = &array->storage->readers;
-    link->next = array->storage->readers;
-    if (link->next)
-        link->next->link = &link->next;
-    array->storage->readers = link;
-}
-
-void edge_detach(edge *link) {
-    if (link->link) {
-        *link->link = link->next;
-        if (link->next)
-            link->next->link = link->link;
-    }
-    array_release(link->array);
-}
-
-/* The limits on an expression bound this recursion. */
-void storage_drop_expression(storage *store) {
-    expression *recipe = store->pending;
-    if (!recipe)
-        return;
-    store->pending = NULL;
-    for (int i = 0; i < recipe->operand_count; i++)
-        edge_detach(&recipe->operands[i]);
-    record_release(RECORD_EXPRESSION, recipe);
-}
-
 static void call_deleter(deferred *self) {
     storage *store = (storage *)self;
     store->deleter(store->context);
@@ -203,10 +172,11 @@ static void call_deleter(deferred *self) {
 void storage_release(storage *store) {
     if (--store->references > 0)
         return;
-    storage_drop_expression(store);
+    if (store->pending)
+        node_drop(store->pending);
     if (store->deleter) {
-        store->last_rites.run = call_deleter;
-        call_defer(&store->last_rites);
+        store->deletion.run = call_deleter;
+        call_defer(&store->deletion);
         return;
     }
     if (store->data && store->pinned)
@@ -246,4 +216,9 @@ void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int co
 cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep) {
     temporaries_keep(mark, &keep, 1);
     return (cv_array *)keep;
+}
+
+cv_status call_end(void) {
+    temporaries_keep(NULL, NULL, 0);
+    return call_leave();
 }

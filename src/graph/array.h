@@ -1,12 +1,12 @@
 /* Handles, the storage behind them, and shapes.
  *
  * Every handle that an internal function makes is a temporary: the call releases it when it ends.
- * call_return() in fusion/fusion.h hands one to the caller. Internal functions may give back their
+ * call_return() in graph/graph.h hands one to the caller. Internal functions may give back their
  * own argument when there is nothing to do, so only change a handle that came from array_view(). */
 #ifndef GRAPH_ARRAY_H
 #define GRAPH_ARRAY_H
 
-#include "core/device.h"
+#include "device/device.h"
 
 typedef enum array_form {
     FORM_STORED,   /* a view of `storage`, whose values may be pending */
@@ -32,54 +32,20 @@ struct cv_array {
     int64_t shape[CV_MAX_DIMS], strides[CV_MAX_DIMS];
 };
 
-/* A pending expression's hold on one operand. It is listed among the readers of that storage. */
-typedef struct edge {
-    cv_array *array;
-    struct expression *reader;
-    struct edge *next, **link;
-} edge;
-
-typedef enum expression_kind {
-    EXPRESSION_APPLY, /* `op`, run in the type `runs_in` */
-    EXPRESSION_CAST,  /* operand 0, broadcast and cast */
-    EXPRESSION_GATHER /* the elements of operand 1, a packed vector, at the offsets of operand 0 */
-} expression_kind;
-
-/* How much an expression takes into one kernel. */
-typedef struct expression_size {
-    int64_t terms, inputs, bytes;
-} expression_size;
-
-/* The recipe for the whole of a storage that has no data yet. */
-typedef struct expression {
-    expression_kind kind;
-    operation op;
-    cv_dtype runs_in, dtype;
-    int operand_count;
-    edge operands[MAX_ARITY];
-    struct storage *storage;
-    expression_size size; /* an estimate, which counts shared nodes twice */
-    int64_t own_terms;    /* its share of them */
-    bool reads_borrowed;
-    uint64_t kernel; /* the last kernel that computed it on the way to something else, or 0 */
-    uint64_t visit;  /* the last walk that met it */
-    int term;        /* its term in the task being lowered */
-    uint64_t spent;  /* the write after which nothing can read it, or 0 */
-    cv_order order;
-    int ndim;
-    int64_t shape[CV_MAX_DIMS]; /* set only as far as it is used */
-} expression;
-
 typedef struct storage {
-    deferred last_rites; /* calls the deleter, after the lock is released */
-    int64_t references;  /* handles */
+    deferred deletion; /* calls the deleter, after the lock is released */
+    int64_t references;
     device *device;
     int64_t bytes;
-    char *data; /* from here on, all start as 0 */
-    expression *pending;
-    edge *readers;
-    uint64_t visit;
+    char *data;                 /* from here on, all start as 0 */
+    struct graph_node *pending; /* what computes all of it, while it has no data */
+    struct edge *readers;       /* the holds of other nodes on it, newest first */
+    struct reader_index *index; /* of the older ones, if there are many */
+    uint64_t visit, family;     /* the last walk that met it, and the last count that has it */
+    usage usage;
     int64_t borrows;
+    int32_t slot; /* for that walk */
+    bool exposed; /* the host has had a handle of it */
     bool foreign; /* not ours to free, and borrowed for good */
     bool pinned;
     bool read_only;
@@ -92,7 +58,7 @@ typedef struct storage {
 /* Uninitialised and packed. These check the shape. */
 cv_array *array_new(const int64_t *shape, int64_t ndim, cv_dtype dtype, cv_order order,
                     device *where);
-/* The same with no data yet: the caller gives its storage an expression, or a block of
+/* The same with no data yet: the caller gives its storage a node, or a block of
  * storage->bytes from device_allocate(). */
 cv_array *array_unfilled(const int64_t *shape, int64_t ndim, cv_dtype dtype, cv_order order,
                          device *where);
@@ -132,11 +98,14 @@ temporaries_mark temporaries_now(void);
 cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep);
 void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int count);
 
+/* Releases the call's temporaries, and leaves it. */
+cv_status call_end(void);
+
+static inline storage *storage_retain(storage *store) {
+    store->references++;
+    return store;
+}
 void storage_release(storage *store);
-void edge_attach(edge *link, cv_array *array);
-void edge_detach(edge *link);
-/* Drops a storage's expression, and with it the hold on its operands. */
-void storage_drop_expression(storage *store);
 
 /* ---- Queries ---- */
 
@@ -145,7 +114,7 @@ static inline bool array_is_pending(const cv_array *x) { return x->storage && x-
 static inline bool storage_is_borrowed(const storage *store) {
     return store->foreign || store->borrows > 0;
 }
-/* The first element of an array that array_stored() gave. */
+/* The first element of an array that array_stored() gave. It stays there until the call ends. */
 static inline char *array_data(const cv_array *x) {
     return x->storage->data ? x->storage->data + x->offset * dtype_size(x->dtype) : NULL;
 }
@@ -156,17 +125,7 @@ void array_extent(const cv_array *x, int64_t *lowest, int64_t *highest);
 
 /* ---- Shapes ---- */
 
-/* Checks a caller's shape: the list, its length, its signs, and that its bytes fit in 63 bits. */
-bool shape_check(const int64_t *shape, int64_t ndim, cv_dtype dtype);
-bool order_check(cv_order order);
-static inline int64_t shape_size(const int64_t *shape, int ndim) {
-    int64_t size = 1;
-    for (int d = 0; d < ndim; d++)
-        size *= shape[d];
-    return size;
-}
 static inline int64_t array_size(const cv_array *x) { return shape_size(x->shape, x->ndim); }
-void shape_strides(int64_t *strides, const int64_t *shape, int ndim, cv_order order);
 /* Widens `shape` and `names` (which may be NULL) so that x broadcasts to them too. */
 bool shape_broadcast(int64_t *shape, axis_name *names, int *ndim, const cv_array *x);
 /* Fails unless x broadcasts to the shape. */
@@ -175,12 +134,6 @@ bool array_broadcasts_to(const cv_array *x, const int64_t *shape, int ndim);
 cv_array *array_expand(const cv_array *x, const int64_t *shape, int ndim);
 /* A view whose axis d is axis order[d] of x. */
 cv_array *array_permute(const cv_array *x, const int *order);
-
-/* "(2, 3)", for messages: shape_text(x->shape, x->ndim).text */
-typedef struct shape_words {
-    char text[CV_MAX_DIMS * 22 + 4];
-} shape_words;
-shape_words shape_text(const int64_t *shape, int64_t ndim);
 
 /* ---- Axis names ---- */
 

@@ -1,5 +1,5 @@
-/* Element-wise operations, casts and gathers as pending arrays: their types and their devices. */
-#include "graph/expression.h"
+/* Element-wise operations, casts, gathers, padding and joins as pending arrays: their types and their devices. */
+#include "graph/node.h"
 
 #include <math.h>
 
@@ -79,7 +79,7 @@ static operation specialise(operation op, cv_dtype dtype, const cv_array *const 
 
 cv_array *array_apply_in(operation op, cv_dtype dtype, const cv_array *const *operands) {
     const operation_row *row = &operation_rows[op];
-    recipe wanted = {.kind = EXPRESSION_APPLY, .runs_in = dtype, .operands = operands};
+    recipe wanted = {.kind = NODE_APPLY, .runs_in = dtype, .operands = operands};
     if (!operands_agree(NULL, &wanted.device, operands, row->arity))
         return NULL;
     if (!(row->classes >> dtype_class(dtype) & 1) ||
@@ -93,7 +93,7 @@ cv_array *array_apply_in(operation op, cv_dtype dtype, const cv_array *const *op
     wanted.op = specialise(op, dtype, operands);
     wanted.operand_count = operation_rows[wanted.op].arity;
     wanted.dtype = slot_dtype(row->result, dtype);
-    return expression_new(&wanted);
+    return node_broadcast(&wanted, wanted.operand_count);
 }
 
 /* A host integer outside the type compares with each of its values as an infinity does. */
@@ -139,12 +139,12 @@ cv_array *apply3(operation op, const cv_array *a, const cv_array *b, const cv_ar
 #endif
 
 static cv_array *convert(const cv_array *x, cv_dtype dtype, cv_order order) {
-    recipe wanted = {.kind = EXPRESSION_CAST,
+    recipe wanted = {.kind = NODE_CAST,
                      .dtype = dtype,
-                     .order = order,
+                     .flags = order == CV_COLUMN_MAJOR ? NODE_COLUMN_MAJOR : 0,
                      .operands = &x,
                      .operand_count = 1};
-    return operands_agree(NULL, &wanted.device, &x, 1) ? expression_new(&wanted) : NULL;
+    return order_check(order) && operands_agree(NULL, &wanted.device, &x, 1) ? node_broadcast(&wanted, 1) : NULL;
 }
 
 static cv_array *constant_cast(const cv_array *x, cv_dtype dtype, device *where) {
@@ -202,14 +202,56 @@ cv_array *array_span(const cv_array *x) {
     return span;
 }
 
+cv_array *array_backed(const cv_array *x) {
+    return x && x->form != FORM_STORED ? array_clone(x, CV_ROW_MAJOR) : (cv_array *)x;
+}
+
+/* The planner follows positions into arrays and counters alone. */
+static const cv_array *positioned(const cv_array *x) {
+    return x && x->form == FORM_CONSTANT ? array_clone(x, CV_ROW_MAJOR) : x;
+}
+
 cv_array *array_gather(const cv_array *span, const cv_array *offsets) {
-    const cv_array *operands[] = {offsets, array_stored(span)};
-    recipe wanted = {.kind = EXPRESSION_GATHER, .operands = operands, .operand_count = 2};
+    const cv_array *operands[] = {positioned(offsets), array_backed(span)};
+    recipe wanted = {.kind = NODE_GATHER, .operands = operands, .operand_count = 2};
     if (!operands_agree(NULL, &wanted.device, operands, 2))
         return NULL;
     wanted.dtype = span->dtype;
     if (array_size(span) > 0)
-        return expression_new(&wanted);
+        return node_broadcast(&wanted, 1);
     return array_expand(array_constant((scalar){.c128 = {0, 0}}, span->dtype, wanted.device),
                         offsets->shape, offsets->ndim);
+}
+
+cv_array *array_bent(const cv_array *x, const int64_t *shape, const int64_t *shifts, bend_kind kind,
+                     const cv_array *fill) {
+    const cv_array *operands[] = {positioned(x), fill};
+    recipe wanted = {NODE_PAD, .operands = operands, .operand_count = fill ? 2 : 1, .detail = kind,
+                     .shifts = shifts};
+    if (!operands_agree(NULL, &wanted.device, operands, wanted.operand_count))
+        return NULL;
+    wanted.dtype = x->dtype;
+    return node_new(&wanted, shape, x->ndim);
+}
+
+cv_array *array_joined(const cv_array *const *pieces, int count, int axis, cv_dtype dtype) {
+    _Static_assert((int)MOST_JOINED <= (int)MAX_PIECES, "a snapshot can hold a join");
+    const cv_array *operands[MOST_JOINED];
+    recipe wanted = {NODE_JOIN, .dtype = dtype, .operands = operands, .detail = axis};
+    if (!operands_agree(NULL, &wanted.device, pieces, count))
+        return NULL;
+    int64_t shape[CV_MAX_DIMS];
+    for (int d = 0; d < pieces[0]->ndim; d++)
+        shape[d] = d == axis ? 0 : pieces[0]->shape[d];
+    for (int i = 0; i < count; i++) {
+        const cv_array *x = pieces[i];
+        shape[axis] += x->shape[axis];
+        if (x->form == FORM_CONSTANT)
+            x = positioned(array_operand(x, dtype, wanted.device));
+        if (!x)
+            return NULL;
+        operands[wanted.operand_count] = x;
+        wanted.operand_count += x->shape[axis] > 0;
+    }
+    return node_new(&wanted, shape, pieces[0]->ndim);
 }

@@ -1,8 +1,9 @@
-/* Pending expressions: building them, storing them, and writing without changing what they read.
+/* Pending arrays: building them, storing them, and writing without changing what they read.
  * Operations are composed from these. Within one call everything fuses, whatever the settings. */
 #ifndef GRAPH_GRAPH_H
 #define GRAPH_GRAPH_H
 
+#include "core/text.h"
 #include "graph/array.h"
 
 /* ---- Building. Results are pending, and keep their operands' axis names. ---- */
@@ -28,17 +29,49 @@ cv_array *array_operand(const cv_array *x, cv_dtype dtype, device *where);
 /* An independent, packed value. */
 cv_array *array_clone(const cv_array *x, cv_order order);
 
-/* For a counter with the strides of x, which comes from array_stored(): the start that makes it
+/* x if it has storage, else a copy that has. */
+cv_array *array_backed(const cv_array *x);
+
+/* For a counter with the strides of x, which has storage: the start that makes it
  * give each element's offset in array_span(x), and the type for those offsets, int32 if they fit.
  */
 cv_dtype array_offsets(int64_t *start, const cv_array *x);
-/* The packed vector that runs from a stored array's lowest address to its highest. */
+/* The packed vector that runs from such an array's lowest address to its highest. */
 cv_array *array_span(const cv_array *x);
 /* span[offsets], where `span` is a packed vector and `offsets` int32 or int64 below its length. A
  * negative offset gives 0. */
 cv_array *array_gather(const cv_array *span, const cv_array *offsets);
+/* Of `shape`, which has x's number of axes, and without names: x, which is not empty, at each position
+ * plus `shifts`, bent back inside it. Where that was outside, `fill` if there is one: a 0-d value. */
+cv_array *array_bent(const cv_array *x, const int64_t *shape, const int64_t *shifts, bend_kind kind,
+                     const cv_array *fill);
+/* Up to MOST_JOINED pieces that fit together, one after another and cast, without names. */
+enum { MOST_JOINED = 32 };
+cv_array *array_joined(const cv_array *const *pieces, int count, int axis, cv_dtype dtype);
+
+/* Folds x with `op` over the bit set `axes`, which stay with extent 1. The result has x's type, so
+ * cast narrow types up before a sum or product. Folding nothing gives the identity. `op` is one of
+ * add, mul, maximum, minimum, fmax, fmin, logaddexp, logical_and, logical_or and contest. */
+cv_array *array_reduce(operation op, const cv_array *x, uint32_t axes);
+/* The same for maximum or minimum, with the winner's entry in `positions`, an int32 or int64 value
+ * of x's shape such as a counter. A NaN wins, and of equals the lowest position. */
+cv_array *array_reduce_at(cv_array **winners, operation op, const cv_array *x,
+                          const cv_array *positions, uint32_t axes);
 
 /* ---- Storing ---- */
+
+/* Plans them together. Then no other call writes them until this one ends. */
+bool arrays_evaluate(const cv_array *const *arrays, int64_t count);
+/* The same as text for people, with nothing run. */
+bool arrays_explain(text *out, const cv_array *const *arrays, int count);
+/* Stores the results of reductions and joins that nothing has consumed. */
+bool graph_complete(device *where);
+/* Frees what is kept for speed. If there is a device, it also stores the pending arrays there that
+ * hold much more memory than they would take. */
+void graph_trim(device *where);
+/* x, once the reductions that this call has made for it are stored, each by a kernel whose program
+ * does not depend on the sizes. */
+cv_array *array_folds_stored(const cv_array *x);
 
 /* x with its values in memory, for array_data(): x itself, unless it is a constant or a counter. */
 cv_array *array_stored(const cv_array *x);
@@ -53,29 +86,21 @@ bool array_download(void *data, const cv_array *x, cv_order order);
 /* The one element of x, cast. */
 bool array_item(scalar *value, const cv_array *x, cv_dtype dtype);
 
-/* Makes the task that computes `count` values over the shape of the first, to which the others
- * broadcast; pending values go into its program. outputs[i] is a stored array that broadcasts to
- * that shape, or NULL for a result that is not stored. The shape must not be empty. */
-bool task_lower(task *work, const cv_array *const *values, const cv_array *const *outputs,
-                int count);
-
 /* ---- Primitives that take pending inputs into their loads, and run at once ---- */
 
-/* Folds x with `op` over the bit set `axes`, which stay with extent 1. The result has x's type, so
- * cast narrow types up before a sum or product. Folding nothing gives the identity. `op` is one of
- * add, mul, maximum, minimum, fmax, fmin, logaddexp, logical_and, logical_or and contest. */
-cv_array *array_reduce(operation op, const cv_array *x, uint32_t axes);
-/* The same for maximum or minimum, with the winner's entry in `positions`, an int32 or int64 value
- * of x's shape such as a counter. A NaN wins, and of equals the lowest position. */
-cv_array *array_reduce_at(cv_array **winners, operation op, const cv_array *x,
-                          const cv_array *positions, uint32_t axes);
+/* Scans values[0] into outputs[0], with the positions in values[1] if `count` is 2, as a
+ * COMMAND_SCAN does. The outputs are new. */
+bool array_scan_into(const cv_array *const *outputs, operation op, const cv_array *const *values,
+                     int count, int axis);
+/* Adds 1, or the weight, to the totals for each of `bins` that is not negative. */
+bool array_tally(const cv_array *totals, const cv_array *bins, const cv_array *weights);
 /* The vector of x's elements, in row-major order, where the bool `mask` is set. The mask broadcasts
  * to x. It waits for the device. */
 cv_array *array_compact(const cv_array *x, const cv_array *mask);
 
 /* Fills a new array on a GPU, which is not empty, with a user's function of values that broadcast
- * to it. `text` is that of a user_function. */
-bool array_fill_by_user(const cv_array *target, const char *text, const cv_array *const *values,
+ * to it. `source` is the text of a user_function. */
+bool array_fill_by_user(const cv_array *target, const char *source, const cv_array *const *values,
                         int count);
 
 /* ---- Writes. Pending temporaries that feed `value` are spent, if they read the destination. ----
@@ -84,15 +109,23 @@ bool array_fill_by_user(const cv_array *target, const char *text, const cv_array
 /* Broadcasts and casts, from any device. Fails if the destination repeats an element. `moved` is a
  * caller's handle that will be released on success, or NULL. */
 bool array_assign(const cv_array *destination, const cv_array *value, const cv_array *moved);
+/* Several at once, as if every value were read first. They are on one device, and do not overlap. */
+bool array_assign_all(const cv_array *const *destinations, const cv_array *const *values, int count);
+/* By a kernel, on a CUDA stream or NULL, of a value of the destination's type, with no look at readers
+ * or overlap. The destination is stored and not empty, and no other call knows of either. */
+bool array_assign_unchecked(const cv_array *destination, const cv_array *value, void *stream);
 /* array_span(destination)[offsets] = value, or += with `accumulate`. `value` broadcasts to the
- * offsets, and negative offsets are skipped. The destination must come from array_stored(). */
+ * offsets, and negative offsets are skipped. */
 bool array_scatter(const cv_array *destination, const cv_array *offsets, const cv_array *value,
                    bool accumulate);
 /* Before anything else writes x's elements: stores x, and gives its readers the old contents. */
 bool array_make_writable(const cv_array *x);
-/* Before a caller's handle changes its layout: gives expressions that hold it a copy. */
+/* The same for several, along with arrays_evaluate() of others. All have storage. */
+bool arrays_open(const cv_array *const *written, int written_count, const cv_array *const *read,
+                 int read_count);
+/* Before a caller's handle changes its layout: gives nodes that hold it a copy. */
 bool array_unshare(cv_array *x);
-/* Whether two stored arrays may have a byte in common, and whether x repeats an element. */
+/* Whether two arrays with storage may have a byte in common, and whether x repeats an element. */
 bool arrays_overlap(const cv_array *a, const cv_array *b);
 bool array_repeats(const cv_array *x);
 

@@ -1,12 +1,10 @@
 /* Whether strided regions of memory meet. Interleaved regions, such as two columns of a matrix,
  * need more than their bounds: they meet if sum(step[k] * x[k]) = target has a solution with each
  * x[k] from 0 to most[k]. */
-#include "graph/expression.h"
-
-#include <string.h>
+#include "graph/node.h"
 
 /* The search is exponential at worst, so it gives up after this many tries. */
-enum { SEARCH_BUDGET = 4096, MAX_UNKNOWNS = 2 * TASK_DIMS + 1 };
+enum { SEARCH_BUDGET = 4096, MOST_STEPS = TASK_DIMS + 8, MAX_UNKNOWNS = 2 * MOST_STEPS + 1 };
 
 typedef enum answer { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN } answer;
 
@@ -58,9 +56,9 @@ typedef struct region {
     const int64_t *shape, *strides;
 } region;
 
-static region region_of(const char *data, int64_t size, int ndim, const int64_t *shape,
+static region region_of(uintptr_t data, int64_t size, int ndim, const int64_t *shape,
                         const int64_t *strides) {
-    region found = {(uintptr_t)data, (uintptr_t)data + (uint64_t)size - 1, size, ndim, shape,
+    region found = {data, data + (uint64_t)size - 1, size, ndim, shape,
                     strides};
     for (int d = 0; d < ndim; d++)
         *(strides[d] < 0 ? &found.first : &found.last) +=
@@ -86,13 +84,20 @@ static bool regions_meet(const region *a, const region *b) {
     return solve(&sum, 0, b->last - a->first) != ANSWER_NO;
 }
 
+/* A pending storage counts from 0. */
+static region array_region(const cv_array *x) {
+    const int64_t size = dtype_size(x->dtype);
+    return region_of((uintptr_t)x->storage->data + (uintptr_t)(x->offset * size), size, x->ndim,
+                     x->shape, x->strides);
+}
+
 bool arrays_overlap(const cv_array *a, const cv_array *b) {
+    const storage *one = a->storage, *other = b->storage;
+    if (one != other && (!(one->foreign || other->foreign) || !one->data || !other->data))
+        return false;
     if (a->device != b->device || array_size(a) == 0 || array_size(b) == 0)
         return false;
-    const region first =
-        region_of(array_data(a), dtype_size(a->dtype), a->ndim, a->shape, a->strides);
-    const region second =
-        region_of(array_data(b), dtype_size(b->dtype), b->ndim, b->shape, b->strides);
+    const region first = array_region(a), second = array_region(b);
     return regions_meet(&first, &second);
 }
 
@@ -123,32 +128,43 @@ bool array_repeats(const cv_array *x) {
 bool arrays_coincide(const cv_array *a, const cv_array *b) {
     return a == b || (a->storage == b->storage && a->offset == b->offset && a->dtype == b->dtype &&
                       array_same_shape(a, b) &&
-                      memcmp(a->strides, b->strides, (size_t)a->ndim * sizeof(int64_t)) == 0);
+                      extents_equal(a->strides, b->strides, a->ndim));
 }
 
-static region operand_region(const task *work, const operand *used) {
-    static const int64_t unit = 1;
-    if (used->reach)
-        return region_of(used->data, dtype_size(used->dtype), 1, &used->reach, &unit);
-    return region_of(used->data, dtype_size(used->dtype), work->ndim, work->shape, used->strides);
-}
-
-/* Each position reads just the element that it then writes. */
-static bool in_step(const task *work, const operand *input, const operand *output) {
-    return !input->reach && !output->reach && input->data == output->data &&
-           dtype_size(input->dtype) == dtype_size(output->dtype) &&
-           memcmp(input->strides, output->strides, (size_t)work->ndim * sizeof(int64_t)) == 0;
-}
-
-bool task_has_hazard(const task *work) {
-    const region written = operand_region(work, &work->outputs[0]);
-    for (int i = 0; i < work->input_count; i++) {
-        const operand *input = &work->inputs[i];
-        if (!input->data || in_step(work, input, &work->outputs[0]))
-            continue;
-        const region read = operand_region(work, input);
-        if (regions_meet(&read, &written))
-            return true;
+/* A bend or a gather counts as one more axis. */
+static region operand_region(int64_t *shape, int64_t *strides, const task *work, const operand *x,
+                             const char *data) {
+    int count = 0;
+    for (; count < work->ndim; count++) {
+        shape[count] = work->shape[count];
+        strides[count] = x->strides[count];
     }
+    for (int i = x->first_bend; i < x->first_bend + x->bend_count; i++, count++) {
+        shape[count] = work->bends[i].extent;
+        strides[count] = work->bends[i].stride;
+    }
+    shape[count] = max64(x->reach, 1);
+    strides[count] = 1;
+    return region_of((uintptr_t)data, dtype_size(x->dtype), count + 1, shape, strides);
+}
+
+/* A kernel that folds and gathers may come back to a position after another thread has written it. */
+static bool rereads_elsewhere(const task *work) {
+    for (int i = 0; work->folded && i < work->input_count; i++)
+        if (work->inputs[i].reach)
+            return true;
     return false;
+}
+
+bool operands_clash(const task *work, const operand *input, const char *read, const operand *output,
+                    const char *written) {
+    /* Each position may read just the element that it then writes. */
+    if (read == written && !input->reach && !output->reach && !input->bend_count &&
+        dtype_size(input->dtype) == dtype_size(output->dtype) &&
+        extents_equal(input->strides, output->strides, work->ndim))
+        return rereads_elsewhere(work);
+    int64_t shapes[2][MOST_STEPS], strides[2][MOST_STEPS];
+    const region from = operand_region(shapes[0], strides[0], work, input, read);
+    const region to = operand_region(shapes[1], strides[1], work, output, written);
+    return regions_meet(&from, &to);
 }

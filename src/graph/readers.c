@@ -1,9 +1,13 @@
 #include "graph/readers.h"
 
+#include "graph/reader_index.h"
+
+#include <stdlib.h>
+
 void readers_spend(const cv_array *value, const cv_array *moved, uint64_t write) {
     if (!array_is_pending(value) || value->storage->references > 1)
         return;
-    expression *node = value->storage->pending;
+    graph_node *node = value->storage->pending;
     int64_t holders = value->references - value->temporary - (value == moved);
     for (const edge *link = value->storage->readers; link; link = link->next)
         holders -= link->reader->spent == write;
@@ -15,7 +19,7 @@ void readers_spend(const cv_array *value, const cv_array *moved, uint64_t write)
 }
 
 static void view_move(cv_array *view, storage *store) {
-    store->references++;
+    storage_retain(store);
     storage_release(view->storage);
     view->storage = store;
 }
@@ -27,100 +31,192 @@ cv_array *array_transplant(const cv_array *x, storage *store) {
     return view;
 }
 
-static bool edge_repoint(edge *link, cv_array *array) {
-    if (!array)
-        return false;
-    edge_detach(link);
-    edge_attach(link, array);
+/* Without the repeats of its broadcast axes. */
+static int64_t distinct_elements(const cv_array *x) {
+    int64_t elements = 1;
+    for (int d = 0; d < x->ndim; d++)
+        elements *= x->strides[d] == 0 ? 1 : x->shape[d];
+    return elements;
+}
+
+/* ---- Small nodes ---- */
+
+typedef struct climb {
+    storage_list *small;
+    uint64_t write, serial;
+    int64_t elements; /* that the lowest node reads */
+} climb;
+
+static bool climb_to(climb *state, const graph_node *node) {
+    storage *store = node->storage;
+    if (node->spent == state->write || store->visit == state->serial)
+        return true;
+    store->visit = state->serial;
+    if (store->exposed && node_elements(node) <= state->elements / 2)
+        return storage_list_add(state->small, store);
+    for (const edge *link = store->readers; link; link = link->next)
+        if (!climb_to(state, link->reader))
+            return false;
     return true;
 }
 
-/* x without the repeats of its broadcast axes. */
-static cv_array *distinct_part(const cv_array *x) {
+static bool climb_from(void *context, edge *link) {
+    climb *state = context;
+    state->elements = distinct_elements(link->array);
+    return state->elements == 1 || climb_to(state, link->reader);
+}
+
+bool readers_list_small(storage_list *small, const cv_array *written, uint64_t write) {
+    return !written->storage->readers ||
+           readers_visit(written, climb_from, &(climb){small, write, serial_next()});
+}
+
+/* ---- Copies of the old contents ---- */
+
+/* Past this many, one copy of the stretch that they lie in takes less time. */
+enum { MOST_REGIONS = 64 };
+
+typedef struct survey {
+    uint64_t write;
+    int count; /* of the regions that outlive it */
+    int64_t bytes;
+    const cv_array *regions[MOST_REGIONS];
+} survey;
+
+static bool region_note(void *context, edge *link) {
+    survey *self = context;
+    const cv_array *x = link->array;
+    if (link->reader->spent == self->write)
+        return true;
+    for (int i = 0; i < self->count && i < MOST_REGIONS; i++)
+        if (arrays_coincide(self->regions[i], x))
+            return true;
+    if (self->count < MOST_REGIONS)
+        self->regions[self->count] = x;
+    self->count += self->count <= MOST_REGIONS;
+    self->bytes += min64(distinct_elements(x) * dtype_size(x->dtype), x->storage->bytes);
+    return self->bytes < x->storage->bytes;
+}
+
+/* It stops once the regions have as many bytes as the storage. */
+static void survey_take(survey *self, const cv_array *written, uint64_t write) {
+    self->write = write;
+    self->count = 0;
+    self->bytes = 0;
+    if (written->storage->readers)
+        readers_visit(written, region_note, self);
+}
+
+bool readers_need_all(const cv_array *written, uint64_t write) {
+    survey found;
+    survey_take(&found, written, write);
+    return found.bytes >= written->storage->bytes;
+}
+
+/* Valid until the next pause. */
+typedef struct edge_list {
+    edge **items;
+    int count, room;
+} edge_list;
+
+static bool edge_note(void *context, edge *link) {
+    edge_list *list = context;
+    if (list->count == list->room &&
+        !list_reserve((void *)&list->items, &list->room, list->count + 1, sizeof(edge *)))
+        return false;
+    list->items[list->count++] = link;
+    return true;
+}
+
+static void edge_repoint(edge *link, cv_array *array) {
+    edge_detach(link);
+    edge_attach(link, array);
+}
+
+static cv_array *region_copy(const cv_array *x) {
     cv_array *part = array_view(x);
     for (int d = 0; part && d < x->ndim; d++)
         if (x->strides[d] == 0)
             part->shape[d] = 1;
-    return part;
-}
-
-static int64_t distinct_bytes(const cv_array *x) {
-    int64_t bytes = dtype_size(x->dtype);
-    for (int d = 0; d < x->ndim; d++)
-        bytes *= x->strides[d] == 0 ? 1 : x->shape[d];
-    return bytes;
-}
-
-static cv_array *region_copy(const cv_array *x) {
-    const cv_array *part = distinct_part(x);
-    cv_array *copy =
+    const cv_array *copy =
         part ? array_new(part->shape, x->ndim, x->dtype, CV_ROW_MAJOR, x->device) : NULL;
-    return copy && array_fill(copy, part) ? array_expand(copy, x->shape, x->ndim) : NULL;
+    return copy && array_assign(copy, part, NULL) ? array_expand(copy, x->shape, x->ndim) : NULL;
 }
 
-static bool needs_old_contents(const edge *link, const cv_array *written, uint64_t write) {
-    return link->reader->spent != write && arrays_overlap(link->array, written);
+static bool region_detach(const cv_array *written, const cv_array *region) {
+    cv_array *copy = region_copy(region);
+    edge_list edges = {0};
+    const bool listed = copy && readers_visit(written, edge_note, &edges);
+    for (int i = 0; listed && i < edges.count; i++)
+        if (arrays_coincide(edges.items[i]->array, region))
+            edge_repoint(edges.items[i], copy);
+    free((void *)edges.items);
+    return listed;
 }
 
-static bool detach_regions(const cv_array *written, uint64_t write) {
-    edge **next = &written->storage->readers;
-    while (*next) {
-        if (!needs_old_contents(*next, written, write)) {
-            next = &(*next)->next;
-            continue;
-        }
-        const cv_array *region = array_view((*next)->array);
-        cv_array *copy = region ? region_copy(region) : NULL;
-        if (!copy)
-            return false;
-        for (edge *link = *next, *after = NULL; link; link = after) {
-            after = link->next;
-            if (arrays_coincide(link->array, region))
-                edge_repoint(link, copy);
-        }
-    }
+typedef struct stretch {
+    int64_t first, end; /* bytes */
+} stretch;
+
+static bool stretch_widen(void *context, edge *link) {
+    enum { ALIGNMENT = 256 };
+    stretch *self = context;
+    const cv_array *x = link->array;
+    int64_t lowest = 0, highest = 0;
+    array_extent(x, &lowest, &highest);
+    const int64_t first = (x->offset + lowest) * dtype_size(x->dtype);
+    self->first = min64(self->first, first - first % ALIGNMENT);
+    self->end = max64(self->end, (x->offset + highest + 1) * dtype_size(x->dtype));
     return true;
 }
 
 /* The spent readers move too, since the write then has no overlap left to work around. */
-static bool detach_whole(const cv_array *written) {
+static bool stretch_detach(const cv_array *written) {
     storage *store = written->storage;
-    const cv_array *copy = array_new(&store->bytes, 1, CV_UINT8, CV_ROW_MAJOR, store->device);
-    if (!copy ||
-        !device_copy(store->device, array_data(copy), store->device, store->data, store->bytes))
+    stretch read = {INT64_MAX, 0};
+    if (!readers_visit(written, stretch_widen, &read))
         return false;
-    for (edge *link = store->readers, *after = NULL; link; link = after) {
-        after = link->next;
-        if (arrays_overlap(link->array, written) &&
-            !edge_repoint(link, array_transplant(link->array, copy->storage)))
-            return false;
+    const int64_t bytes = read.end - read.first;
+    const cv_array *copy = array_new(&bytes, 1, CV_UINT8, CV_ROW_MAJOR, store->device);
+    edge_list edges = {0};
+    bool done = copy &&
+                device_copy(store->device, array_data(copy), store->device,
+                            store->data + read.first, bytes) &&
+                readers_visit(written, edge_note, &edges);
+    for (int i = 0; done && i < edges.count; i++) {
+        cv_array *moved = array_transplant(edges.items[i]->array, copy->storage);
+        if ((done = moved != NULL)) {
+            moved->offset -= read.first / dtype_size(moved->dtype);
+            edge_repoint(edges.items[i], moved);
+        }
     }
-    return true;
-}
-
-int64_t readers_need(const cv_array *written, uint64_t write) {
-    const storage *store = written->storage;
-    int64_t bytes = 0;
-    const cv_array *previous = NULL;
-    for (const edge *link = store->readers; link && bytes < store->bytes; link = link->next) {
-        if ((previous && arrays_coincide(link->array, previous)) ||
-            !needs_old_contents(link, written, write))
-            continue;
-        previous = link->array;
-        bytes += min64(distinct_bytes(previous), store->bytes);
-    }
-    return bytes;
+    free((void *)edges.items);
+    return done;
 }
 
 bool readers_detach(const cv_array *written, uint64_t write) {
-    const int64_t bytes = readers_need(written, write);
-    if (bytes == 0)
-        return true;
-    return bytes < written->storage->bytes ? detach_regions(written, write) : detach_whole(written);
+    survey found;
+    survey_take(&found, written, write);
+    if (call_failed() || found.count == 0)
+        return !call_failed();
+    if (found.count > MOST_REGIONS || found.bytes >= written->storage->bytes)
+        return stretch_detach(written);
+    /* A reader may go while a copy is made. */
+    for (int i = 0; i < found.count; i++)
+        if (!(found.regions[i] = array_view(found.regions[i])))
+            return false;
+    for (int i = 0; i < found.count; i++)
+        if (!region_detach(written, found.regions[i]))
+            return false;
+    return true;
 }
+
+/* ---- Exchanging the contents ---- */
 
 /* Gives an edge a handle that nothing else holds beyond this call. */
 static bool edge_own_handle(edge *link) {
+    if (link->array->references == 1)
+        return true;
     cv_array *own = array_retain(array_view(link->array));
     if (!own)
         return false;
@@ -129,25 +225,34 @@ static bool edge_own_handle(edge *link) {
     return true;
 }
 
-bool readers_exchange(storage *store, storage *fresh) {
-    /* Everything that can fail comes before the first change. */
+bool readers_prepare_exchange(storage *store) {
     for (edge *link = store->readers; link; link = link->next)
         if (!edge_own_handle(link))
             return false;
+    return true;
+}
+
+void readers_exchange(storage *store, storage *fresh) {
     for (edge *link = store->readers; link; link = link->next)
         view_move(link->array, fresh);
     char *data = fresh->data;
     fresh->data = store->data;
     fresh->pending = store->pending;
     fresh->readers = store->readers;
-    if (fresh->pending)
+    fresh->index = store->index;
+    if (fresh->pending) {
         fresh->pending->storage = fresh;
+        backlog_leave(fresh->pending, QUEUE_OWED);
+    }
     if (fresh->readers)
         fresh->readers->link = &fresh->readers;
+    fresh->exposed = store->exposed;
+    fresh->family = store->family;
     store->data = data;
     store->pending = NULL;
     store->readers = NULL;
-    return true;
+    store->index = NULL;
+    store->family = 0;
 }
 
 bool array_unshare(cv_array *x) {

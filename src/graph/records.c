@@ -1,6 +1,6 @@
 #include "graph/records.h"
 
-#include "graph/array.h"
+#include "graph/node.h"
 
 #include <stdlib.h>
 
@@ -22,7 +22,7 @@ static struct {
 } pools[] = {
     [RECORD_HANDLE] = {.bytes = sizeof(cv_array)},
     [RECORD_STORAGE] = {.bytes = sizeof(storage)},
-    [RECORD_EXPRESSION] = {.bytes = sizeof(expression)},
+    [RECORD_NODE] = {.bytes = sizeof(graph_node)},
 };
 
 void *record_allocate(record_kind kind) {

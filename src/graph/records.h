@@ -1,11 +1,11 @@
-/* Host memory for handles, storage and expressions. An operation makes one of each, and a collector
+/* Host memory for handles, storage and nodes. An operation makes one of each, and a collector
  * frees them by the hundred, which is more than malloc() keeps at hand; so freed ones are kept. */
 #ifndef GRAPH_RECORDS_H
 #define GRAPH_RECORDS_H
 
 #include "core/call.h"
 
-typedef enum record_kind { RECORD_HANDLE, RECORD_STORAGE, RECORD_EXPRESSION } record_kind;
+typedef enum record_kind { RECORD_HANDLE, RECORD_STORAGE, RECORD_NODE } record_kind;
 
 /* Uninitialised. It comes from malloc(), so free() may take it too. */
 void *record_allocate(record_kind kind);

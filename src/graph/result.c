@@ -1,5 +1,5 @@
 /* Handing results to the caller. */
-#include "graph/expression.h"
+#include "graph/node.h"
 
 #include "platform/platform.h"
 
@@ -27,21 +27,46 @@ static cv_array *result_prepare(const cv_array *x) {
         x = array_clone(x, CV_ROW_MAJOR);
     else if (!x->temporary)
         x = array_view(x);
-    if (x && array_is_pending(x) && (x->storage->pending->reads_borrowed || !fusion_enabled()))
-        return array_stored(x);
     return (cv_array *)x;
 }
 
+static bool is_new_and_owed(const cv_array *x) {
+    return array_is_pending(x) && !x->storage->exposed && x->storage->pending->owed;
+}
+
+static bool results_settle(const cv_array *const *results, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        if (array_is_pending(results[i]) &&
+            (results[i]->storage->pending->reads_borrowed || !fusion_enabled()))
+            return arrays_evaluate(results, count);
+    if (count == 2 && is_new_and_owed(results[0]) && is_new_and_owed(results[1]) &&
+        results[0]->storage != results[1]->storage) {
+        results[0]->storage->pending->partner = results[1]->storage->pending;
+        results[1]->storage->pending->partner = results[0]->storage->pending;
+    }
+    return true;
+}
+
+static cv_array *result_expose(const cv_array *x) {
+    storage *store = x->storage;
+    if (store && store->pending && !store->exposed)
+        backlog_enter(store->pending);
+    if (store)
+        store->exposed = true;
+    return array_retain(x);
+}
+
 cv_status call_return_all(cv_array **const *results, const cv_array *const *arrays, int64_t count) {
-    cv_array *few[4];
-    cv_array **prepared =
+    const cv_array *few[4];
+    const cv_array **prepared =
         count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(cv_array *));
     int64_t ready = 0;
     while (ready < count && !call_failed() && require(results[ready], "result") &&
            (prepared[ready] = result_prepare(arrays[ready])))
         ready++;
-    for (int64_t i = 0; ready == count && i < count; i++)
-        *results[i] = array_retain(prepared[i]);
+    const bool whole = ready == count && results_settle(prepared, count);
+    for (int64_t i = 0; whole && i < count; i++)
+        *results[i] = result_expose(prepared[i]);
     return call_end();
 }
 

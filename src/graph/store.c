@@ -1,12 +1,33 @@
 /* Getting values into memory: on their own device, on another, or on the host. */
-#include "graph/expression.h"
+#include "graph/evaluation.h"
 
 #include <string.h>
 
+static bool any_is_written_elsewhere(storage *const *stores, int64_t count) {
+    for (int64_t i = 0; lock_has_paused_calls() && i < count; i++)
+        if (usage_is_written_elsewhere(&stores[i]->usage))
+            return true;
+    return false;
+}
+
+bool arrays_evaluate(const cv_array *const *arrays, int64_t count) {
+    storage *few[8];
+    storage **stores = count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(storage *));
+    int64_t backed = 0;
+    for (int64_t i = 0; stores && i < count; i++)
+        if (arrays[i]->storage)
+            stores[backed++] = arrays[i]->storage;
+    if (!stores || !storages_evaluate(stores, backed))
+        return false;
+    while (any_is_written_elsewhere(stores, backed))
+        usage_wait_to_read();
+    for (int64_t i = 0; i < backed; i++)
+        usage_mark(&stores[i]->usage);
+    return true;
+}
+
 cv_array *array_stored(const cv_array *x) {
-    if (x && x->form != FORM_STORED)
-        x = array_clone(x, CV_ROW_MAJOR);
-    return x && storage_evaluate(x->storage) ? (cv_array *)x : NULL;
+    return (x = array_backed(x)) && arrays_evaluate(&x, 1) ? (cv_array *)x : NULL;
 }
 
 cv_array *array_packed(const cv_array *x, cv_order order) {

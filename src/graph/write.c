@@ -1,19 +1,12 @@
-/* Writing into arrays that exist. */
+/* Writing into arrays that exist.
+ *
+ * A write claims its destinations, which keeps other calls from them until this one ends. Waiting for
+ * another call gives up the claims, so a write that has waited starts again. */
 #include "graph/readers.h"
 
 #include <string.h>
 
-/* The task's shape is the target's, to which the value broadcasts. */
-static bool write_lower(task *work, const cv_array *target, const cv_array *value) {
-    if (!array_same_shape(value, target))
-        value = array_expand(value, target->shape, target->ndim);
-    return value && task_lower(work, &value, &target, 1);
-}
-
-bool array_fill(const cv_array *target, const cv_array *value) {
-    task work;
-    return write_lower(&work, target, value) && task_run(&work, target->device);
-}
+/* ---- Checks ---- */
 
 static bool destination_check(const cv_array *destination) {
     if (!require(destination, "destination"))
@@ -33,6 +26,8 @@ static bool destination_check(const cv_array *destination) {
 
 /* Checks shapes and names. A source may have more axes, if those at the front have extent 1. */
 static const cv_array *source_fit(const cv_array *value, const cv_array *destination) {
+    if (!require(value, "source"))
+        return NULL;
     int extra = 0;
     while (value->ndim - extra > destination->ndim && value->shape[extra] == 1)
         extra++;
@@ -58,6 +53,39 @@ static const cv_array *source_fit(const cv_array *value, const cv_array *destina
                : NULL;
 }
 
+static const cv_array *source_convert(const cv_array *value, const cv_array *destination) {
+    device *where = destination->device;
+    return array_operand(!value || array_is_weak(value) ? value : array_moved(value, where),
+                         destination->dtype, where);
+}
+
+/* ---- Claims ---- */
+
+/* Only a call that has found it beneath a pending array can know of memory that is not exposed. */
+static void destinations_claim(const cv_array *const *destinations, int count) {
+    enum { PATIENCE = 4 };
+    for (int i = 0, waits = 0; lock_has_paused_calls() && i < count; i++) {
+        const storage *store = destinations[i]->storage;
+        if (!usage_is_shared(&store->usage) && !usage_is_written_elsewhere(&store->usage))
+            continue;
+        if (store->exposed)
+            usage_wait_to_write(++waits > PATIENCE);
+        else
+            lock_wait();
+        i = -1;
+    }
+    for (int i = 0; i < count; i++)
+        if (destinations[i]->storage->exposed)
+            usage_mark_written(&destinations[i]->storage->usage);
+}
+
+static bool claims_hold(const cv_array *const *destinations, int count) {
+    for (int i = 0; i < count; i++)
+        if (destinations[i]->storage->exposed && !usage_is_written_here(&destinations[i]->storage->usage))
+            return false;
+    return true;
+}
+
 /* Whether the write may leave the old block to its readers, and take a new one. */
 static bool can_replace(const cv_array *destination) {
     const storage *store = destination->storage;
@@ -65,36 +93,141 @@ static bool can_replace(const cv_array *destination) {
            array_size(destination) * dtype_size(destination->dtype) == store->bytes;
 }
 
-/* The destination's layout over a new block. */
-static const cv_array *replacement(const cv_array *destination) {
-    const storage *store = destination->storage;
+/* Stores the destinations, but with `replaces` not those that can be replaced, and then their small
+ * readers. False with no failure if the claims are lost. */
+static bool destinations_settle(const cv_array *const *destinations, int count, uint64_t write,
+                                bool replaces) {
+    storage_list list = {0};
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < count && !call_failed(); i++) {
+            const cv_array *x = destinations[i];
+            if (round == 0 && array_is_pending(x) && !(replaces && can_replace(x)))
+                storage_list_add(&list, x->storage);
+            else if (round == 1 && !array_is_pending(x))
+                readers_list_small(&list, x, write);
+        }
+        if (!list.items)
+            continue;
+        const bool stored = !call_failed() && storages_evaluate(list.items, list.count);
+        storage_list_clear(&list);
+        if (!stored || !claims_hold(destinations, count))
+            return false;
+    }
+    return !call_failed();
+}
+
+/* The same, and then no reader that outlives the write reads them. */
+static bool destinations_free(const cv_array *const *destinations, int count, uint64_t write) {
+    if (!destinations_settle(destinations, count, write, false))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (array_size(destinations[i]) > 0 && !readers_detach(destinations[i], write))
+            return false;
+    return true;
+}
+
+bool arrays_open(const cv_array *const *written, int written_count, const cv_array *const *read,
+                 int read_count) {
+    while (!call_failed()) {
+        destinations_claim(written, written_count);
+        if (destinations_free(written, written_count, serial_next()) &&
+            arrays_evaluate(read, read_count) && claims_hold(written, written_count))
+            return true;
+    }
+    return false;
+}
+
+bool array_make_writable(const cv_array *x) { return x && arrays_open(&x, 1, NULL, 0); }
+
+/* ---- Assignment ---- */
+
+typedef struct writes {
+    const cv_array **destinations, **values;
+    const cv_array **targets; /* each destination, or its layout over a new block */
+    int *places;              /* of the targets, in the snapshot */
+    int count;
+    const cv_array *moved;
+} writes;
+
+static bool target_replace(const writes *all, int i) {
+    const storage *store = all->destinations[i]->storage;
     const cv_array *block = array_new(&store->bytes, 1, CV_UINT8, CV_ROW_MAJOR, store->device);
-    return block ? array_transplant(destination, block->storage) : NULL;
+    all->targets[i] = block ? array_transplant(all->destinations[i], block->storage) : NULL;
+    return all->targets[i] != NULL;
 }
 
-static bool write_replacing(const cv_array *destination, const cv_array *value) {
-    const cv_array *target = replacement(destination);
-    return target && array_fill(target, value) &&
-           readers_exchange(destination->storage, target->storage);
+static bool targets_choose(const writes *all, uint64_t write) {
+    for (int i = 0; i < all->count; i++) {
+        const cv_array *x = all->targets[i] = all->destinations[i];
+        const bool replaces = can_replace(x) && (array_is_pending(x) || readers_need_all(x, write));
+        if (!(replaces ? target_replace(all, i) : readers_detach(x, write)))
+            return false;
+    }
+    return true;
 }
 
-static bool write_in_place(const cv_array *destination, const cv_array *value) {
-    device *where = destination->device;
-    task work;
-    if (!write_lower(&work, destination, value))
-        return false;
-    if (!task_has_hazard(&work))
-        return task_run(&work, where);
-    const bool replaces = can_replace(destination);
-    const cv_array *staged = replaces ? replacement(destination)
-                                      : array_new(destination->shape, destination->ndim,
-                                                  destination->dtype, CV_ROW_MAJOR, where);
-    if (!staged)
-        return false;
-    operand_describe(&work.outputs[0], staged, work.ndim);
-    return task_run(&work, where) &&
-           (replaces ? readers_exchange(destination->storage, staged->storage)
-                     : array_fill(destination, staged));
+/* Computes the values into memory of their own. */
+static bool values_stage(const writes *all) {
+    for (int i = 0; i < all->count; i++)
+        if (all->values[i]->storage && !(all->values[i] = array_clone(all->values[i], CV_ROW_MAJOR)))
+            return false;
+    return arrays_evaluate(all->values, all->count);
+}
+
+typedef enum outcome { OUTCOME_DONE, OUTCOME_RETARGETED, OUTCOME_AGAIN } outcome;
+
+/* `places` now tells which targets are endangered. */
+static outcome hazards_avoid(const writes *all) {
+    for (int i = 0; i < all->count; i++) {
+        if (all->places[i] && !can_replace(all->destinations[i])) {
+            values_stage(all);
+            return OUTCOME_AGAIN;
+        }
+    }
+    for (int i = 0; i < all->count; i++)
+        if (all->places[i] && !target_replace(all, i))
+            return OUTCOME_AGAIN;
+    return OUTCOME_RETARGETED;
+}
+
+static outcome targets_write(const writes *all) {
+    for (int i = 0; i < all->count; i++)
+        if (all->targets[i] != all->destinations[i] &&
+            !readers_prepare_exchange(all->destinations[i]->storage))
+            return OUTCOME_AGAIN;
+    evaluation *work = evaluation_begin(all->targets[0]->device);
+    for (int i = 0; work && i < all->count; i++)
+        all->places[i] = evaluation_write(work, all->targets[i], all->values[i]);
+    const bool planned = evaluation_plan(work), hazards = planned && evaluation_has_hazards(work);
+    for (int i = 0; hazards && i < all->count; i++)
+        all->places[i] = work->entries[all->places[i]].endangered;
+    const bool done = planned && !hazards && evaluation_run(work, NULL, NULL);
+    if (evaluation_end(work) && !call_failed())
+        usage_wait_to_read();
+    if (hazards)
+        return hazards_avoid(all);
+    for (int i = 0; done && i < all->count; i++)
+        if (all->targets[i] != all->destinations[i])
+            readers_exchange(all->destinations[i]->storage, all->targets[i]->storage);
+    return done ? OUTCOME_DONE : OUTCOME_AGAIN;
+}
+
+static bool writes_run(const writes *all) {
+    while (!call_failed()) {
+        destinations_claim(all->destinations, all->count);
+        const uint64_t write = serial_next();
+        for (int i = 0; i < all->count; i++)
+            readers_spend(all->values[i], all->moved, write);
+        if (!destinations_settle(all->destinations, all->count, write, true) ||
+            !targets_choose(all, write))
+            continue;
+        outcome result = OUTCOME_RETARGETED;
+        while (result == OUTCOME_RETARGETED)
+            result = targets_write(all);
+        if (result == OUTCOME_DONE)
+            return true;
+    }
+    return false;
 }
 
 static bool copies_across(const cv_array *destination, const cv_array *value) {
@@ -105,71 +238,108 @@ static bool copies_across(const cv_array *destination, const cv_array *value) {
 }
 
 bool array_assign(const cv_array *destination, const cv_array *value, const cv_array *moved) {
-    if (!destination_check(destination) || !require(value, "source") ||
-        !(value = source_fit(value, destination)))
+    if (!destination_check(destination) || !(value = source_fit(value, destination)))
         return false;
-    device *where = destination->device;
     if (copies_across(destination, value))
-        return array_stored(value) && array_make_writable(destination) &&
-               device_copy(where, array_data(destination), value->device, array_data(value),
-                           array_size(value) * dtype_size(value->dtype));
-    value = array_operand(array_is_weak(value) ? value : array_moved(value, where),
-                          destination->dtype, where);
-    if (!value || array_size(destination) == 0)
-        return value != NULL;
-
-    storage *store = destination->storage;
-    const uint64_t write = serial_next();
-    readers_spend(value, moved, write);
-    if (can_replace(destination) &&
-        (store->pending || readers_need(destination, write) >= store->bytes))
-        return write_replacing(destination, value);
-    return storage_evaluate(store) && readers_detach(destination, write) &&
-           write_in_place(destination, value);
+        return array_stored(value) && arrays_open(&destination, 1, &value, 1) &&
+               device_copy(destination->device, array_data(destination), value->device,
+                           array_data(value), array_size(value) * dtype_size(value->dtype));
+    const cv_array *target = NULL;
+    int place = 0;
+    return (value = source_convert(value, destination)) &&
+           (array_size(destination) == 0 ||
+            writes_run(&(writes){&destination, &value, &target, &place, 1, moved}));
 }
 
-bool array_make_writable(const cv_array *x) {
-    return x && storage_evaluate(x->storage) && readers_detach(x, serial_next());
-}
-
-static bool scatter_lower(task *work, const cv_array *span, const cv_array *offsets,
-                          const cv_array *value) {
-    if (!offsets || !value || !task_lower(work, (const cv_array *[]){offsets, value}, NULL, 2))
-        return false;
-    const uint8_t offset = work->results[0];
-    work->results[0] = work->results[1];
-    work->results[1] = offset;
-    work->outputs[0] =
-        (operand){.data = array_data(span), .reach = span->shape[0], .dtype = span->dtype};
-    work->outputs[1].dtype = offsets->dtype;
+static bool destinations_are_apart(const cv_array *const *destinations, int count) {
+    for (int i = 1; i < count; i++) {
+        if (destinations[i]->device != destinations[0]->device)
+            return fail(CV_DEVICE_ERROR, "the destinations are on different devices, %s and %s",
+                        destinations[0]->device->label, destinations[i]->device->label);
+        for (int j = 0; j < i; j++)
+            if (arrays_overlap(destinations[i], destinations[j]))
+                return fail(CV_INVALID_ARGUMENT, "two destinations overlap");
+    }
     return true;
+}
+
+bool array_assign_all(const cv_array *const *destinations, const cv_array *const *values, int count) {
+    const cv_array **lists = call_scratch(3 * (int64_t)count, sizeof(cv_array *));
+    int *places = call_scratch(count, sizeof *places);
+    if (!lists || !places)
+        return false;
+    writes all = {lists, lists + count, lists + 2 * (ptrdiff_t)count, places};
+    for (int i = 0; i < count; i++)
+        if (!destination_check(destinations[i]) || !(all.values[i] = source_fit(values[i], destinations[i])))
+            return false;
+    if (!destinations_are_apart(destinations, count))
+        return false;
+    for (int i = 0; i < count; i++) {
+        if (!(all.values[all.count] = source_convert(all.values[i], destinations[i])))
+            return false;
+        all.destinations[all.count] = destinations[i];
+        all.count += array_size(destinations[i]) > 0;
+    }
+    return all.count == 0 || writes_run(&all);
+}
+
+bool array_assign_unchecked(const cv_array *destination, const cv_array *value, void *stream) {
+    evaluation *work = array_folds_stored(value) ? evaluation_begin(destination->device) : NULL;
+    if (work) {
+        work->needs_kernel = true;
+        work->stream = stream;
+        evaluation_write(work, destination, value);
+    }
+    const bool done = evaluation_plan(work) && evaluation_run(work, NULL, NULL);
+    evaluation_end(work);
+    return done;
+}
+
+/* ---- Scatters ---- */
+
+typedef struct scatter {
+    const cv_array *destination, *span;
+    write_mode mode;
+    bool done;
+} scatter;
+
+static bool scatter_finish(void *context, task *work, device *where) {
+    scatter *self = context;
+    operand *output = &work->outputs[0];
+    if (!claims_hold(&self->destination, 1))
+        return true;
+    output->data = array_data(self->span);
+    output->reach = self->span->shape[0];
+    work->mode = self->mode;
+    for (const operand *x = work->inputs; x < work->inputs + work->input_count; x++)
+        if (x->data && operands_clash(work, x, x->data, output, output->data))
+            return true;
+    return self->done = task_run(work, where);
 }
 
 bool array_scatter(const cv_array *destination, const cv_array *offsets, const cv_array *value,
                    bool accumulate) {
-    if (!destination_check(destination) || !offsets || !require(value, "source") ||
-        !(value = source_fit(value, offsets)))
+    if (!destination_check(destination) || !offsets)
         return false;
-    device *where = destination->device;
-    value = array_operand(array_is_weak(value) ? value : array_moved(value, where),
-                          destination->dtype, where);
-    offsets = array_operand(offsets, offsets->dtype, where);
-    const cv_array *span = array_span(array_stored(destination));
-    if (!value || !offsets || !span)
-        return false;
-    if (array_size(offsets) == 0 || array_size(destination) == 0)
-        return true;
-
-    const uint64_t write = serial_next();
-    readers_spend(offsets, NULL, write);
-    readers_spend(value, NULL, write);
-    task work;
-    if (!readers_detach(destination, write) || !scatter_lower(&work, span, offsets, value))
-        return false;
-    if (task_has_hazard(&work) &&
-        !scatter_lower(&work, span, array_stored(array_clone(offsets, CV_ROW_MAJOR)),
-                       array_stored(array_clone(value, CV_ROW_MAJOR))))
-        return false;
-    work.mode = accumulate ? WRITE_SCATTER_ADD : WRITE_SCATTER;
-    return task_run(&work, where);
+    const cv_array *values[] = {source_convert(source_fit(value, offsets), destination),
+                                array_operand(offsets, offsets->dtype, destination->device)};
+    scatter job = {destination, array_span(destination),
+                   accumulate ? WRITE_SCATTER_ADD : WRITE_SCATTER,
+                   array_size(offsets) == 0 || array_size(destination) == 0};
+    while (!job.done && values[0] && values[1] && !call_failed()) {
+        destinations_claim(&destination, 1);
+        const uint64_t write = serial_next();
+        readers_spend(values[1], NULL, write);
+        readers_spend(values[0], NULL, write);
+        if (!destinations_free(&destination, 1, write) ||
+            !sink_run(values[1], values, NULL, 2, scatter_finish, &job) || job.done ||
+            !claims_hold(&destination, 1))
+            continue;
+        /* They read what it writes. */
+        for (int i = 0; i < 2; i++)
+            values[i] = array_clone(values[i], CV_ROW_MAJOR);
+        if (values[0] && values[1])
+            arrays_evaluate(values, 2);
+    }
+    return job.done && !call_failed();
 }

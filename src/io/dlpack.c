@@ -17,7 +17,7 @@ static uint8_t dlpack_code(cv_dtype dtype) {
 /* Before memory changes hands for good: its new user's streams are not ordered with the old one's.
  * A deleter has nobody to report to, and at exit the driver may be gone. */
 static void wait_quietly(device *where) {
-    if (device_is_gpu(where) && !where->backend->sync(where))
+    if (device_is_gpu(where) && !device_sync(where))
         call_recover();
 }
 
@@ -65,7 +65,7 @@ static loan *loan_begin(const cv_array *x, bool copy, void *stream) {
         return NULL;
     device *where = view->device;
     bool other_stream = stream && device_is_gpu(where);
-    if (other_stream && !where->backend->order(where, stream, true))
+    if (other_stream && !device_order(where, stream, true))
         return NULL;
     loan *lent = host_allocate(sizeof *lent);
     if (!lent)

@@ -60,7 +60,7 @@ static bool save(const char *path, const cv_array *x) {
         return false;
     text header = {0};
     header_print(&header, x);
-    bool saved = !call_failed() && file_write(path, &header, x);
+    bool saved = !call_failed() && UNLOCKED(file_write(path, &header, x));
     free(header.bytes);
     return saved;
 }
@@ -229,9 +229,11 @@ static void elements_normalise(char *data, int64_t bytes, cv_dtype dtype, bool b
 static cv_array *file_read(FILE *file, const char *path, device *where) {
     header parsed = {0};
     cv_dtype dtype;
+    lock_pause();
     int64_t size = file_size(file);
     int64_t used =
         size < 0 ? file_fail(path, "this is not a regular file") : header_read(&parsed, file, path);
+    lock_resume();
     device *cpu = device_get(CV_DEVICE_CPU);
     if (used == 0 || !cpu || !type_find(&dtype, parsed.type, path) ||
         !size_check(&parsed, dtype, size - used, path))
@@ -239,9 +241,14 @@ static cv_array *file_read(FILE *file, const char *path, device *where) {
     cv_array *x = array_new(parsed.shape, parsed.ndim, dtype,
                             parsed.column_major ? CV_COLUMN_MAJOR : CV_ROW_MAJOR, cpu);
     int64_t bytes = x ? array_size(x) * dtype_size(dtype) : 0;
-    if (!x || !bytes_read(array_data(x), bytes, file, path))
+    if (!x)
         return NULL;
-    elements_normalise(array_data(x), bytes, dtype, parsed.type[0] == '>');
+    lock_pause();
+    if (bytes_read(array_data(x), bytes, file, path))
+        elements_normalise(array_data(x), bytes, dtype, parsed.type[0] == '>');
+    lock_resume();
+    if (call_failed())
+        return NULL;
     if (parsed.column_major)
         return array_reversed_axes(array_moved(array_reversed_axes(x), where));
     return array_moved(x, where);
@@ -250,9 +257,11 @@ static cv_array *file_read(FILE *file, const char *path, device *where) {
 cv_status cv_load(cv_array **result, const char *path, cv_device id) {
     call_begin(__func__);
     device *where = require(path, "path") ? device_get(id) : NULL;
+    lock_pause();
     FILE *file = where ? file_open(path, "rb") : NULL;
     if (where && !file)
         file_fail(path, strerror(errno));
+    lock_resume();
     if (!file)
         return call_end();
     cv_array *x = file_read(file, path, where);

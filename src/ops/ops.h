@@ -51,8 +51,6 @@ cv_status call_return_list(cv_array **results, const cv_array *const *arrays, in
 
 /* ---- Sets of axes, and counting along them ---- */
 
-static inline uint32_t axis_bit(int axis) { return UINT32_C(1) << axis; }
-static inline uint32_t all_axes(int ndim) { return (uint32_t)((UINT64_C(1) << ndim) - 1); }
 /* The product of their extents. */
 int64_t axes_size(const cv_array *x, uint32_t axes);
 /* int32 if it holds `largest`, else int64. */
@@ -115,14 +113,12 @@ cv_array *array_eye(int64_t rows, int64_t columns, int64_t offset, cv_dtype dtyp
 cv_array *array_triangle(const cv_array *x, int64_t offset, bool upper);
 /* `shifts` has an entry, of any size or sign, for each of x's axes. */
 cv_array *array_roll(const cv_array *x, const int64_t *shifts);
-/* The same for an array that is not empty, and never into memory of its own. */
-cv_array *array_roll_pending(const cv_array *x, const int64_t *shifts);
 /* So have `before` and `after`; a negative width crops. A NULL `value` is 0. This checks the
  * widths.
  */
 cv_array *array_pad(const cv_array *x, const int64_t *before, const int64_t *after,
                     cv_pad_mode mode, const cv_array *value);
-/* Stored. This checks the shapes, and promotes. */
+/* This checks the shapes, and promotes. */
 cv_array *array_cat(const cv_array *const *arrays, int64_t count, int axis);
 /* x[..., positions, ...] along `axis`. `positions` are int32 or int64, in range, and have x's
  * number of axes; the result has their shape, and on the other axes they are no longer than x. */

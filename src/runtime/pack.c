@@ -1,5 +1,5 @@
 /* The exports for kernel packs. */
-#include "core/call.h"
+#include "graph/array.h"
 
 #ifdef CUDAVEC_WITH_CUDA
 #include "cuda/pack.h"

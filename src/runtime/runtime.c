@@ -1,12 +1,15 @@
-/* The exports for devices, dependencies, memory and counters. */
+/* The exports for errors, devices, dependencies, memory and counters. */
 #include "core/cache.h"
 #include "core/dependency.h"
 #include "graph/graph.h"
-#include "graph/records.h"
 
 #include <string.h>
 
 const char *cv_version(void) { return CUDAVEC_VERSION; }
+
+const char *cv_last_error(void) { return call_last_error(); }
+
+void cv_clear_error(void) { call_last_error()[0] = '\0'; }
 
 /* ---- Devices ---- */
 
@@ -61,7 +64,7 @@ cv_status cv_device_name(const char **name, cv_device id) {
 static void property_read(int64_t *value, device *where, cv_property property) {
     switch (property) {
     case CV_PROPERTY_TOTAL_MEMORY: *value = where->total_memory; break;
-    case CV_PROPERTY_FREE_MEMORY: where->backend->free_memory(where, value); break;
+    case CV_PROPERTY_FREE_MEMORY: device_free_memory(where, value); break;
     case CV_PROPERTY_PROCESSORS: *value = where->processors; break;
     case CV_PROPERTY_COMPUTE_CAPABILITY: *value = where->capability; break;
     default: fail(CV_INVALID_ARGUMENT, "%d is not a property", (int)property);
@@ -79,8 +82,8 @@ cv_status cv_device_property(int64_t *value, cv_device id, cv_property property)
 cv_status cv_sync(cv_device id) {
     call_begin(__func__);
     device *where = device_get(id);
-    if (where)
-        where->backend->sync(where);
+    if (where && graph_complete(where))
+        device_sync(where);
     return call_end();
 }
 
@@ -88,7 +91,7 @@ static cv_status streams_order(const char *name, cv_device id, void *stream, boo
     call_begin(name);
     device *where = device_get(id);
     if (where)
-        where->backend->order(where, stream, signal);
+        device_order(where, stream, signal);
     return call_end();
 }
 
@@ -119,6 +122,13 @@ cv_status cv_dependency_path(const char **path, const char *name) {
     const char *found = require(path, "path") && require(name, "name") ? path_by_name(name) : NULL;
     if (found)
         *path = found;
+    return call_end();
+}
+
+cv_status cv_add_dependency_folder(const char *path) {
+    call_begin(__func__);
+    if (require(path, "path"))
+        dependency_add_folder(path);
     return call_end();
 }
 
@@ -182,9 +192,9 @@ cv_status cv_set_memory_limit(cv_device id, int64_t bytes) {
 cv_status cv_trim_memory(cv_device id) {
     call_begin(__func__);
     device *where = device_get(id);
+    graph_trim(where);
     if (where)
-        where->backend->trim(where);
-    records_trim();
+        device_trim(where);
     return call_end();
 }
 
@@ -212,7 +222,8 @@ int64_t cv_read_counter(cv_counter counter) {
 
 cv_status cv_shutdown(void) {
     call_begin(__func__);
+    lock_exclude();
     devices_shutdown();
-    records_trim();
+    graph_trim(NULL);
     return call_end();
 }

@@ -61,8 +61,8 @@ struct line_engine {
 
 extern const line_engine lines_f32, lines_f64, lines_f32_wide, lines_f64_wide;
 
-/* The plan lasts until line_plans_limit(), which releases those unused for longest. */
-const line_plan *line_plan_get(const line_engine *engine, int64_t length, fourier_kind kind);
-void line_plans_limit(void);
+/* A call has the plan to itself until it gives it back, which releases those unused for longest. */
+const line_plan *line_plan_take(const line_engine *engine, int64_t length, fourier_kind kind);
+void line_plan_give(const line_plan *plan);
 
 #endif

@@ -53,7 +53,9 @@ static kept_plan *plan_make(line_plan plan) {
     plan.chirp = chirp ? tables + state : NULL;
     plan.filter = filter ? tables + state + chirp : NULL;
     plan.turns = turns ? tables + state + chirp + filter : NULL;
+    lock_pause();
     engine->prepare(&plan, scratch);
+    lock_resume();
     free(scratch);
     *made = (kept_plan){plan, bytes, NULL};
     return made;
@@ -76,19 +78,20 @@ static void plans_release(kept_plan **link) {
         *link = it->older;
 }
 
-const line_plan *line_plan_get(const line_engine *engine, int64_t length, fourier_kind kind) {
+const line_plan *line_plan_take(const line_engine *engine, int64_t length, fourier_kind kind) {
     const bool paired = kind >= FOURIER_FROM_REAL && length % 2 == 0;
     const line_plan wanted = {engine, length, kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL,
                               paired, .points = paired ? length / 2 : length};
     kept_plan *found = plan_take(&wanted);
-    if (!found && !(found = plan_make(wanted)))
-        return NULL;
-    found->older = latest;
-    latest = found;
-    return &found->plan;
+    if (!found)
+        found = plan_make(wanted);
+    return found ? &found->plan : NULL;
 }
 
-void line_plans_limit(void) {
+void line_plan_give(const line_plan *plan) {
+    kept_plan *given = (kept_plan *)(void *)plan;
+    given->older = latest;
+    latest = given;
     kept_plan **link = &latest;
     size_t bytes = 0;
     for (int count = 0; *link && count < MOST_PLANS; count++, link = &(*link)->older)

@@ -2,8 +2,6 @@
 #include "cpu/cpu.h"
 #include "cpu/fourier/fourier.h"
 
-#include <inttypes.h>
-
 enum {
     LONGEST_WIDE = 1 << 18, /* lanes multiply the size of the plan and of the buffers */
     BUNDLE_BYTES = 1 << 20, /* of cache, for a bundle of several groups */
@@ -28,8 +26,8 @@ static bool sweep_run(device *self, sweep *s) {
     const int64_t most = s->inner > 1 ? min64(MOST_GROUPS, BUNDLE_BYTES / buffer_bytes) : 1;
     s->groups = (int)max64(1, min64(most, groups / workers));
     const int64_t bytes = buffer_bytes * (s->groups + 1) * workers;
-    if (!(s->buffers = cpu_allocate(self, bytes)))
-        return fail(CV_OUT_OF_MEMORY, "out of host memory for %" PRId64 " bytes", bytes);
+    if (!(s->buffers = cpu_working_memory(bytes)))
+        return false;
     cpu_parallel(engine->bundle_job, s, divide_up(groups, s->groups), workers);
     cpu_release(self, s->buffers, bytes);
     return true;
@@ -64,14 +62,14 @@ static bool axis_transform(device *self, const fourier *work, int axis, void *to
         s.lines *= d != axis ? frequencies(work, d) : 1;
         s.inner *= d > axis ? frequencies(work, d) : 1;
     }
-    if (!(s.plan = line_plan_get(engine_choose(work->dtype, length, s.lines), length, kind)))
+    if (!(s.plan = line_plan_take(engine_choose(work->dtype, length, s.lines), length, kind)))
         return false;
     s.from = kind == FOURIER_FROM_REAL ? real_side(from, s.plan, s.inner)
                                        : complex_side(from, entries, s.inner);
     s.to = kind == FOURIER_TO_REAL ? real_side(to, s.plan, s.inner)
                                    : complex_side(to, entries, s.inner);
     bool done = sweep_run(self, &s);
-    line_plans_limit();
+    line_plan_give(s.plan);
     return done;
 }
 

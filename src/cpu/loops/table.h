@@ -29,6 +29,7 @@ enum { CORRELATION_BYTES = 256 };
     [CLASS_##class] = {{prefix##_lt_##class##_i32, prefix##_lt_##class##_i64}, \
                        {prefix##_gt_##class##_i32, prefix##_gt_##class##_i64}},
 
+#define PAIRS(class, prefix) [CLASS_##class] = {prefix##_add_##class, prefix##_mul_##class},
 #define SCREENINGS(class, prefix) [CLASS_##class] = {prefix##_lt_##class, prefix##_gt_##class},
 
 const loop_table LOOP_TABLE = {
@@ -36,6 +37,7 @@ const loop_table LOOP_TABLE = {
     .types = {EACH_NARROW_TYPE(NARROW_TYPE) EACH_FULL_TYPE(FULL_TYPE)},
     .counters = {[CLASS_i32] = count_32_bits, [CLASS_i64] = count_64_bits},
     .contests = {EACH_REAL(CONTESTS, contest)},
+    .pairs = {EACH_FLOAT(PAIRS, pairs) EACH_COMPLEX(PAIRS, pairs)},
     .screenings = {EACH_REAL(SCREENINGS, screen)},
     .correlations = {EACH_FLOAT(BY_CLASS, correlate) EACH_COMPLEX(BY_CLASS, correlate)},
     .count_flags = count_flags,

@@ -2,13 +2,23 @@
 #include "ops/ops.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 cv_status cv_eval(const cv_array *const *arrays, int64_t count) {
     call_begin(__func__);
     if (arrays_check(arrays, count, "arrays"))
-        for (int64_t i = 0; i < count; i++)
-            if (array_is_pending(arrays[i]) && !array_stored(arrays[i]))
-                break;
+        arrays_evaluate(arrays, count);
+    return call_end();
+}
+
+cv_status cv_explain(char **result, const cv_array *const *arrays, int64_t count) {
+    call_begin(__func__);
+    text out = {0};
+    if (require(result, "text") && arrays_check(arrays, count, "arrays") &&
+        arrays_explain(&out, arrays, (int)count))
+        *result = out.bytes;
+    else
+        free(out.bytes);
     return call_end();
 }
 
@@ -24,6 +34,17 @@ cv_status cv_assign_move(cv_array *destination, cv_array *source) {
     if (array_destination(destination, "destination") && require(source, "source") &&
         array_assign(destination, source, source))
         array_release(source);
+    return call_end();
+}
+
+cv_status cv_assign_all(cv_array *const *destinations, const cv_array *const *sources,
+                        int64_t count) {
+    enum { MOST_DESTINATIONS = 4096 };
+    call_begin(__func__);
+    const cv_array *const *targets = (const cv_array *const *)destinations;
+    if (list_check(targets, count, MOST_DESTINATIONS, "destinations") &&
+        arrays_check(targets, count, "destinations") && arrays_check(sources, count, "sources"))
+        array_assign_all(targets, sources, (int)count);
     return call_end();
 }
 
@@ -175,7 +196,7 @@ static bool address_check(const void *data, cv_dtype dtype, device *where) {
     if ((uintptr_t)data % (uintptr_t)alignment != 0)
         return fail(CV_INVALID_ARGUMENT, "data of type %s must be aligned to %" PRId64 " bytes",
                     dtype_name(dtype), alignment);
-    return where->backend->reaches(where, data) ||
+    return device_reaches(where, data) ||
            fail(CV_INVALID_ARGUMENT, "data is not memory that %s can use", where->label);
 }
 

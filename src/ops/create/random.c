@@ -22,13 +22,23 @@ typedef struct request {
     cv_dtype dtype;
     device *where;
     const axis_name *names;
+    uint64_t seed, first, end; /* its counters */
 } request;
+
+static int64_t request_size(const request *wanted) {
+    return shape_size(wanted->shape, (int)wanted->ndim);
+}
 
 static bool request_make(request *wanted, const int64_t *shape, int64_t ndim, cv_dtype dtype,
                          cv_dtype automatic, cv_device id) {
     bool valid = dtype_choose(&dtype, automatic) && shape_check(shape, ndim, dtype);
     *wanted = (request){shape, ndim, dtype, valid ? device_get(id) : NULL, NULL};
-    return wanted->where != NULL;
+    if (!wanted->where)
+        return false;
+    wanted->seed = stream_seed;
+    wanted->first = stream_next;
+    wanted->end = stream_next += (uint64_t)request_size(wanted) << dtype_is_complex(dtype);
+    return true;
 }
 
 static bool request_like(request *wanted, const cv_array *x, cv_dtype dtype) {
@@ -39,28 +49,22 @@ static bool request_like(request *wanted, const cv_array *x, cv_dtype dtype) {
     return true;
 }
 
-static int64_t request_size(const request *wanted) {
-    return shape_size(wanted->shape, (int)wanted->ndim);
-}
-
 static cv_array *draw(const request *wanted, operation op, cv_dtype dtype, int part) {
     int64_t size = request_size(wanted);
     cv_array *position =
         array_counter(wanted->shape, wanted->ndim, NULL, 0, CV_INT64, wanted->where);
-    const cv_array *operands[] = {position, weak_uint(stream_next + (uint64_t)(part * size)),
-                                  weak_uint(stream_seed)};
+    const cv_array *operands[] = {position, weak_uint(wanted->first + (uint64_t)(part * size)),
+                                  weak_uint(wanted->seed)};
     return call_failed() ? NULL : array_apply_in(op, dtype, operands);
 }
 
-/* Ends the call. The counters are taken only once nothing more can fail. */
+/* Ends the call. A failure gives the counters back, unless another thread has drawn since. */
 static cv_status draw_return(cv_array **result, const request *wanted, const cv_array *values) {
-    if (!values || !require(result, "result"))
-        return call_end();
     values = array_named(array_cast(values, wanted->dtype), wanted->names);
-    if (!fusion_enabled())
+    if (values && require(result, "result") && !fusion_enabled())
         values = array_stored(values);
-    if (values)
-        stream_next += (uint64_t)request_size(wanted) << dtype_is_complex(wanted->dtype);
+    if (call_failed() && stream_seed == wanted->seed && stream_next == wanted->end)
+        stream_next = wanted->first;
     return call_return(result, values);
 }
 

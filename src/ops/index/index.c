@@ -44,9 +44,9 @@ static int selection_place(const subscripted *chosen) {
     return chosen->arrays[0].axis;
 }
 
-/* Stores the view, and gives the offset in its span of each selected element. */
+/* The offset in the view's span of each selected element. */
 static cv_array *selection_offsets(subscripted *chosen) {
-    if (!(chosen->view = array_stored(chosen->view)))
+    if (!(chosen->view = array_backed(chosen->view)))
         return NULL;
     int64_t start;
     cv_dtype dtype = array_offsets(&start, chosen->view);
@@ -134,7 +134,7 @@ cv_status cv_index_assign(cv_array *x, const cv_subscript *subscripts, int64_t c
 
 /* ---- Along one axis ---- */
 
-/* For a stored x, and checked positions that broadcast to `shape`. */
+/* For an x with storage, and checked positions that broadcast to `shape`. */
 static cv_array *offsets_along(const cv_array *x, int axis, const int64_t *shape,
                                const cv_array *positions) {
     if (!x || !positions)
@@ -149,12 +149,12 @@ static cv_array *offsets_along(const cv_array *x, int axis, const int64_t *shape
 }
 
 cv_array *array_take_along(const cv_array *x, int axis, const cv_array *positions) {
-    x = positions ? array_stored(x) : NULL;
+    x = positions ? array_backed(x) : NULL;
     return x ? gather(x, offsets_along(x, axis, positions->shape, positions)) : NULL;
 }
 
 cv_array *array_take(const cv_array *x, int axis, const cv_array *positions) {
-    if (!positions || !(x = array_stored(x)))
+    if (!positions || !(x = array_backed(x)))
         return NULL;
     int64_t shape[CV_MAX_DIMS];
     memcpy(shape, x->shape, (size_t)x->ndim * sizeof *shape);
@@ -239,11 +239,10 @@ cv_status cv_scatter_assign(cv_array *x, int64_t axis, const cv_array *positions
         return call_end();
     for (int d = 0; source && d < source->ndim; d++)
         source = array_narrow(source, d, 0, positions->shape[d]);
-    cv_array *checked = positions_along(x, along, positions, origin);
-    cv_array *stored = checked ? array_stored(x) : NULL;
-    cv_array *offsets = offsets_along(stored, along, positions->shape, checked);
+    cv_array *offsets =
+        offsets_along(x, along, positions->shape, positions_along(x, along, positions, origin));
     if (offsets)
-        array_scatter(stored, offsets, source, accumulate);
+        array_scatter(x, offsets, source, accumulate);
     return call_end();
 }
 

@@ -29,7 +29,7 @@ cv_array *positions_bounded(const cv_array *positions, int64_t extent, cv_bounds
                   weak_int(-1));
 }
 
-/* Into array_span(x), for a stored x; negative where the position is. */
+/* Into array_span(x), for an x with storage; negative where the position is. */
 static cv_array *take_offsets(const cv_array *x, int axis, const cv_array *positions) {
     if (!x || !positions || !ndim_check(x->ndim - 1 + positions->ndim))
         return NULL;
@@ -51,7 +51,7 @@ static cv_array *take_offsets(const cv_array *x, int axis, const cv_array *posit
 
 cv_array *array_take_or(const cv_array *x, int axis, const cv_array *positions,
                         const cv_array *fill) {
-    x = array_stored(x);
+    x = array_backed(x);
     const cv_array *offsets = take_offsets(x, axis, positions);
     cv_array *values = offsets ? array_gather(array_span(x), offsets) : NULL;
     return fill ? apply3(OP_where, apply2(OP_lt, offsets, weak_int(0)), fill, values) : values;
@@ -59,7 +59,7 @@ cv_array *array_take_or(const cv_array *x, int axis, const cv_array *positions,
 
 bool array_put(const cv_array *x, int axis, const cv_array *positions, const cv_array *source,
                bool accumulate) {
-    x = array_stored(x);
+    x = array_backed(x);
     return array_scatter(x, take_offsets(x, axis, positions), source, accumulate);
 }
 

@@ -10,8 +10,7 @@ static const char NO_CONVERGENCE[] = "has eigenvalues that did not converge";
 bool small_eigen_run(device *where, const small_eigen *work) {
     if (work->count == 0)
         return true;
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->small_eigen(where, work);
+    return device_submit(where, &(command){COMMAND_SMALL_EIGEN, .small_eigen = work});
 }
 
 static cv_array *hermitian_small(cv_array **vectors, const cv_array *x) {

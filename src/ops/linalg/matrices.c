@@ -209,7 +209,7 @@ cv_array *matrices_factorise(const cv_array *matrices, factorisation *work) {
     cv_array *info = array_new(matrices->shape, row_axis(matrices), CV_INT32, CV_ROW_MAJOR, where);
     if (!info || array_size(info) == 0)
         return info;
-    if (!where->backend->zero(where, array_data(info), info->storage->bytes))
+    if (!device_zero(where, array_data(info), info->storage->bytes))
         return NULL;
     if (array_size(matrices) == 0)
         return info;
@@ -219,6 +219,5 @@ cv_array *matrices_factorise(const cv_array *matrices, factorisation *work) {
     work->columns = (int)column_count(matrices);
     work->matrix = array_data(matrices);
     work->info = (int32_t *)array_data(info);
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->factorise(where, work) ? info : NULL;
+    return device_submit(where, &(command){COMMAND_FACTORISE, .factorise = work}) ? info : NULL;
 }

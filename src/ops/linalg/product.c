@@ -1,6 +1,10 @@
 /* Products of vectors and matrices. */
 #include "ops/ops.h"
 
+/* A product with a factor of up to this size is a plain expression, since BLAS would leave most of
+ * each tile idle. */
+enum { SMALL_FACTOR = 8 };
+
 cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
     cv_dtype wide = dtype == CV_BOOL ? dtype : dtype_widened(dtype);
     cv_array *terms = apply2(OP_mul, array_cast(a, wide), array_cast(b, wide));
@@ -43,18 +47,19 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
                     .rows = shape[1],
                     .columns = shape[2],
                     .inner = a->shape[2]};
-    bool for_blas = dtype_is_inexact(a->dtype) && (work.rows > 1 || work.columns > 1);
+    command order = {COMMAND_MULTIPLY, .multiply = &work};
+    const bool for_blas = dtype_is_inexact(a->dtype) && (work.rows > 1 || work.columns > 1) &&
+                          max64(min64(work.rows, work.columns), work.inner) > SMALL_FACTOR;
     if (for_blas && (!matrix_prepare(&work.a, a) || !matrix_prepare(&work.b, b)))
         return NULL;
-    if (!for_blas || !where->backend->multiplies(where, &work))
+    if (!for_blas || !device_accepts(where, &order))
         return array_sum_of_products(array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2,
                                      a->dtype);
     cv_array *result = array_new(shape, 3, a->dtype, CV_ROW_MAJOR, where);
     if (!result)
         return NULL;
     work.output = array_data(result);
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->multiply(where, &work) ? result : NULL;
+    return device_submit(where, &order) ? result : NULL;
 }
 
 /* x's matrices, broadcast over a batch of `ndim` axes, as one batch axis. `shape` has room for two

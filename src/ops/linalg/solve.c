@@ -17,6 +17,33 @@ static bool lu_factorise(lu_factors *lu, const cv_array *x) {
     return lu->singular != NULL;
 }
 
+static cv_array *one_batch_axis(int64_t *strides, const cv_array *x) {
+    const int64_t shape[] = {batch_size(x), row_count(x), column_count(x)};
+    cv_array *stored = array_stored(array_reshape(array_cast(x, factor_dtype(x->dtype)), shape, 3));
+    for (int d = 0; stored && d < 3; d++)
+        strides[d] = stored->strides[d];
+    return stored;
+}
+
+/* A thread solves each system in its registers. Both sides have the same batch. */
+static cv_array *solve_small(cv_array **singular, const cv_array *a, const cv_array *b) {
+    device *where = a->device;
+    small_solve work = {.count = batch_size(b),
+                        .size = (int32_t)row_count(b),
+                        .columns = (int32_t)column_count(b),
+                        .dtype = factor_dtype(b->dtype)};
+    const cv_array *left = one_batch_axis(work.a_strides, a), *right = one_batch_axis(work.b_strides, b);
+    cv_array *solution = array_new(b->shape, b->ndim, work.dtype, CV_ROW_MAJOR, where);
+    *singular = array_new(b->shape, row_axis(b), CV_INT32, CV_ROW_MAJOR, where);
+    if (!left || !right || !solution || !*singular)
+        return NULL;
+    work.a = array_data(left);
+    work.b = array_data(right);
+    work.x = array_data(solution);
+    work.singular = (int32_t *)array_data(*singular);
+    return device_submit(where, &(command){COMMAND_SMALL_SOLVE, .small_solve = &work}) ? solution : NULL;
+}
+
 cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b) {
     int64_t shape[CV_MAX_DIMS];
     lu_factors lu;
@@ -31,6 +58,9 @@ cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array 
             return NULL;
         a = array_expand(a, shape, b->ndim);
         columns = column_count(b);
+        if (a && array_size(b) > 0 && max64(row_count(b), columns) <= SMALL_SYSTEM &&
+            !dtype_is_complex(b->dtype))
+            return solve_small(singular, a, b);
     }
     if (!lu_factorise(&lu, a))
         return NULL;

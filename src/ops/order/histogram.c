@@ -18,27 +18,7 @@ static bool weights_check(const cv_array *weights, const cv_array *x) {
 
 static cv_array *totals_new(int64_t bins, bool weighted, device *where) {
     cv_array *totals = array_new(&bins, 1, weighted ? CV_FLOAT64 : CV_INT64, CV_ROW_MAJOR, where);
-    if (totals && bins > 0 && !where->backend->zero(where, array_data(totals), 8 * bins))
-        return NULL;
-    return totals;
-}
-
-/* Adds 1, or the weight, for each of `bins` that is not negative. */
-static bool totals_add(const cv_array *totals, const cv_array *bins, const cv_array *weights) {
-    device *where = totals ? totals->device : NULL;
-    const cv_array *values[] = {array_cast(bins, CV_INT64),
-                                weights && where ? array_operand(weights, CV_FLOAT64, where)
-                                                 : NULL};
-    task *work = call_scratch(1, sizeof *work);
-    if (!where || call_failed())
-        return false;
-    if (array_size(bins) == 0)
-        return true;
-    if (!task_lower(work, values, (const cv_array *[]){NULL, NULL}, weights ? 2 : 1))
-        return false;
-    task_merge(work);
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->tally(where, work, array_data(totals), totals->shape[0]);
+    return totals && device_zero(where, array_data(totals), 8 * bins) ? totals : NULL;
 }
 
 static cv_array *totals_result(const cv_array *totals, const cv_array *weights) {
@@ -51,7 +31,8 @@ static bool extremes(double ends[2], const cv_array *x) {
     const cv_array *least = array_reduce(OP_minimum, x, axes);
     const cv_array *greatest = array_reduce(OP_maximum, x, axes);
     scalar low, high;
-    if (!array_item(&low, least, CV_FLOAT64) || !array_item(&high, greatest, CV_FLOAT64))
+    if (!least || !greatest || !arrays_evaluate((const cv_array *[]){least, greatest}, 2) ||
+        !array_item(&low, least, CV_FLOAT64) || !array_item(&high, greatest, CV_FLOAT64))
         return false;
     ends[0] = low.f64;
     ends[1] = high.f64;
@@ -82,7 +63,7 @@ cv_status cv_bincount(cv_array **result, const cv_array *x, const cv_array *weig
         !count_bins(&bins, x, minlength, origin))
         return call_end();
     const cv_array *totals = totals_new(bins, weights, x->device);
-    totals_add(totals, apply2(OP_sub, array_cast(x, CV_INT64), weak_int(origin)), weights);
+    array_tally(totals, apply2(OP_sub, array_cast(x, CV_INT64), weak_int(origin)), weights);
     return call_return(result, totals_result(totals, weights));
 }
 
@@ -168,7 +149,7 @@ cv_status cv_histogram(cv_array **counts, cv_array **edges, const cv_array *x, i
         return call_end();
     const cv_array *limits = equal_edges(bins, ends, dtype, x->device);
     const cv_array *totals = totals_new(bins, weights, x->device);
-    totals_add(totals, equal_bins(array_cast(x, dtype), limits, ends), weights);
+    array_tally(totals, equal_bins(array_cast(x, dtype), limits, ends), weights);
     const cv_array *results[] = {histogram_result(totals, limits, weights, density), limits};
     return call_return_all((cv_array **[]){counts, edges}, results, 2);
 }
@@ -203,7 +184,7 @@ static void totals_add_between(const cv_array *totals, const cv_array *x, const 
     const temporaries_mark mark = temporaries_now();
     for (int64_t start = 0; start < size && !call_failed(); start += piece) {
         const int64_t length = min64(piece, size - start);
-        totals_add(totals, bins_between(array_narrow(x, 0, start, length), edges),
+        array_tally(totals, bins_between(array_narrow(x, 0, start, length), edges),
                    array_narrow(weights, 0, start, length));
         temporaries_release(mark, NULL);
     }

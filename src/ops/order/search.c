@@ -28,8 +28,7 @@ static cv_array *search(const cv_array *sorted, const cv_array *values, bool rig
                             .right = right,
                             .positions = (int64_t *)array_data(result),
                             .origin = origin};
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->search(where, &work) ? result : NULL;
+    return device_submit(where, &(command){COMMAND_SEARCH, .search = &work}) ? result : NULL;
 }
 
 cv_array *array_searchsorted(const cv_array *sorted, const cv_array *values, bool right) {

@@ -23,11 +23,7 @@ static cv_array *packed_within(const cv_array *order, const cv_array *x) {
 }
 
 static bool sort_launch(device *where, const sorting *work) {
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    if (!where->backend->sort(where, work))
-        return false;
-    device_scratch_release(); /* it is large, and the caller may have more to do */
-    return true;
+    return device_submit(where, &(command){COMMAND_SORT, .sort = work});
 }
 
 /* Whether packing x made a copy that may be sorted in place. */

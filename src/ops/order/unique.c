@@ -13,7 +13,7 @@ static cv_array *run_heads(const cv_array *sorted) {
     shifts[last] = 1;
     const cv_array *places =
         array_positions(sorted, axis_bit(last), 0, counter_dtype(sorted->shape[last]));
-    return apply2(OP_logical_or, apply2(OP_ne, sorted, array_roll_pending(sorted, shifts)),
+    return apply2(OP_logical_or, apply2(OP_ne, sorted, array_roll(sorted, shifts)),
                   apply2(OP_eq, places, weak_int(0)));
 }
 
@@ -58,7 +58,7 @@ static cv_array *run_starts(const cv_array *heads) {
 static cv_array *run_lengths(const cv_array *starts, int64_t length) {
     if (!starts || array_size(starts) == 0)
         return array_cast(starts, CV_INT64);
-    const cv_array *next = array_roll_pending(starts, (int64_t[]){-1});
+    const cv_array *next = array_roll(starts, (int64_t[]){-1});
     const cv_array *ends = apply3(OP_where, next, next, weak_int(length));
     return array_cast(apply2(OP_sub, ends, starts), CV_INT64);
 }

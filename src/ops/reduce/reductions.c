@@ -1,5 +1,4 @@
-/* Reductions, composed from array_reduce(). An input that two passes read is cast afresh for each,
- * since a node that two kernels share would be stored. */
+/* Reductions, composed from array_reduce(). */
 #include "ops/ops.h"
 
 #include <math.h>

@@ -11,35 +11,13 @@ cv_array *array_new_like(const cv_array *x, cv_dtype dtype) {
     return array_named(array_new(x->shape, x->ndim, dtype, order, x->device), x->names);
 }
 
-static scalar scan_identity(operation op, cv_dtype dtype) {
-    if (op == OP_add || op == OP_mul)
-        return scalar_cast((scalar){.i32 = op == OP_mul}, CV_INT32, dtype);
-    return op == OP_minimum ? scalar_highest(dtype) : scalar_lowest(dtype);
-}
-
-/* Scans values[0] into outputs[0], with the positions in values[1] if `count` is 2. */
-static bool scan_into(const cv_array *const *outputs, operation op, const cv_array *const *values,
-                      int count, int axis) {
-    if (call_failed())
-        return false;
-    const cv_array *x = values[0];
-    if (array_size(x) == 0)
-        return true;
-    task *work = call_scratch(1, sizeof *work);
-    if (!work || !task_lower(work, values, outputs, count))
-        return false;
-    const reducer how = {op, scan_identity(op, x->dtype), task_group(work, axis_bit(axis))};
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return x->device->backend->scan(x->device, work, &how);
-}
-
 cv_array *array_scan(operation op, const cv_array *x, int axis) {
     if (!x)
         return NULL;
     if (x->dtype == CV_BOOL && (op == OP_add || op == OP_mul))
         op = op == OP_add ? OP_maximum : OP_minimum;
     cv_array *result = array_new_like(x, x->dtype);
-    return scan_into((const cv_array *[]){result}, op, &x, 1, axis) ? result : NULL;
+    return array_scan_into((const cv_array *[]){result}, op, &x, 1, axis) ? result : NULL;
 }
 
 cv_array *array_cumsum(const cv_array *x, int axis) { return array_scan(OP_add, x, axis); }
@@ -82,7 +60,7 @@ static cv_status extreme_scan(const char *name, operation op, cv_array **values,
         return call_end();
     const cv_array *inputs[] = {x, array_positions(x, axis_bit(along), origin, CV_INT64)};
     const cv_array *outputs[] = {array_new_like(x, x->dtype), array_new_like(x, CV_INT64)};
-    scan_into(outputs, op, inputs, 2, along);
+    array_scan_into(outputs, op, inputs, 2, along);
     return call_return_all((cv_array **[]){values, positions}, outputs, 2);
 }
 

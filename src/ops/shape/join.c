@@ -21,8 +21,9 @@ static bool piece_check(axis_name *names, const cv_array *first, const cv_array 
                 shape_text(first->shape, first->ndim).text, shape_text(x->shape, x->ndim).text);
 }
 
-/* The uninitialised result: along `axis` of the pieces, or with `stack` along a new one. */
-static cv_array *join_result(const cv_array *const *arrays, int64_t count, int axis, bool stack) {
+/* The result's shape, type and names, as a constant: along `axis` of the pieces, or with `stack`
+ * along a new one. */
+static cv_array *join_layout(const cv_array *const *arrays, int64_t count, int axis, bool stack) {
     cv_dtype dtype;
     device *where;
     if (!operands_agree(&dtype, &where, arrays, count))
@@ -34,27 +35,46 @@ static cv_array *join_result(const cv_array *const *arrays, int64_t count, int a
             !(add_checked(&extent, extent, stack ? 1 : arrays[i]->shape[axis]) ||
               fail(CV_SHAPE_ERROR, "the extents add up to more than 2^63")))
             return NULL;
-    cv_array *layout = array_named(arrays[0], names);
+    const cv_array *zero = array_constant((scalar){.c128 = {0, 0}}, dtype, where);
+    cv_array *layout = array_named(array_expand(zero, arrays[0]->shape, arrays[0]->ndim), names);
     if (!(layout = stack ? array_insert_axis(layout, axis, 1) : array_view(layout)))
         return NULL;
     layout->shape[axis] = extent;
-    return array_named(array_new(layout->shape, layout->ndim, dtype, CV_ROW_MAJOR, where),
-                       layout->names);
+    return shape_check(layout->shape, layout->ndim, dtype) ? layout : NULL;
 }
 
-static cv_array *join(const cv_array *const *arrays, int64_t count, int axis, bool stack) {
-    cv_array *joined = join_result(arrays, count, axis, stack);
+/* With the result's axes, and its type and device if it is a host scalar. */
+static cv_array *piece_of(const cv_array *layout, const cv_array *x, int axis, bool stack) {
+    if (array_is_weak(x))
+        x = array_operand(x, layout->dtype, layout->device);
+    return stack ? array_insert_axis(x, axis, 1) : (cv_array *)x;
+}
+
+static cv_array *join_at_once(const cv_array *layout, const cv_array *const *arrays, int64_t count,
+                              int axis, bool stack) {
+    cv_array *joined =
+        array_new(layout->shape, layout->ndim, layout->dtype, CV_ROW_MAJOR, layout->device);
     temporaries_mark mark = temporaries_now();
     for (int64_t i = 0, start = 0; joined && i < count; i++) {
-        int64_t length = stack ? 1 : arrays[i]->shape[axis];
-        cv_array *place =
-            stack ? array_select(joined, axis, i) : array_narrow(joined, axis, start, length);
-        if (!array_assign(array_named(place, NULL), arrays[i], NULL))
+        const cv_array *piece = piece_of(layout, arrays[i], axis, stack);
+        if (!piece || !array_assign(array_narrow(joined, axis, start, piece->shape[axis]), piece, NULL))
             return NULL;
-        start += length;
+        start += piece->shape[axis];
         temporaries_release(mark, NULL);
     }
     return joined;
+}
+
+static cv_array *join(const cv_array *const *arrays, int64_t count, int axis, bool stack) {
+    const cv_array *layout = join_layout(arrays, count, axis, stack), *pieces[MOST_JOINED];
+    if (!layout)
+        return NULL;
+    if (count > MOST_JOINED)
+        return array_named(join_at_once(layout, arrays, count, axis, stack), layout->names);
+    for (int i = 0; i < count; i++)
+        pieces[i] = piece_of(layout, arrays[i], axis, stack);
+    return call_failed() ? NULL
+                         : array_named(array_joined(pieces, (int)count, axis, layout->dtype), layout->names);
 }
 
 cv_array *array_cat(const cv_array *const *arrays, int64_t count, int axis) {

@@ -86,8 +86,7 @@ static cv_array *convolve_directly(const convolution *c) {
         work.output_shape[d] = c->shape[c->first_axis + i];
         work.origin[d] = mask->shape[i] - 1 - c->start[i];
     }
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->stencil(where, &work) ? result : NULL;
+    return device_submit(where, &(command){COMMAND_STENCIL, .stencil = &work}) ? result : NULL;
 }
 
 /* ---- Through the FFT ---- */
@@ -155,7 +154,7 @@ static cv_array *convolution_run(const convolution *c, cv_convolve_method method
                           c->x->device);
     if (method == CV_METHOD_FFT)
         return convolve_by_fft(c);
-    if (method == CV_METHOD_AUTO && c->x->device->backend->fourier && fft_is_faster(c)) {
+    if (method == CV_METHOD_AUTO && device_accepts(c->x->device, &(command){COMMAND_FOURIER}) && fft_is_faster(c)) {
         /* An infinity or NaN in either input, or an overflow, reaches the result. */
         temporaries_mark mark = temporaries_now();
         cv_array *result = array_stored(convolve_by_fft(c));

@@ -86,8 +86,7 @@ static cv_array *transform_once(const cv_array *x, fourier_kind kind, const int 
     work.batch = array_size(input) / shape_size(input->shape + first, count);
     work.input = array_data(input);
     work.output = array_data(output);
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    if (!x->device->backend->fourier(x->device, &work))
+    if (!device_submit(x->device, &(command){COMMAND_FOURIER, .fourier = &work}))
         return NULL;
     return temporaries_release(mark, array_permute(output, places));
 }
@@ -151,7 +150,7 @@ cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
                         const int64_t *lengths, int count, cv_fft_norm norm) {
     if (!x)
         return NULL;
-    if (!x->device->backend->fourier) {
+    if (!device_accepts(x->device, &(command){COMMAND_FOURIER})) {
         fail(CV_MISSING_LIBRARY, "the CPU has no FFT: this library was built without KISS FFT, "
                                  "by CUDAVEC_CPU_FFT=OFF or for want of its sources");
         return NULL;

@@ -194,25 +194,31 @@ static cv_array *pointer_target(const cv_array *x, user_parameter wanted, int pl
     return call_failed() ? NULL : array_stored(x);
 }
 
-static bool arguments_pass(argument *passed, const user_signature *signature,
-                           const cv_array *const *arguments, device *where) {
-    const cv_array *targets[MAX_USER_ARGUMENTS] = {0};
+/* Lists the arrays in the kernel's buffers. */
+static bool arguments_pass(argument *passed, user_kernel *kernel, memory_span *buffers,
+                           const user_signature *signature, const cv_array *const *arguments,
+                           device *where) {
+    const cv_array *targets[MAX_USER_ARGUMENTS] = {0}, *lists[2][MAX_USER_ARGUMENTS];
+    int counts[2] = {0, 0};
     for (int i = 0; i < signature->count && !call_failed(); i++) {
-        user_parameter wanted = signature->parameters[i];
+        const user_parameter wanted = signature->parameters[i];
+        const bool written = wanted.form == PARAMETER_WRITES;
         if (wanted.form == PARAMETER_VALUE)
             number_pass(&passed[i], arguments[i], wanted.dtype, where, i + 1);
-        else
-            targets[i] = pointer_target(arguments[i], wanted, i + 1);
+        else if ((targets[i] = pointer_target(arguments[i], wanted, i + 1)))
+            lists[written][counts[written]++] = targets[i];
     }
-    for (int i = 0; i < signature->count && !call_failed(); i++)
-        if (targets[i] && signature->parameters[i].form == PARAMETER_WRITES &&
-            array_size(targets[i]) > 0)
-            array_make_writable(targets[i]);
-    /* Making one array writable may move another view of its storage. */
-    for (int i = 0; i < signature->count; i++)
-        if (targets[i])
-            passed[i].address = array_data(targets[i]);
-    return !call_failed();
+    if (call_failed() || !arrays_open(lists[true], counts[true], lists[false], counts[false]))
+        return false;
+    for (int i = 0; i < signature->count; i++) {
+        if (!targets[i])
+            continue;
+        passed[i].address = array_data(targets[i]);
+        buffers[kernel->buffer_count++] =
+            (memory_span){passed[i].address, array_size(targets[i]) * dtype_size(targets[i]->dtype),
+                     signature->parameters[i].form == PARAMETER_WRITES};
+    }
+    return true;
 }
 
 static bool kernel_run(user_kernel kernel, const cv_array *const *arguments, int count) {
@@ -220,19 +226,20 @@ static bool kernel_run(user_kernel kernel, const cv_array *const *arguments, int
     user_signature signature;
     argument passed[MAX_USER_ARGUMENTS];
     void *addresses[MAX_USER_ARGUMENTS];
+    memory_span buffers[MAX_USER_ARGUMENTS];
     if (!operands_agree(NULL, &where, arguments, count) || !gpu_check(where) ||
-        !where->backend->user_signature(where, &kernel, &signature))
+        !device_user_signature(where, &kernel, &signature))
         return false;
     if (signature.count != count)
         return fail(CV_INVALID_ARGUMENT, "%s takes %d arguments, not %d", kernel.name,
                     signature.count, count);
-    if (!arguments_pass(passed, &signature, arguments, where))
+    if (!arguments_pass(passed, &kernel, buffers, &signature, arguments, where))
         return false;
     for (int i = 0; i < count; i++)
         addresses[i] = &passed[i];
     kernel.arguments = addresses;
-    counter_add(CV_COUNTER_LAUNCHES, 1);
-    return where->backend->user_launch(where, &kernel);
+    kernel.buffers = buffers;
+    return device_submit(where, &(command){COMMAND_USER, .user = &kernel});
 }
 
 cv_status cv_raw_kernel(const char *source, const char *name, const cv_array *const *arguments,

@@ -1,0 +1,169 @@
+/* Folds, and combining their values in pairs of neighbours: in a thread, a warp and a block. Every
+ * join commutes, so the threads that take part all get the same bits. */
+#pragma once
+#include "task.cuh"
+
+/* An ordered fold is one whose bits depend on how its values are paired. */
+template <class Value, Value (*JOIN)(Value, Value), bool IS_ORDERED> struct plain_fold {
+    typedef Value value;
+    static constexpr bool ORDERED = IS_ORDERED;
+    static __device__ __forceinline__ value identity(Value given) { return given; }
+    static __device__ __forceinline__ value join(value a, value b) { return JOIN(a, b); }
+};
+
+template <class Value, class Position> struct ranked {
+    Value value;
+    Position position;
+};
+
+/* A NaN beats any number, and of equals the lowest position wins. */
+template <class Value, class Position, i32 (*BEATS)(Value, Value)> struct contest {
+    typedef ranked<Value, Position> value;
+    static constexpr bool ORDERED = false;
+    static __device__ __forceinline__ value identity(Value given) {
+        return {given, (Position)(~0ULL >> (65 - 8 * sizeof(Position)))};
+    }
+    static __device__ __forceinline__ value join(value a, value b) {
+        const bool a_is_nan = a.value != a.value, b_is_nan = b.value != b.value;
+        const bool b_wins = b.position < a.position
+                                ? b_is_nan | (!a_is_nan & !BEATS(a.value, b.value))
+                                : !a_is_nan & (b_is_nan | BEATS(b.value, a.value));
+        return {b_wins ? b.value : a.value, b_wins ? b.position : a.position};
+    }
+};
+
+/* Of COUNT values that lie APART from each other. */
+template <class Fold, int COUNT, int APART = 1>
+__device__ __forceinline__ typename Fold::value thread_total(const typename Fold::value *values) {
+    if constexpr (COUNT == 1) {
+        return values[0];
+    } else {
+        constexpr int HALF = COUNT > 16 ? 16 : COUNT > 8 ? 8 : COUNT > 4 ? 4 : COUNT > 2 ? 2 : 1;
+        static_assert(COUNT <= 32);
+        return Fold::join(thread_total<Fold, HALF, APART>(values),
+                          thread_total<Fold, COUNT - HALF, APART>(values + HALF * APART));
+    }
+}
+
+template <class Value> __device__ __forceinline__ Value exchanged(Value x, int distance) {
+    u32 words[sizeof x / 4];
+    memcpy(words, &x, sizeof x);
+#pragma unroll
+    for (int i = 0; i < (int)(sizeof x / 4); i++)
+        words[i] = __shfl_xor_sync(0xffffffff, words[i], distance);
+    memcpy(&x, words, sizeof x);
+    return x;
+}
+
+/* Over the threads of a warp that are from `first` up to `end` apart, both powers of two. */
+template <class Fold>
+__device__ __forceinline__ typename Fold::value warp_total(typename Fold::value x, int first,
+                                                           int end) {
+#pragma unroll
+    for (int distance = 1; distance < 32; distance *= 2)
+        if (distance >= first && distance < end)
+            x = Fold::join(x, exchanged(x, distance));
+    return x;
+}
+
+/* Of COUNT values in each thread of a warp, where values[n] of thread m is number 32 n + m. At each
+ * step two threads divide their values between them, so this takes about COUNT + 4 shuffles rather
+ * than 5 COUNT. The threads' low bits then tell which value each has. */
+template <class Fold, int COUNT, int DISTANCE = 1>
+__device__ __forceinline__ typename Fold::value tile_total(const typename Fold::value *values,
+                                                           typename Fold::value identity) {
+    typedef typename Fold::value value;
+    if constexpr (COUNT == 1) {
+        return warp_total<Fold>(warp_total<Fold>(values[0], DISTANCE, 32), 1, DISTANCE);
+    } else {
+        value halves[(COUNT + 1) / 2];
+        const bool upper = threadIdx.x & DISTANCE;
+#pragma unroll
+        for (int n = 0; n < COUNT; n += 2) {
+            const value even = values[n], odd = n + 1 < COUNT ? values[n + 1] : identity;
+            halves[n / 2] = Fold::join(upper ? odd : even, exchanged(upper ? even : odd, DISTANCE));
+        }
+        return tile_total<Fold, (COUNT + 1) / 2, 2 * DISTANCE>(halves, identity);
+    }
+}
+
+/* Of the warps' totals. Each fold has memory of its own, by NUMBER, so one barrier does. */
+template <class Fold, int NUMBER>
+__device__ __forceinline__ typename Fold::value block_total(typename Fold::value x,
+                                                            typename Fold::value identity) {
+    __shared__ typename Fold::value totals[THREADS / 32];
+    if (threadIdx.x % 32 == 0)
+        totals[threadIdx.x / 32] = x;
+    __syncthreads();
+    const u32 warp = threadIdx.x % (THREADS / 32);
+    return warp_total<Fold>(warp < blockDim.x / 32 ? totals[warp] : identity, 1, THREADS / 32);
+}
+
+/* Folds of one type share this. */
+template <class Value, int COUNT> __device__ __forceinline__ Value *column_memory() {
+    __shared__ Value memory[COUNT * THREADS];
+    return memory;
+}
+
+/* Each of COUNT values, over the block's threads that are `spacing` apart. Without EVERYONE, only
+ * the first of them gets the totals. */
+template <class Fold, bool EVERYONE, int COUNT>
+__device__ __forceinline__ void column_totals(typename Fold::value (&x)[COUNT], u32 spacing,
+                                              typename Fold::value identity) {
+    typedef typename Fold::value value;
+    value *shared = column_memory<value, COUNT>();
+    const u32 apart = max(spacing, 32U);
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+        x[k] = warp_total<Fold>(x[k], spacing, 32);
+    if (apart == THREADS)
+        return;
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+        shared[k * THREADS + threadIdx.x] = x[k];
+    __syncthreads();
+    if (!EVERYONE && threadIdx.x >= apart)
+        return;
+#pragma unroll
+    for (int k = 0; k < COUNT; k++) {
+        value all[THREADS / 32];
+#pragma unroll
+        for (int n = 0; n < THREADS / 32; n++)
+            all[n] = n * apart < THREADS
+                         ? shared[k * THREADS + n * apart + (threadIdx.x & (apart - 1))]
+                         : identity;
+        x[k] = thread_total<Fold, THREADS / 32>(all);
+    }
+}
+
+/* Adds the totals of step number `step` to those of the steps before it, which wait as the digits
+ * of a binary counter do: NEAR of them in registers, and the rest, which few steps reach, in local
+ * memory. The last step leaves the total of all in x. */
+template <class Fold, int NEAR_LEVELS, int FAR_LEVELS, int COUNT>
+__device__ __forceinline__ void steps_join(typename Fold::value (&x)[COUNT],
+                                           typename Fold::value (&near)[NEAR_LEVELS][COUNT],
+                                           typename Fold::value (&far)[FAR_LEVELS][COUNT], u32 step,
+                                           bool last) {
+    const auto meet = [&](typename Fold::value(&waiting)[COUNT], bool is_there) {
+#pragma unroll
+        for (int k = 0; k < COUNT; k++) {
+            if (is_there)
+                x[k] = Fold::join(waiting[k], x[k]);
+            else if (!last)
+                waiting[k] = x[k];
+        }
+        return is_there || last;
+    };
+    bool carries = true;
+#pragma unroll
+    for (int level = 0; level < NEAR_LEVELS; level++)
+        if (carries)
+            carries = meet(near[level], step >> level & 1);
+    if constexpr (FAR_LEVELS > 1) {
+        step >>= NEAR_LEVELS;
+#pragma unroll 1
+        for (int level = 0; carries && (step || !last); level++, step >>= 1)
+            carries = meet(far[level], step & 1);
+    }
+}

@@ -1,0 +1,29 @@
+/* Many small systems of equations, on threads. */
+#include "cpu/cpu.h"
+
+#define MOST_EQUATIONS SMALL_SYSTEM
+#define MOST_SIDES SMALL_SYSTEM
+#define T f32
+#define OWN(name) name##_f32
+#include "small_solve.h"
+#define T f64
+#define OWN(name) name##_f64
+#include "small_solve.h"
+
+enum { SYSTEMS_A_JOB = 1024 };
+
+static void solve_job(void *context, int64_t item, int worker) {
+    const small_solve *work = context;
+    const int64_t end = min64(work->count, (item + 1) * SYSTEMS_A_JOB);
+    (void)worker;
+    for (int64_t k = item * SYSTEMS_A_JOB; k < end; k++)
+        (work->dtype == CV_FLOAT64 ? system_solve_f64 : system_solve_f32)(work, k, work->size, 0,
+                                                                          work->columns);
+}
+
+void cpu_small_solve(const small_solve *work) {
+    small_solve shared = *work;
+    const int64_t steps = (int64_t)work->size * work->size * (work->size + work->columns);
+    cpu_parallel(solve_job, &shared, divide_up(work->count, SYSTEMS_A_JOB),
+                 cpu_workers(4 * steps * work->count));
+}

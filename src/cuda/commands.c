@@ -1,0 +1,102 @@
+/* Turning commands into launches: on a GPU, or only to learn which kernels they take. */
+#include "cuda/backend.h"
+#include "cuda/order.h"
+#include "cuda/pack.h"
+
+static _Thread_local int64_t *launch_count;
+
+void cuda_count_launch(void) {
+    if (launch_count)
+        ++*launch_count;
+}
+
+/* A vendor's handles and plans serve one call at a time. Its work counts as one launch. */
+static bool vendor_run(device *gpu, command *order) {
+    static bool taken[MAX_GPUS];
+    turn_take(&taken[gpu->id]);
+    const bool queued = order->kind == COMMAND_MULTIPLY    ? cuda_multiply(gpu, order->multiply)
+                        : order->kind == COMMAND_FACTORISE ? cuda_factorise(gpu, order->factorise)
+                                                           : cuda_fourier(gpu, order->fourier);
+    turn_give(&taken[gpu->id]);
+    if (queued)
+        cuda_count_launch();
+    return queued;
+}
+
+/* Of several, all are loaded before the first is launched. */
+static bool maps_run(device *gpu, const command *order) {
+    for (int i = 0; order->maps.count > 1 && i < order->maps.count; i++) {
+        task *copy = task_copy(order->maps.tasks[i]);
+        if (!copy || !cuda_map(gpu, copy, (launch_manner){.only_loads = true}))
+            return false;
+    }
+    for (int i = 0; i < order->maps.count; i++)
+        if (!cuda_map(gpu, order->maps.tasks[i], (launch_manner){order->stream, .is_loaded = order->maps.count > 1}))
+            return false;
+    return true;
+}
+
+static bool command_run(device *gpu, command *order) {
+    switch (order->kind) {
+    case COMMAND_ZERO: cuda_count_launch(); return cuda_zero(gpu, order->move.to, order->move.bytes);
+    case COMMAND_COPY:
+        return cuda_copy(gpu, order->move.to, order->move.from, order->move.bytes, order->move.host);
+    case COMMAND_MAP: return maps_run(gpu, order);
+    case COMMAND_REDUCE: return cuda_reduce(gpu, order->reduce);
+    case COMMAND_SCAN: return cuda_scan(gpu, order->scan.work, &order->scan.how);
+    case COMMAND_COMPACT:
+        return cuda_compact(gpu, order->compact.work, &order->compact.block, &order->compact.count);
+    case COMMAND_TALLY:
+        return cuda_tally(gpu, order->tally.work, order->tally.totals, order->tally.bins);
+    case COMMAND_SORT: return cuda_sort(gpu, order->sort);
+    case COMMAND_SELECT: return cuda_select(gpu, order->select);
+    case COMMAND_SEARCH: return cuda_search(gpu, order->search);
+    case COMMAND_STENCIL: return cuda_stencil(gpu, order->stencil);
+    case COMMAND_SMALL_EIGEN: return cuda_small_eigen(gpu, order->small_eigen);
+    case COMMAND_SMALL_SOLVE: return cuda_small_solve(gpu, order->small_solve);
+    case COMMAND_USER: return cuda_user_launch(gpu, order->user);
+    default: return cuda_is_real(gpu) ? vendor_run(gpu, order) : true;
+    }
+}
+
+/* Making room for one command may run another. */
+bool cuda_run(device *gpu, command *order, int64_t *launches) {
+    int64_t *outer = launch_count;
+    launch_count = launches;
+    const bool queued = command_run(gpu, order);
+    launch_count = outer;
+    return queued;
+}
+
+device *cuda_imagined_gpu(void) {
+    static device imagined = {.label = "a GPU", .processors = 128, .capability = 90};
+    return &imagined;
+}
+
+/* The place of a command's task, if it has just one. */
+static task **task_of(command *order) {
+    switch (order->kind) {
+    case COMMAND_REDUCE: return &order->reduce;
+    case COMMAND_SCAN: return &order->scan.work;
+    case COMMAND_COMPACT: return &order->compact.work;
+    case COMMAND_TALLY: return &order->tally.work;
+    default: return NULL;
+    }
+}
+
+/* It works on copies, since a back end may rearrange its tasks. */
+bool cuda_collect(const command *order) {
+    if (!collection_forms())
+        return true;
+    command copy = *order;
+    if (order->kind == COMMAND_MAP) {
+        for (int i = 0; i < order->maps.count; i++) {
+            task *work = task_copy(order->maps.tasks[i]);
+            if (!work || !cuda_map(cuda_imagined_gpu(), work, (launch_manner){0}))
+                return false;
+        }
+        return true;
+    }
+    task **work = task_of(&copy);
+    return (!work || (*work = task_copy(*work))) && cuda_run(cuda_imagined_gpu(), &copy, NULL);
+}

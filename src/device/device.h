@@ -1,0 +1,45 @@
+/* The list of devices, and all that the layers above ask of one. */
+#ifndef DEVICE_DEVICE_H
+#define DEVICE_DEVICE_H
+
+#include "core/device.h"
+
+/* ---- The list ---- */
+
+/* Opens a device at its first use. CV_DEVICE_DEFAULT gives the default one. */
+device *device_get(cv_device id);
+bool device_set_default(cv_device id);
+bool device_parse(cv_device *id, const char *text);
+int device_gpu_count(void);
+const char *device_cpu_reason(void);
+/* For each device that has been opened. No other call may be under way. */
+void devices_shutdown(void);
+/* The one function here that needs no lock. It gives 0 unless `id` names an open device. */
+int64_t device_bytes_in_use(cv_device id);
+
+/* Page-locked host memory, which needs a GPU. */
+void *pinned_allocate(int64_t bytes);
+void pinned_release(void *block);
+
+/* ---- Commands ---- */
+
+/* The one way to give a device work. Commands never run at the same time if one writes what the
+ * other touches. Counters, the log and the collection for a pack all see them here. */
+bool device_submit(device *where, command *order);
+
+/* These submit a command, unless there are no bytes. */
+bool device_zero(device *where, void *data, int64_t bytes);
+/* Between any two devices. A CPU side is ready on return. */
+bool device_copy(device *to, void *target, device *from, const void *source, int64_t bytes);
+
+/* ---- As core/backend.h describes them ---- */
+
+bool device_accepts(device *where, const command *order);
+bool device_sync(device *where);
+bool device_trim(device *where);
+bool device_free_memory(device *where, int64_t *bytes);
+bool device_reaches(device *where, const void *address);
+bool device_order(device *where, void *stream, bool signal);
+bool device_user_signature(device *gpu, const user_kernel *kernel, user_signature *signature);
+
+#endif
