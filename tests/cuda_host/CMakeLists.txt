@@ -4,7 +4,8 @@ if(NOT CUDAVEC_CUDA OR NOT CUDAVEC_CUDA_INCLUDE)
   return()
 endif()
 
-add_library(cudart_stand_in SHARED stand_in/devices.c stand_in/kernels.c stand_in/memory.c)
+add_library(cudart_stand_in SHARED stand_in/devices.c stand_in/inert.c stand_in/kernels.c
+            stand_in/memory.c)
 target_include_directories(cudart_stand_in PUBLIC stand_in)
 target_include_directories(cudart_stand_in SYSTEM PUBLIC ${CUDAVEC_CUDA_INCLUDE})
 set(folder ${CMAKE_CURRENT_BINARY_DIR}/stand_in)

@@ -1,81 +1,11 @@
-/* Images and launches. Machine code is an ELF file, whose section .nv.info.NAME lists a kernel's
- * parameters and its launch bound, and whose section .nv.shared.NAME is its shared memory. */
-#include "calls.h"
+/* Libraries and launches. */
+#include "gpu.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PARAMETERS = 64, MOST_THREADS = 1024, PLAIN_SHARED_BYTES = 48 << 10 };
-enum { FORMAT_SIZED = 4, ATTRIBUTE_MOST_THREADS = 0x05, ATTRIBUTE_PARAMETER = 0x17 };
-
-struct CUkern_st {
-    cudaKernel_t next;
-    cudaLibrary_t library;
-    char name[256];
-    size_t most_threads, static_shared, dynamic_limit;
-    struct {
-        size_t offset, bytes;
-    } parameters[MOST_PARAMETERS];
-};
-
-struct CUlib_st {
-    cudaKernel_t kernels;
-    bool ptx;
-    int architecture;
-    char image[];
-};
-
-static size_t number_at(const char *place, size_t bytes) {
-    uint64_t number = 0;
-    memcpy(&number, place, bytes);
-    return (size_t)number;
-}
-
-static const char *section_header(const char *elf, size_t index) {
-    return elf + number_at(elf + 40, 8) + index * number_at(elf + 58, 2);
-}
-
-static const char *section_data(const char *elf, const char *header) {
-    return elf + number_at(header + 24, 8);
-}
-
-static size_t section_bytes(const char *header) { return header ? number_at(header + 32, 8) : 0; }
-
-static const char *section_find(const char *elf, const char *prefix, const char *name) {
-    const char *names = section_data(elf, section_header(elf, number_at(elf + 62, 2)));
-    for (size_t i = 0; i < number_at(elf + 60, 2); i++) {
-        const char *own = names + number_at(section_header(elf, i), 4);
-        if (strncmp(own, prefix, strlen(prefix)) == 0 && strcmp(own + strlen(prefix), name) == 0)
-            return section_header(elf, i);
-    }
-    return NULL;
-}
-
-static bool kernel_describe(cudaKernel_t kernel) {
-    const char *image = kernel->library->image;
-    if (kernel->library->ptx) {
-        char declaration[300];
-        snprintf(declaration, sizeof declaration, ".entry %s(", kernel->name);
-        return strstr(image, declaration) != NULL;
-    }
-    const char *info = section_find(image, ".nv.info.", kernel->name);
-    for (size_t at = 0; at < section_bytes(info); at += 4) {
-        const char *attribute = section_data(image, info) + at, *value = attribute + 4;
-        if (attribute[0] != FORMAT_SIZED)
-            continue;
-        at += number_at(attribute + 2, 2);
-        if (attribute[1] == ATTRIBUTE_MOST_THREADS)
-            kernel->most_threads = number_at(value, 4);
-        if (attribute[1] == ATTRIBUTE_PARAMETER) {
-            const size_t ordinal = number_at(value + 4, 2) % MOST_PARAMETERS;
-            kernel->parameters[ordinal].offset = number_at(value + 6, 2);
-            kernel->parameters[ordinal].bytes = number_at(value + 8, 4) >> 18;
-        }
-    }
-    kernel->static_shared = section_bytes(section_find(image, ".nv.shared.", kernel->name));
-    return info != NULL;
-}
+enum { PLAIN_SHARED_BYTES = 48 << 10 };
 
 cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
                                 enum cudaJitOption *jitOptions, void **jitOptionsValues,
@@ -84,20 +14,13 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
     (void)jitOptions, (void)jitOptionsValues, (void)libraryOptions, (void)libraryOptionValues;
     ARRIVE();
     REQUIRE(numJitOptions == 0 && numLibraryOptions == 0);
-    const char *image = code;
-    const bool ptx = strncmp(image, "\177ELF", 4) != 0;
-    const char *target = ptx ? strstr(image, ".target sm_") : NULL;
-    REQUIRE(!ptx || target);
-    const int architecture =
-        ptx ? (int)strtol(target + strlen(".target sm_"), NULL, 10) : (int)number_at(image + 49, 1);
-    const int capability = stand_in()->capability;
-    REQUIRE(architecture <= capability && (ptx || architecture / 10 == capability / 10));
-    const size_t bytes =
-        ptx ? strlen(image) + 1 : (size_t)(section_header(image, number_at(image + 60, 2)) - image);
-    if (!(*library = malloc(sizeof **library + bytes)))
-        return refuse(cudaErrorMemoryAllocation);
-    **library = (struct CUlib_st){NULL, ptx, architecture};
-    memcpy((*library)->image, image, bytes);
+    cudaLibrary_t made = calloc(1, sizeof *made);
+    const cudaError_t result = made ? image_load(made, code) : refuse(cudaErrorMemoryAllocation);
+    if (result != cudaSuccess) {
+        free(made);
+        return result;
+    }
+    *library = made;
     stand_in()->libraries++;
     return cudaSuccess;
 }
@@ -125,6 +48,7 @@ cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
         library->kernels = kernel->next;
         free(kernel);
     }
+    image_unload(library);
     free(library);
     stand_in()->libraries--;
     return call_arrives(__func__);
@@ -183,5 +107,5 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
                kernel->parameters[i].bytes);
     }
     stand_in()->launches++;
-    return cudaSuccess;
+    return kernel_run(kernel, config, args);
 }

@@ -1,10 +1,11 @@
 /* Pools, blocks and copies. A release that is made to fail still releases. */
-#include "calls.h"
+#include "gpu.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 256, PINNED = -1, MOST_GPUS = 16 };
+/* The gap keeps an access that just misses one block out of the next. */
+enum { ALIGNMENT = 256, GAP = 4096, PINNED = -1, MOST_GPUS = 16 };
 
 typedef struct block {
     struct block *next;
@@ -23,6 +24,22 @@ static block **link_to(const void *address) {
     return link;
 }
 
+span block_near(uintptr_t address) {
+    span nearest = {0, 0};
+    uintptr_t least = UINTPTR_MAX;
+    for (const block *other = blocks; other && least > 0; other = other->next) {
+        const uintptr_t first = (uintptr_t)other->data, last = first + other->bytes - 1;
+        const uintptr_t distance = address < first  ? first - address
+                                   : address > last ? address - last
+                                                    : 0;
+        if (distance < least) {
+            least = distance;
+            nearest = (span){first, other->bytes};
+        }
+    }
+    return nearest;
+}
+
 static void block_count(const block *counted, int64_t change) {
     if (counted->device == PINNED) {
         stand_in()->pinned_blocks += change;
@@ -34,13 +51,14 @@ static void block_count(const block *counted, int64_t change) {
 
 static cudaError_t block_make(void **data, size_t bytes, int device) {
     block *made = bytes <= (size_t)(stand_in()->memory - stand_in()->bytes)
-                      ? calloc(1, sizeof *made + ALIGNMENT + bytes)
+                      ? calloc(1, sizeof *made + GAP + ALIGNMENT + bytes)
                       : NULL;
     if (!made)
         return refuse(cudaErrorMemoryAllocation);
-    char *start = (char *)(made + 1);
+    char *start = (char *)(made + 1) + GAP;
     *made = (block){blocks, start + ALIGNMENT - (uintptr_t)start % ALIGNMENT, bytes, device};
     blocks = made;
+    block_prepare(made->data, bytes);
     block_count(made, 1);
     stand_in()->allocations++;
     *data = made->data;

@@ -1,6 +1,7 @@
 /* A stand-in for cudart, built under cudart's own file name. It has GPUs whose memory is the host's
  * and starts as zeros. It runs no kernel, but reads each image and refuses a call that a GPU would
- * refuse, or that would be unsound there. A test links to it, and reads and sets this record. */
+ * refuse, or that would be unsound there. A test links to it, and reads and sets this record.
+ * tests/emulated/ builds it with a GPU that does run kernels. */
 #ifndef CUDAVEC_TESTS_STAND_IN_H
 #define CUDAVEC_TESTS_STAND_IN_H
 
