@@ -48,6 +48,19 @@ if(CUDAVEC_SANITIZE MATCHES "(a)ddress|(t)hread")
 endif()
 set(CUDAVEC_PRELOAD "${preload}" CACHE INTERNAL "The setting that lets a host load this build")
 
+# The folder of the emulator, where it is built. Its checks take the names of the sanitizers' own.
+set(emulator "")
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CUDAVEC_CUDA AND CUDAVEC_CUDA_INCLUDE
+   AND NOT CMAKE_CROSSCOMPILING AND NOT CUDAVEC_SANITIZE)
+  find_program(CUDAVEC_GXX g++ DOC "The compiler of emulated kernels")
+  if(CUDAVEC_GXX)
+    set(emulator ${PROJECT_BINARY_DIR}/emulator)
+  else()
+    message(STATUS "No g++, so no test runs emulated")
+  endif()
+endif()
+set(CUDAVEC_EMULATOR "${emulator}" CACHE INTERNAL "The folder of the emulator's libraries")
+
 # cudavec_test(NAME COMMAND program arguments...): any command. It runs in the suite's build folder.
 function(cudavec_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "PRINTS;TIMEOUT" "COMMAND;ARGS;LABELS;ENVIRONMENT")
@@ -144,6 +157,28 @@ endfunction()
 function(cudavec_pytest name file)
   get_filename_component(file ${file} ABSOLUTE)
   cudavec_python_test(${name} ARGS -m pytest -q --tb=short -p no:cacheprovider ${file} ${ARGN})
+endfunction()
+
+# cudavec_emulated_test(NAME FILE): a .c, .lua or .py test with its kernels run on the host, as the
+# test FOLDER.NAME_emulated with the label `emulated`.
+function(cudavec_emulated_test name file)
+  if(NOT CUDAVEC_EMULATOR OR (NOT CUDAVEC_HOSTS AND NOT file MATCHES "\\.c$"))
+    return()
+  endif()
+  get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  if(NOT suite STREQUAL "emulated")
+    set(name ${name}_emulated)
+  endif()
+  set(options LABELS emulated ENVIRONMENT CUDAVEC_DEVICE=cuda ${ARGN})
+  if(file MATCHES "\\.c$")
+    cudavec_c_test(${name} SOURCES ${file} ${options})
+  elseif(file MATCHES "\\.lua$")
+    cudavec_lua_test(${name} ${file} ${options})
+  else()
+    cudavec_pytest(${name} ${file} ${options})
+  endif()
+  set_property(TEST ${suite}.${name} APPEND PROPERTY ENVIRONMENT_MODIFICATION
+               LD_LIBRARY_PATH=path_list_prepend:${CUDAVEC_EMULATOR})
 endfunction()
 
 # cudavec_discover_tests(): each test_NAME.c, .lua and .py of the folder that has no test yet.
