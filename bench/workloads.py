@@ -1,15 +1,16 @@
 """The benchmark's rows: their inputs, their work as the peers write it, and their checksums."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 Array = Any
 Shape = tuple[int, ...]
+Key = int | str  # a row's number, or a name such as "S1"
 
-F32, F64 = "float32", "float64"
-SIZES = {"int8": 1, "int16": 2, "float16": 2, F32: 4, F64: 8, "complex64": 8}
+F16, F32, F64 = "float16", "float32", "float64"
+SIZES = {"int8": 1, "int16": 2, F16: 2, F32: 4, F64: 8, "complex64": 8}
 
 # A result's checksum is the float64 sum of abs(result) times this input, so that order counts.
 WEIGHTS_INPUT = 3
@@ -31,9 +32,19 @@ class Row:
     without: tuple[str, ...] = ()  # the peers that sit this row out
     base: int = 0  # the row whose work this one does on other inputs
     skipped: int = 0  # elements before each input's first, which is then not aligned
+    options: dict[str, Any] = field(default_factory=dict)  # the work's keyword arguments
+    unwarmed: tuple[str, ...] = ()  # the peers whose first call must have the GPU to itself
+    batch_ms: float = 40  # long beside a batch's one wait, which takes JAX about a millisecond
 
     def bytes_moved(self) -> float:
         return self.passes and self.passes * math.prod(self.shapes[0]) * SIZES[self.dtype]
+
+    def agrees(self, ours: Sequence[float], theirs: Sequence[float]) -> bool:
+        return math.isclose(ours[0], theirs[0], rel_tol=self.tolerance)
+
+
+def parse_key(text: str) -> Key:
+    return int(text) if text.isdecimal() else text.upper()
 
 
 def input_hash(number: Any, position: Array) -> Array:
