@@ -5,7 +5,6 @@ import ctypes
 import dataclasses
 import importlib.util
 import json
-import math
 import os
 import statistics
 import sys
@@ -14,10 +13,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from libraries import PEERS
-from runners import Peers, Result, fill_kernel_cache, time_cudavec
+from runners import Peers, Result, fill_kernel_cache, request, time_cudavec
 from startup import time_startup
-from suites import SUITES, all_rows
-from workloads import Row
+from steps import Step
+from suites import FROM_PYTHON, ONLY_IF_NAMED, SUITES, all_rows
+from workloads import Key, Row, parse_key
 
 HERE = Path(__file__).parent
 GPU_PEERS = ["torch", "compiled", "cupy", "jax"]
@@ -28,7 +28,7 @@ RATIO_CAP = 10
 @dataclasses.dataclass(frozen=True)
 class Outcome:
     suite: str
-    row: int
+    row: Key
     title: str
     cudavec: Result
     peers: dict[str, Result]
@@ -37,48 +37,52 @@ class Outcome:
     agrees: bool | None  # with the result of at least one peer
 
 
-def judge(suite: str, number: int, row: Row, ours: Result, peers: dict[str, Result]) -> Outcome:
+def judge(suite: str, key: Key, row: Row, ours: Result, peers: dict[str, Result]) -> Outcome:
     bandwidth = ratio = agrees = None
     times = [peer.ms for peer in peers.values() if peer.ms]
-    sums = [peer.checksum for peer in peers.values() if peer.checksum is not None]
-    if ours.ms and ours.checksum is not None:
-        bandwidth = row.bytes_moved() / ours.ms / 1e6 or None
+    sums = [peer.checksum for peer in peers.values() if peer.checksum]
+    if ours.ms and ours.checksum:
+        bandwidth = (ours.least_bytes or row.bytes_moved()) / ours.ms / 1e6 or None
         if times:
             ratio = min(times) / ours.ms
-            agrees = any(math.isclose(ours.checksum, it, rel_tol=row.tolerance) for it in sums)
+            agrees = any(row.agrees(ours.checksum, it) for it in sums)
     title = f"{row.title}, {row.dtype.replace('float', 'f').replace('complex', 'c')}"
-    return Outcome(suite, number, title, ours, peers, bandwidth, ratio, agrees)
+    return Outcome(suite, key, title, ours, peers, bandwidth, ratio, agrees)
 
 
 def print_line(number: object, title: str, *cells: str) -> None:
     print(f"{number:>3}  {title:<38}" + "".join(f"{cell:>10}" for cell in cells), flush=True)
 
 
-def print_outcome(outcome: Outcome, peer_names: list[str]) -> None:
+def print_outcome(outcome: Outcome, peer_names: list[str], with_costs: bool) -> None:
     def cell(value: float | None, form: str) -> str:
         return "" if value is None else format(value, form)
 
     def time_cell(result: Result) -> str:
         return "error" if result.error else cell(result.ms, "#.4g")
 
+    peak = outcome.cudavec.peak_bytes
+    costs = cell(outcome.cudavec.launches, "d"), cell(peak and peak / 2**20, ".0f")
     print_line(
         outcome.row,
         outcome.title,
         time_cell(outcome.cudavec),
         cell(outcome.gigabytes_per_second, ".0f"),
+        *(costs if with_costs else ()),
         *(time_cell(outcome.peers.get(name, Result())) for name in peer_names),
         cell(outcome.ratio, ".2f"),
         {None: "", True: "ok", False: "DIFFERS"}[outcome.agrees],
     )
     results = {"cudavec": outcome.cudavec, **outcome.peers}
-    if outcome.cudavec.peak_bytes:
+    if peak and not with_costs:
         peaks = [results.get(name, Result()).peak_bytes for name in ("cudavec", "", *peer_names)]
         print_line(
             "", "  peak MiB", *(cell(peak / 2**20 if peak else None, ".0f") for peak in peaks)
         )
     for name, result in results.items():
         if result.error or (outcome.agrees is False):
-            print(f"       {name}: {result.error or result.checksum}", flush=True)
+            numbers = " ".join(f"{it:.12g}" for it in result.checksum)
+            print(f"       {name}: {result.error or numbers}", flush=True)
 
 
 def print_mean(outcomes: list[Outcome]) -> None:
@@ -109,19 +113,19 @@ def parse_options() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     add = parser.add_argument
-    add("rows", nargs="*", type=int, help="row numbers; by default all")
+    add("rows", nargs="*", type=parse_key, help="such as 9, S1 or V3; by default all")
     add(
         "--suites",
         type=lambda text: names_among(SUITES, text),
-        default=[name for name in SUITES if name != "sweep"],
         help="some of arrays (from Lua), flat (from C), python, vendor (FFT and inverse), "
-        "programs, startup and sweep (other shapes and types); by default all but the last",
+        "steps (of real programs), steps_python, programs, startup, sweep and variants (rows and "
+        "steps at other shapes and types); by default all but the last two",
     )
     add(
         "--peers",
         type=lambda text: names_among(PEERS, text),
         help=f"none, or some of {','.join(PEERS)}; by default numpy on the CPU, and on a GPU "
-        "the others that are installed",
+        "the others that are installed, or for variants torch and compiled",
     )
     add(
         "--shrink",
@@ -134,16 +138,18 @@ def parse_options() -> argparse.Namespace:
     add("--build", type=Path, default="build", help=argparse.SUPPRESS)
     add("--lua", default="lua5.4", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    known = {number for suite in options.suites for number in SUITES[suite]}
-    if unknown := set(options.rows) - known:
-        parser.error(f"there is no row {min(unknown)} in {' or '.join(options.suites)}")
-    options.rows = sorted(set(options.rows) or known)
+    if options.suites is None:
+        options.suites = [name for name in SUITES if options.rows or name not in ONLY_IF_NAMED]
+    known = {key for suite in options.suites for key in SUITES[suite]}
+    if unknown := [key for key in options.rows if key not in known]:
+        parser.error(f"there is no row {unknown[0]} in {' or '.join(options.suites)}")
+    options.rows = set(options.rows) or known
     return options
 
 
 def command_for(suite: str, on_gpu: bool, options: argparse.Namespace) -> list[str]:
     shrink = str(options.shrink)
-    if suite == "python":
+    if suite in FROM_PYTHON:
         return [
             sys.executable,
             str(HERE / "timing.py"),
@@ -156,25 +162,45 @@ def command_for(suite: str, on_gpu: bool, options: argparse.Namespace) -> list[s
     return [options.lua, str(HERE / "rows.lua"), "--shrink", shrink]
 
 
+def requests_for(suite: str, rows: dict[Key, Row]) -> dict[Key, str]:
+    return {key: str(key) if suite in FROM_PYTHON else request(key, rows[key]) for key in rows}
+
+
+def compile_kernels(rows: dict[Key, Row], options: argparse.Namespace) -> None:
+    """Python's turn comes second, when it finds most of its kernels in the cache."""
+    from_lua = {key for name in options.suites if name not in FROM_PYTHON for key in SUITES[name]}
+    from_python = SUITES["steps_python"] if "steps_python" in options.suites else []
+    # Rows 33 and 34 exist only in C, and the largest rows would not fit side by side.
+    for suite, keys in ("arrays", from_lua - {33, 34}), ("python", set(from_python)):
+        chosen = {
+            key: row
+            for key, row in rows.items()
+            if key in keys and (isinstance(row, Step) or 0 < row.bytes_moved() < 2**32)
+        }
+        requests = list(requests_for(suite, chosen).values())
+        fill_kernel_cache(command_for(suite, True, options), requests)
+
+
 def run_suite(
-    suite: str, rows: dict[int, Row], peers: Peers, on_gpu: bool, options: argparse.Namespace
+    suite: str, rows: dict[Key, Row], peers: Peers, on_gpu: bool, options: argparse.Namespace
 ) -> Iterable[Outcome]:
-    rows = {number: rows[number] for number in SUITES[suite] if number in rows}
+    rows = {key: rows[key] for key in SUITES[suite] if key in rows}
     if not rows:
         return
     print()
-    print_line("", f"{suite}, in ms", "cudavec", "GB/s", *peers.names, "ratio", "result")
-    timed: Iterable[tuple[int, Result, dict[str, Result]]]
+    costs = ["launches", "peak MiB"] if any(isinstance(it, Step) for it in rows.values()) else []
+    print_line("", f"{suite}, in ms", "cudavec", "GB/s", *costs, *peers.names, "ratio", "result")
+    timed: Iterable[tuple[Key, Result, dict[str, Result]]]
     if suite == "startup":
         timed = time_startup(list(rows), peers.names, on_gpu, options.shrink, options.lua)
     else:
-        results = time_cudavec(command_for(suite, on_gpu, options), rows)
+        results = time_cudavec(command_for(suite, on_gpu, options), requests_for(suite, rows))
         # cudavec runs ahead of its reader, so it must finish before a peer is timed.
         finished = list(results) if peers.names else results
-        timed = ((number, ours, peers.time(number)) for number, ours in finished)
-    for number, ours, theirs in timed:
-        outcome = judge(suite, number, rows[number], ours, theirs)
-        print_outcome(outcome, peers.names)
+        timed = ((key, ours, peers.time(key)) for key, ours in finished)
+    for key, ours, theirs in timed:
+        outcome = judge(suite, key, rows[key], ours, theirs)
+        print_outcome(outcome, peers.names, bool(costs))
         yield outcome
 
 
@@ -183,10 +209,12 @@ def main() -> int:
     device, on_gpu = default_device(options.build)
     if options.shrink is None:
         options.shrink = 0 if on_gpu else CPU_SHRINK
+    rows = {key: row for key, row in all_rows(options.shrink).items() if key in options.rows}
     if options.peers is None:
         wanted = GPU_PEERS if on_gpu else ["numpy"]
         options.peers = [name for name in wanted if importlib.util.find_spec(PEERS[name][1])]
-    rows = {key: row for key, row in all_rows(options.shrink).items() if key in options.rows}
+        for key in rows.keys() & SUITES["variants"]:
+            rows[key] = dataclasses.replace(rows[key], without=("cupy", "jax"))
     os.environ["CUDAVEC_LIBRARY"] = str(options.build.resolve() / "lib/libcudavec.so")
     os.environ["PYTHONPATH"] = os.pathsep.join([str(HERE.parent / "python"), *sys.path])
     print(
@@ -194,13 +222,12 @@ def main() -> int:
     )
 
     outcomes: list[Outcome] = []
-    served = {number: row for number, row in rows.items() if number not in SUITES["startup"]}
+    served = {key: row for key, row in rows.items() if key not in SUITES["startup"]}
     peers = Peers(options.peers, served, on_gpu, options.shrink)
     report = {"device": device, "shrink": options.shrink, "versions": peers.versions}
     try:
         if on_gpu:
-            from_lua = {key: row for key, row in served.items() if key not in (33, 34)}
-            fill_kernel_cache(command_for("arrays", on_gpu, options), from_lua)
+            compile_kernels(served, options)
         peers.wait_until_ready(options.patience)
         versions = ", ".join(f"{name} {version}" for name, version in peers.versions.items())
         print(f"Peers, ready after {time.monotonic() - start:.0f} s: {versions or 'none'}")

@@ -1,26 +1,32 @@
 """The processes that do the timing. One that fails, dies or hangs costs only its own rows."""
 
+import dataclasses
+import json
 import os
 import select
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from workloads import Row
+from steps import Step
+from workloads import Key, Row, parse_key
 
-ROW_SECONDS = 60
-# The peers that compile share their rows among this many processes, given four cores for each.
-COMPILERS = {"compiled": 4, "jax": 3, "cupy": 3}
+# To time a row, and to compile one while other processes do too.
+ROW_SECONDS, WARM_SECONDS = 60, 90
+CORES = os.cpu_count() or 1
+# The peers that compile share their rows among this many processes, given 16 cores.
+COMPILERS = {"compiled": 6, "jax": 3, "cupy": 3}
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Result:
     ms: float | None = None
-    checksum: float | None = None
-    peak_bytes: float | None = None
+    checksum: tuple[float, ...] = ()  # one number, or a step's sketches
+    peak_bytes: int | None = None
+    launches: int | None = None
+    least_bytes: int | None = None  # of a step's inputs and results
     error: str = ""
 
 
@@ -45,88 +51,134 @@ class Process:
             self.failure = f"its process ended with status {self.child.wait()}"
         return []
 
-    def read_result(self, number: int) -> Result:
+    def read_result(self, key: Key) -> Result:
         # The skipped lines are the rest of a long error message.
         while fields := self.read_fields(ROW_SECONDS):
-            if len(fields) >= 3 and fields[0] == str(number):
+            if len(fields) >= 3 and fields[0] == str(key):
                 if fields[1] == "error":
                     return Result(error=fields[2])
-                return Result(*map(float, fields[1:4]))  # type: ignore[arg-type]
+                ms, checksum = float(fields[1]), tuple(map(float, fields[2].split(",")))
+                return Result(ms, checksum, *map(int, fields[3:6]))  # type: ignore[arg-type]
         return Result(error=self.failure)
 
-    def ask(self, number: int) -> Result:
+    def ask(self, key: Key) -> Result:
         assert self.child.stdin
         if self.child.poll() is None:
-            self.child.stdin.write(b"%d\n" % number)
-        return self.read_result(number)
+            self.child.stdin.write(f"{key}\n".encode())
+        return self.read_result(key)
 
     def stop(self) -> None:
         self.child.kill()
         self.child.wait()
 
 
-def requests(rows: dict[int, Row]) -> list[str]:
-    """The rows as rows.lua takes them."""
-    return [
-        f"{number}:{row.base}:{row.dtype}:{row.skipped}:"
-        + ",".join("x".join(map(str, shape)) for shape in row.shapes)
-        if row.base
-        else str(number)
-        for number, row in rows.items()
-    ]
+def lua_literal(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{name}={lua_literal(it)}" for name, it in value.items()) + "}"
+    if isinstance(value, (list, tuple)):
+        return "{" + ",".join(map(lua_literal, value)) + "}"
+    return json.dumps(value)
 
 
-def fill_kernel_cache(command: list[str], rows: dict[int, Row]) -> None:
-    """Runs the rows side by side, but for the largest, and discards their times."""
-    listed = requests({key: row for key, row in rows.items() if 0 < row.bytes_moved() < 2**32})
-    shares = min(len(listed), (os.cpu_count() or 1) // 3)
-    processes = [Process([*command, *listed[first::shares]]) for first in range(shares)]
+def request(key: Key, row: Row) -> str:
+    """The row as rows.lua takes it."""
+    if isinstance(row, Step):
+        inputs = [dataclasses.asdict(it) | {"levels": it.levels()} for it in row.inputs]
+        step = {"formula": row.work.__name__, "options": row.options, "inputs": inputs}
+        return f"{key}:{lua_literal(step | {'batch_ms': row.batch_ms})}"
+    if row.base:
+        shapes = ",".join("x".join(map(str, shape)) for shape in row.shapes)
+        return f"{key}:{row.base}:{row.dtype}:{row.skipped}:{shapes}"
+    return str(key)
+
+
+def fill_kernel_cache(command: list[str], requests: list[str]) -> None:
+    """Runs the rows side by side, each often enough to compile its tuned kernels."""
+    shares = min(len(requests), CORES // 2)
+    processes = [Process([*command, "--untimed", *requests[i::shares]]) for i in range(shares)]
     for process in processes:
         while process.read_fields(ROW_SECONDS):
             pass
 
 
-def time_cudavec(command: list[str], rows: dict[int, Row]) -> Iterator[tuple[int, Result]]:
+def time_cudavec(command: list[str], requests: dict[Key, str]) -> Iterator[tuple[Key, Result]]:
     process = None
-    for index, number in enumerate(rows):
-        if not process or process.failure:
-            process = Process([*command, *requests(rows)[index:]])
-        yield number, process.read_result(number)
+    for index, key in enumerate(requests):
+        process = process or Process([*command, *list(requests.values())[index:]])
+        result = process.read_result(key)
+        # A GPU's fault fails every later call of its process.
+        if result.error:
+            process.stop()
+            process = None
+        yield key, result
     if process:
         process.stop()
+
+
+class Share:
+    """Some of a peer's rows. If one of them ends their process, another takes the rest."""
+
+    def __init__(self, command: list[str], keys: list[Key]) -> None:
+        self.command, self.keys = command, keys
+        self.lost: dict[Key, Result] = {}
+        self.start(keys)
+
+    def start(self, keys: list[Key]) -> None:
+        self.process = Process([*self.command, *(str(it) for it in keys if it not in self.lost)])
+
+    def wait_until_ready(self, deadline: float) -> str:
+        """The peer's version, or nothing if it failed."""
+        warming = None
+        while True:
+            left = deadline - time.monotonic()
+            fields = self.process.read_fields(min(left, WARM_SECONDS) if warming else left)
+            if fields and fields[0] == "ready":
+                return fields[1]
+            if fields:
+                warming = parse_key(fields[1])
+            elif warming and time.monotonic() < deadline:
+                self.lost[warming], warming = Result(error=self.process.failure), None
+                self.start(self.keys)
+            else:
+                return ""
+
+    def time(self, key: Key) -> Result:
+        if key in self.lost or self.process.failure:
+            return self.lost.get(key, Result(error=self.process.failure))
+        result = self.process.ask(key)
+        if self.process.failure:
+            self.start([])
+            self.wait_until_ready(time.monotonic() + ROW_SECONDS)
+        return result
 
 
 class Peers:
     """All start up and compile side by side; then one at a time is asked to time a row."""
 
-    def __init__(self, names: list[str], rows: dict[int, Row], on_gpu: bool, shrink: int) -> None:
+    def __init__(self, names: list[str], rows: dict[Key, Row], on_gpu: bool, shrink: int) -> None:
         self.names = names
         self.versions: dict[str, str] = {}
-        self.started: list[tuple[str, list[int], Process]] = []
-        self.results: dict[int, dict[str, Result]] = {}
+        self.shares: list[tuple[str, Share]] = []
+        self.results: dict[Key, dict[str, Result]] = {}
         script = str(Path(__file__).with_name("timing.py"))
         for name in names:
-            numbers = [number for number, row in rows.items() if name not in row.without]
-            shares = min(len(numbers), COMPILERS.get(name, 1), (os.cpu_count() or 1) // 4 or 1)
+            keys = [key for key, row in rows.items() if name not in row.without]
+            count = min(len(keys), COMPILERS.get(name, 1) * min(CORES, 16) // 16 or 1)
             command = [sys.executable, script, name, "gpu" if on_gpu else "cpu", str(shrink)]
-            for share in (numbers[first::shares] for first in range(shares)):
-                self.started.append((name, share, Process([*command, *map(str, share)])))
+            self.shares += [(name, Share(command, keys[first::count])) for first in range(count)]
 
     def wait_until_ready(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        for name, _, process in self.started:
-            if fields := process.read_fields(deadline - time.monotonic()):
-                self.versions[name] = fields[1]
+        for name, share in self.shares:
+            if version := share.wait_until_ready(deadline):
+                self.versions[name] = version
 
-    def time(self, number: int) -> dict[str, Result]:
-        if number not in self.results:
-            self.results[number] = {
-                name: process.ask(number)
-                for name, share, process in self.started
-                if number in share
-            }
-        return self.results[number]
+    def time(self, key: Key) -> dict[str, Result]:
+        if key not in self.results:
+            asked = [(name, share) for name, share in self.shares if key in share.keys]
+            self.results[key] = {name: share.time(key) for name, share in asked}
+        return self.results[key]
 
     def stop(self) -> None:
-        for _, _, process in self.started:
-            process.stop()
+        for _, share in self.shares:
+            share.process.stop()

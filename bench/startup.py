@@ -17,7 +17,7 @@ from libraries import PEERS
 from runners import Process, Result
 from suites import BARE_CONTEXT, FIRST_CALL, FIRST_SUM, SECOND_CALL
 from timing import make_inputs
-from workloads import make_rows
+from workloads import Key, make_rows
 
 CACHES = ("CUDAVEC_CACHE_DIR", "CUPY_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR",
           "CUDA_CACHE_PATH")  # fmt: skip
@@ -51,7 +51,7 @@ def first_two_calls(command: list[str], environment: dict[str, str]) -> tuple[Re
 
 
 def time_startup(
-    numbers: list[int], peers: list[str], on_gpu: bool, shrink: int, lua: str
+    numbers: list[Key], peers: list[str], on_gpu: bool, shrink: int, lua: str
 ) -> Iterator[tuple[int, Result, dict[str, Result]]]:
     ours = [lua, os.path.splitext(__file__)[0] + ".lua"]
     theirs = {name: [sys.executable, __file__, name, "gpu" if on_gpu else "cpu"] for name in peers}
@@ -98,7 +98,7 @@ def main(peer: str, device: str, task: str, shrink: str) -> None:
         assert library.special  # its import is no part of the call
         library.wait(inputs[-1])
         start = time.perf_counter()
-        library.wait(result := library.prepare(row.work)(*inputs))
+        library.wait(result := library.prepare(row)(*inputs))
         ms = (time.perf_counter() - start) * 1e3
         print(FIRST_CALL, ms, float(library.checksum(result)), sep="\t", flush=True)
     os._exit(0)  # an orderly exit takes a peer seconds

@@ -1,36 +1,49 @@
-"""One peer's process: timing.py PEER gpu|cpu SHRINK ROW...
+"""One peer's process: timing.py PEER gpu|cpu SHRINK [--untimed] ROW...
 
-It first runs each row once, which compiles it, and prints "ready<TAB>version". Then for each row
-number on its input it prints "row<TAB>milliseconds<TAB>checksum" or "row<TAB>error<TAB>message".
-A program adds its peak memory. The peer "cudavec" does not wait to be asked.
+It first runs each row once, which compiles it, after printing "warming<TAB>row", and then prints
+"ready<TAB>version". For each row on its input it then prints "row<TAB>milliseconds<TAB>checksum" or
+"row<TAB>error<TAB>message". A program adds its peak memory.
+
+The peer "cudavec" answers for its rows at once, as rows.lua does.
 """
 
+import contextlib
+import functools
 import os
 import statistics
 import sys
 import time
 from collections.abc import Callable
 
-from libraries import PEERS, Cudavec, NumPy
+from libraries import PEERS, Cudavec, NumPy, results_of
+from steps import Step
 from suites import all_rows
-from workloads import Array, Row
+from workloads import Array, Key, Row, parse_key
 
-# A batch is long beside its one wait, which takes JAX about a millisecond.
-BATCHES, BATCH_MS, MOST_CALLS = 5, 40, 2000
+BATCHES, MOST_CALLS = 5, 2000
 # A call that takes this long is steady enough to be timed once.
 SLOW_MS = 100
 
 
 def make_inputs(library: NumPy, row: Row) -> list[Array]:
+    if isinstance(row, Step):
+        return [library.make_step_input(number, it) for number, it in enumerate(row.inputs)]
     shapes = enumerate(row.shapes)
     return [library.make_input(number, shape, row.dtype, row.skipped) for number, shape in shapes]
+
+
+def checksum_of(library: NumPy, row: Row, result: Array, inputs: list[Array]) -> str:
+    if isinstance(row, Step):
+        results = results_of(row.checked(library, result, *inputs) if row.checked else result)
+        return ",".join(str(float(number)) for it in results for number in library.sketch(it))
+    return str(float(library.checksum(result) if inputs else result))
 
 
 def time_calls(
     wait: Callable[[Array], object],
     work: Callable[..., Array],
     inputs: list[Array],
-    batch_ms: float = BATCH_MS,
+    batch_ms: float = Row.batch_ms,
 ) -> float:
     """The median over batches of the wall-clock milliseconds a call, with one wait a batch."""
 
@@ -59,42 +72,50 @@ def describe(error: Exception) -> str:
     return "error\t" + " ".join(f"{type(error).__name__}: {error}".split())[:300]
 
 
-def main(peer: str, device: str, shrink: str, *numbers: str) -> None:
+def main(peer: str, device: str, shrink: str, *arguments: str) -> None:
     # Whatever the libraries print must not get among the answers.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     library = (Cudavec if peer == "cudavec" else PEERS[peer][0])(device == "gpu")
-    rows, prepared, failures = all_rows(int(shrink)), {}, {}
-    # The smallest sizes serve only to check results.
-    batch_ms = BATCH_MS if int(shrink) < 12 else 0
-    for number in map(int, numbers):
-        try:
-            work = library.prepare(rows[number].work)
-            result = work(*make_inputs(library, rows[number]))
-            checksum = float(library.checksum(result) if rows[number].shapes else result)
-            prepared[number] = work, checksum
-        except Exception as error:
-            failures[number] = describe(error)
-        result = None
-        library.release_memory()
-    print("ready", library.version(), sep="\t", file=answers)
+    rows, timed = all_rows(int(shrink)), "--untimed" not in arguments
+    keys = [parse_key(text) for text in arguments if text != "--untimed"]
 
-    for number in map(int, numbers if peer == "cudavec" else sys.stdin):
+    @functools.cache
+    def prepare(key: Key) -> tuple[Callable[..., Array], str]:
+        work, inputs = library.prepare(rows[key]), make_inputs(library, rows[key])
+        if peer == "cudavec":
+            work(*inputs)  # so that the call which is checked has tuned kernels
+        return work, checksum_of(library, rows[key], work(*inputs), inputs)
+
+    def measure(key: Key) -> list[object]:
+        (work, checksum), row = prepare(key), rows[key]
+        if not (inputs := make_inputs(library, row)):
+            peak = library.peak_memory(work)  # which also fills the memory pool
+            return [time_program(work), checksum, peak]
+        # The smallest sizes serve only to check results.
+        batch_ms = row.batch_ms if int(shrink) < 12 else 0
+        ms = time_calls(library.wait, work, inputs, batch_ms) if timed else 0
+        if isinstance(library, Cudavec) and isinstance(row, Step):
+            return [ms, checksum, *library.costs(work, inputs)]
+        return [ms, checksum]
+
+    if peer != "cudavec":
+        for key in keys:
+            if peer not in rows[key].unwarmed:
+                print("warming", key, sep="\t", file=answers)
+                # It is tried again when asked for, since other processes may have had the memory.
+                with contextlib.suppress(Exception):
+                    prepare(key)
+                library.release_memory()
+        print("ready", library.version(), sep="\t", file=answers)
+
+    for key in keys if peer == "cudavec" else (parse_key(line.strip()) for line in sys.stdin):
         try:
-            if number in failures:
-                answer = failures[number]
-            elif inputs := make_inputs(library, rows[number]):
-                work, checksum = prepared[number]
-                answer = f"{time_calls(library.wait, work, inputs, batch_ms)}\t{checksum}"
-            else:
-                work, checksum = prepared[number]
-                peak = library.peak_memory(work)  # which also fills the memory pool
-                answer = f"{time_program(work)}\t{checksum}\t{peak}"
+            answer = measure(key)
         except Exception as error:
-            answer = describe(error)
-        inputs = []
+            answer = [describe(error)]
         library.release_memory()
-        print(number, answer, sep="\t", file=answers)
+        print(key, *answer, sep="\t", file=answers)
 
 
 if __name__ == "__main__":
