@@ -45,11 +45,8 @@ static int text_push(lua_State *L) {
     return 1;
 }
 
-int array_to_text(lua_State *L) {
-    const handle *x = handle_check(L, 1, "x");
-    char *text = NULL;
-    CALL(L, cv_to_text(&text, x->array));
-    /* Protected, so that the text is freed even if Lua has no memory for its copy. */
+/* Protected, so that the text is freed even if Lua has no memory for its copy. */
+static int text_return(lua_State *L, char *text) {
     lua_pushcfunction(L, text_push);
     lua_pushlightuserdata(L, text);
     int outcome = lua_pcall(L, 1, 1, 0);
@@ -57,23 +54,43 @@ int array_to_text(lua_State *L) {
     return outcome == LUA_OK ? 1 : lua_error(L);
 }
 
-static cv_status eval_arguments(lua_State *L, const cv_array **arrays, int count) {
+int array_to_text(lua_State *L) {
+    const handle *x = handle_check(L, 1, "x");
+    char *text = NULL;
+    CALL(L, cv_to_text(&text, x->array));
+    return text_return(L, text);
+}
+
+enum { FEW_ARGUMENTS = 8 };
+
+static const cv_array **arguments_room(lua_State *L, const cv_array **few, int count) {
+    return count <= FEW_ARGUMENTS
+               ? few
+               : (const cv_array **)lua_newuserdatauv(L, (size_t)count * sizeof(void *), 0);
+}
+
+static const cv_array **arguments_read(lua_State *L, const cv_array **arrays, int count) {
     for (int i = 0; i < count; i++)
         arrays[i] = handle_check(L, i + 1, "each argument")->array;
-    return cv_eval(arrays, count);
+    return arrays;
 }
 
 int array_eval(lua_State *L) {
     int count = lua_gettop(L);
-    const cv_array *one = NULL;
-    const cv_array **arrays =
-        count > 1 ? (const cv_array **)lua_newuserdatauv(L, (size_t)count * sizeof(void *), 0)
-                  : &one;
-    CALL(L, eval_arguments(L, arrays, count));
+    const cv_array *few[FEW_ARGUMENTS], **arrays = arguments_room(L, few, count);
+    CALL(L, cv_eval(arguments_read(L, arrays, count), count));
     if (count > 0)
         collector_check(L, arrays[0]);
     lua_settop(L, count);
     return count;
+}
+
+int array_explain(lua_State *L) {
+    int count = lua_gettop(L);
+    const cv_array *few[FEW_ARGUMENTS], **arrays = arguments_room(L, few, count);
+    char *text = NULL;
+    CALL(L, cv_explain(&text, arguments_read(L, arrays, count), count));
+    return text_return(L, text);
 }
 
 static int axes_push(lua_State *L, const int64_t *query(const cv_array *)) {

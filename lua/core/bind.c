@@ -126,17 +126,20 @@ static int64_t list_read(lua_State *L, int index, const cmember *parameter, role
 }
 
 /* Reads a list, and returns the length to pass. One with no length of its own, as `strides` after
- * `shape`, may be nil, or must be as long as the one before. */
+ * `shape`, may be nil, or must be as long as the one before. Two lists of arrays in a row share the
+ * length that follows them. */
 static int64_t list_argument(lua_State *L, int index, const binding *bound, size_t i, slot *list,
                              int64_t previous) {
     const cmember *parameter = &bound->function->parameters[i];
     bool counted = i + 1 < bound->function->parameter_count && bound->roles[i + 1] == ROLE_LENGTH;
-    if (lua_isnil(L, index) && !counted)
+    bool leads = bound->roles[i] == ROLE_OPERANDS && !counted;
+    bool follows = i > 0 && bound->roles[i - 1] == ROLE_OPERANDS;
+    if (lua_isnil(L, index) && !counted && !leads)
         return previous;
     if (lua_isnil(L, index) && strcmp(parameter->name, "axes") == 0)
         return CV_ALL_AXES;
     int64_t length = list_read(L, index, parameter, bound->roles[i], list);
-    if (!counted && length != previous)
+    if ((follows || !(counted || leads)) && length != previous)
         error_raise(L, "%s must have %I entries, not %I", parameter->name, (lua_Integer)previous,
                     (lua_Integer)length);
     return length;

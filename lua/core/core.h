@@ -124,6 +124,7 @@ int array_length(lua_State *L);
 int array_equal(lua_State *L);
 int array_to_text(lua_State *L);
 int array_eval(lua_State *L);
+int array_explain(lua_State *L);
 int core_is_array(lua_State *L);
 int core_ndim(lua_State *L);
 int core_shape(lua_State *L);

@@ -29,7 +29,7 @@ static const luaL_Reg metamethods[] = {
 };
 
 static const luaL_Reg array_methods[] = {
-    {"close", array_close},      {"eval", array_eval}, {"item", array_item},
+    {"close", array_close},      {"eval", array_eval}, {"explain", array_explain}, {"item", array_item},
     {"totable", array_to_table}, {NULL, NULL},
 };
 

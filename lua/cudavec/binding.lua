@@ -50,6 +50,7 @@ local core = require "cudavec.core"
 ---@operator len: integer
 ---@field close fun(x: cv.Array) Lets go of the array at once.
 ---@field eval fun(...: cv.Array): cv.Array, ... Queues the kernels of pending arrays.
+---@field explain fun(...: cv.Array): string The kernels that `eval` would run, for people.
 ---@field item fun(x: cv.Array): any The value of a single element.
 ---@field totable fun(x: cv.Array): any Nested lists of the values.
 local Array = core.methods

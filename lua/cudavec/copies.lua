@@ -130,6 +130,17 @@ function Array.copy_(x, source)
     return x
 end
 
+---Writes each source to its destination, as if every source were read first.
+---@param destinations cv.Array[]
+---@param sources cv.Operand[]
+function cv.assign_all(destinations, sources, ...)
+    binding.nothing_more(...)
+    for _, x in ipairs(binding.list(destinations, "destinations")) do
+        binding.array(x, "each entry of destinations")
+    end
+    C.assign_all(destinations, binding.list(sources, "sources"))
+end
+
 ---@param x cv.Array
 ---@param value cv.Operand A scalar or a 0-d array.
 ---@return cv.Array x

@@ -47,10 +47,10 @@ from ._products import (
     conv2d, convolve, correlate, cyclic_hessian, kron, matmul, matrix_transpose, tensordot, vecdot,
 )
 from ._runtime import (
-    cpu_reason, default_device, dependency_path, device_name, device_property, eval, fusion_enabled,
-    gpu_count, is_pending, memory_in_use, memory_limit, memory_peak, pin_memory, read_counter,
-    reset_memory_peak, set_default_device, set_fusion, set_memory_limit, shares_storage, sync,
-    trim_memory,
+    assign_all, cpu_reason, default_device, dependency_path, device_name, device_property, eval,
+    explain, fusion_enabled, gpu_count, is_pending, memory_in_use, memory_limit, memory_peak,
+    pin_memory, read_counter, reset_memory_peak, set_default_device, set_fusion, set_memory_limit,
+    shares_storage, sync, trim_memory,
 )
 from ._statistics import (
     all, allclose, aminmax, any, argmax, argmin, array_equal, count_nonzero, cummax, cummin,

@@ -63,6 +63,13 @@ def _texts(values: Any) -> Any:
     return (ctypes.c_char_p * len(values))(*[None if it is None else _text(it) for it in values])
 
 
+def _text_taken(text: ctypes.c_char_p) -> str:
+    try:
+        return (text.value or b"").decode()
+    finally:
+        library.cv_free_text(text)
+
+
 def _handles(values: Iterable[Any]) -> Any:
     arrays = [_array.operand(value) for value in values]
     handles = (ctypes.c_void_p * len(arrays))(*[x._as_parameter_ for x in arrays])
@@ -97,6 +104,7 @@ _CONVERTERS: dict[str, Converter] = {
     "cv_device": _devices.number_of,
     "const char *": _text,
     "const char *const *": _texts,
+    "cv_array *const *": lambda arrays: _handles(map(_array.checked, arrays)),
     "const int64_t *": lambda values: None if values is None else integers(values),
 }
 _LISTS: dict[str, Converter] = {
@@ -110,6 +118,7 @@ _RESULTS: dict[str, tuple[Any, Converter]] = {
     "cv_array **": (ctypes.c_void_p, lambda handle: _array.wrap(handle)),
     "cv_dtype *": (ctypes.c_int32, lambda number: _dtypes.DTYPES[number.value]),
     "cv_device *": (ctypes.c_int32, lambda number: _devices.numbered(number.value)),
+    "char **": (ctypes.c_char_p, _text_taken),
     "const char **": (ctypes.c_char_p, lambda text: os.fsdecode(text.value)),
     **{f"{name} *": (kind, operator.attrgetter("value")) for name, kind in _NUMBERS.items()},
 }

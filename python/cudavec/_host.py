@@ -133,12 +133,7 @@ def to_lists(x: Array) -> Any:
 
 
 def to_text(x: Array) -> str:
-    text = ctypes.c_char_p()
-    call(library.cv_to_text, ctypes.byref(text), x)
-    try:
-        return (text.value or b"").decode().rstrip("\n")
-    finally:
-        library.cv_free_text(text)
+    return str(C.to_text(x)).rstrip("\n")
 
 
 def to_pickle(x: Array) -> tuple[Any, ...]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Sequence
 
-from ._array import Array, Place, checked
+from ._array import Array, Place, Scalar, checked
 from ._binding import C
 from ._devices import Device
 from ._library import library, retry
@@ -13,7 +14,7 @@ _eval, _ONE = library.cv_eval, ctypes.c_int64(1)
 
 
 def eval(*arrays: Array) -> None:
-    """Queues the kernels of those arrays that are pending. It does not wait for them."""
+    """Plans those arrays that are pending together, and queues their kernels. It does not wait."""
     if len(arrays) == 1 and type(arrays[0]) is Array:
         handles = ctypes.byref(arrays[0]._as_parameter_)
         if status := _eval(handles, _ONE):
@@ -22,8 +23,22 @@ def eval(*arrays: Array) -> None:
         C.eval([checked(x) for x in arrays])
 
 
+def explain(*arrays: Array) -> str:
+    """The kernels that `eval` would run, as text for people."""
+    return C.explain([checked(x) for x in arrays])
+
+
+def assign_all(destinations: Sequence[Array], sources: Sequence[Array | Scalar], /) -> None:
+    """Writes each source to its destination, as if every source were read first."""
+    if isinstance(destinations, Array) or isinstance(sources, Array):
+        raise TypeError("assign_all takes two sequences of arrays, not an array")
+    if len(destinations) != len(sources):
+        raise ValueError(f"there are {len(destinations)} destinations but {len(sources)} sources")
+    C.assign_all(destinations, sources)
+
+
 def sync(device: Place = None) -> None:
-    """Waits for the device's queued work. It does not evaluate pending arrays."""
+    """Waits for the device. Of pending arrays, it evaluates only unused reductions and joins."""
     C.sync(device)
 
 

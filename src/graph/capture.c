@@ -115,7 +115,9 @@ static int node_add(evaluation *self, snapshot_node made, const int64_t *shape, 
 
 static int layout_add(evaluation *self, node_kind kind, const cv_array *x, int64_t detail,
                       int32_t base) {
-    const snapshot_node made = {(uint8_t)kind, .dtype = (uint8_t)x->dtype,
+    /* Only a drop-in interface reads foreign memory that has no handle. */
+    const bool is_raw = kind == NODE_STORED && x->storage->foreign && !x->storage->exposed;
+    const snapshot_node made = {(uint8_t)kind, .dtype = (uint8_t)x->dtype, .flags = is_raw ? NODE_UNBROKEN : 0,
                                 .operand_count = kind == NODE_VIEW};
     const int added = node_add(self, made, x->shape, x->ndim, &base, x->storage);
     if (added < 0)
@@ -240,7 +242,7 @@ int evaluation_write(evaluation *self, const cv_array *destination, const cv_arr
     const int32_t source = value_capture(self, value, destination->dtype, false);
     const int place = value_capture(self, destination, destination->dtype, false);
     const snapshot_node made = {NODE_WRITE, .dtype = (uint8_t)destination->dtype,
-                                .flags = self->needs_kernel ? NODE_UNBROKEN : 0, .operand_count = 1};
+                                .operand_count = 1};
     if (node_add(self, made, destination->shape, destination->ndim, &source, NULL) >= 0)
         number_add(self, place);
     return place;

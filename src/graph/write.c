@@ -147,6 +147,7 @@ typedef struct writes {
     int *places;              /* of the targets, in the snapshot */
     int count;
     const cv_array *moved;
+    bool staged;
 } writes;
 
 static bool target_replace(const writes *all, int i) {
@@ -177,10 +178,10 @@ static bool values_stage(const writes *all) {
 typedef enum outcome { OUTCOME_DONE, OUTCOME_RETARGETED, OUTCOME_AGAIN } outcome;
 
 /* `places` now tells which targets are endangered. */
-static outcome hazards_avoid(const writes *all) {
+static outcome hazards_avoid(writes *all) {
     for (int i = 0; i < all->count; i++) {
         if (all->places[i] && !can_replace(all->destinations[i])) {
-            values_stage(all);
+            all->staged = values_stage(all);
             return OUTCOME_AGAIN;
         }
     }
@@ -190,7 +191,7 @@ static outcome hazards_avoid(const writes *all) {
     return OUTCOME_RETARGETED;
 }
 
-static outcome targets_write(const writes *all) {
+static outcome targets_write(writes *all) {
     for (int i = 0; i < all->count; i++)
         if (all->targets[i] != all->destinations[i] &&
             !readers_prepare_exchange(all->destinations[i]->storage))
@@ -198,7 +199,7 @@ static outcome targets_write(const writes *all) {
     evaluation *work = evaluation_begin(all->targets[0]->device);
     for (int i = 0; work && i < all->count; i++)
         all->places[i] = evaluation_write(work, all->targets[i], all->values[i]);
-    const bool planned = evaluation_plan(work), hazards = planned && evaluation_has_hazards(work);
+    const bool planned = evaluation_plan(work), hazards = planned && !all->staged && evaluation_has_hazards(work);
     for (int i = 0; hazards && i < all->count; i++)
         all->places[i] = work->entries[all->places[i]].endangered;
     const bool done = planned && !hazards && evaluation_run(work, NULL, NULL);
@@ -212,7 +213,7 @@ static outcome targets_write(const writes *all) {
     return done ? OUTCOME_DONE : OUTCOME_AGAIN;
 }
 
-static bool writes_run(const writes *all) {
+static bool writes_run(writes *all) {
     while (!call_failed()) {
         destinations_claim(all->destinations, all->count);
         const uint64_t write = serial_next();
@@ -300,7 +301,7 @@ bool array_assign_unchecked(const cv_array *destination, const cv_array *value, 
 typedef struct scatter {
     const cv_array *destination, *span;
     write_mode mode;
-    bool done;
+    bool done, staged;
 } scatter;
 
 static bool scatter_finish(void *context, task *work, device *where) {
@@ -311,7 +312,7 @@ static bool scatter_finish(void *context, task *work, device *where) {
     output->data = array_data(self->span);
     output->reach = self->span->shape[0];
     work->mode = self->mode;
-    for (const operand *x = work->inputs; x < work->inputs + work->input_count; x++)
+    for (const operand *x = work->inputs; !self->staged && x < work->inputs + work->input_count; x++)
         if (x->data && operands_clash(work, x, x->data, output, output->data))
             return true;
     return self->done = task_run(work, where);
@@ -338,8 +339,7 @@ bool array_scatter(const cv_array *destination, const cv_array *offsets, const c
         /* They read what it writes. */
         for (int i = 0; i < 2; i++)
             values[i] = array_clone(values[i], CV_ROW_MAJOR);
-        if (values[0] && values[1])
-            arrays_evaluate(values, 2);
+        job.staged = values[0] && values[1] && arrays_evaluate(values, 2);
     }
     return job.done && !call_failed();
 }

@@ -242,6 +242,7 @@ void facts_find(planner *p) {
         *own = (facts){.size = shape_size(node_shape(p, node), node_ndim(p, node)), .fold = -1};
         p->wide |= own->size > INT32_MAX / 2;
         p->writes += kind == NODE_WRITE;
+        p->unbroken |= (node_at(p, node)->flags & NODE_UNBROKEN) != 0;
         if (kind == NODE_STORED || kind == NODE_COUNTER)
             leaf_survey(p, node, &source_count);
         else if (kind == NODE_VIEW)

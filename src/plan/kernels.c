@@ -33,7 +33,7 @@ axis_set use_span(const planner *p, const use *wanted) {
 
 static bool hint_give(planner *p, const kernel *host, int axis, int64_t inner, int parts) {
     if (host->role == KERNEL_SINK || host->axes[axis].parts > 1 || p->hint_count == MOST_HINTS ||
-        p->restarts)
+        p->restarts || p->unbroken)
         return false;
     p->hints[p->hint_count++] = (hint){host->founder, host->piece, axis, inner, parts};
     return p->restarts = true;

@@ -57,8 +57,17 @@ static int gather_term(builder *self, const use *reader) {
     }
     const cv_dtype dtype = use_dtype(self, span);
     const int skipped = term_apply(self, OP_signbit, use_dtype(self, offsets), offset, 0, 0);
-    const int zero = term_literal(self, (scalar){.c128 = {0, 0}}, dtype);
-    return term_apply(self, OP_where, dtype, skipped, zero, term_of_use(self, span));
+    const int value = term_of_use(self, span);
+    term read = self->terms[value];
+    if (read.kind != TERM_GATHER)
+        return term_apply(self, OP_where, dtype, skipped,
+                          term_literal(self, (scalar){.c128 = {0, 0}}, dtype), value);
+    /* A gather of a plain copy still only moves bits. */
+    const cv_dtype index_dtype = class_rows[self->terms[read.operands[0]].result].dtype;
+    const scalar nowhere = scalar_cast((scalar){.i32 = -1}, CV_INT32, index_dtype);
+    read.operands[0] = (uint16_t)term_apply(self, OP_where, index_dtype, skipped,
+                                            term_literal(self, nowhere, index_dtype), read.operands[0]);
+    return term_add(self, read);
 }
 
 static position position_of(const builder *self, const use *reader, int64_t axis) {

@@ -94,7 +94,7 @@ int map_through_view(planner *p, const use *of_view) {
     base of = {node, node_ndim(p, node), node_shape(p, node)};
     node_strides(of.strides, p, node);
     position flat;
-    if (node_at(p, view)->dtype != node_at(p, node)->dtype ||
+    if (p->unbroken || node_at(p, view)->dtype != node_at(p, node)->dtype ||
         !map_flatten(&flat, p, of_view->map, node_details(p, view) + 1, node_ndim(p, view)))
         return NO_MAP;
     flat.offset += node_details(p, view)[0];

@@ -94,6 +94,7 @@ typedef struct planner {
     facts *facts;
     double source_bytes[64];
     bool wide;    /* whether positions need 64 bits */
+    bool unbroken; /* whether any node is */
     int writes;   /* how many nodes write */
     int most_computed, most_open; /* in a kernel */
     hint hints[MOST_HINTS];

@@ -39,7 +39,8 @@ enum {
     NODE_READ_ELSEWHERE = 8, /* by a node that is not in the snapshot */
     NODE_COLUMN_MAJOR = 16,
     NODE_ACROSS = 32,  /* a fold whose input's memory runs along an axis that stays */
-    NODE_UNBROKEN = 64 /* a fold that takes the same program at any length */
+    /* With one such node, no kernel's program depends on short extents, so a pack can have them all. */
+    NODE_UNBROKEN = 64
 };
 
 /* Its operands come before it. */

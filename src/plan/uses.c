@@ -145,6 +145,8 @@ static store_reason repeats_weigh(planner *p, int node) {
         kernels += host->mark != p->marks;
         host->mark = p->marks;
     }
+    if (p->unbroken && broadcast)
+        return STORE_BROADCAST;
     if (repeats <= 1.1)
         return STORE_NOT;
     const double rereads = (repeats < kernels ? repeats : kernels) - 1;

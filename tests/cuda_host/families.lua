@@ -35,6 +35,7 @@ function families.layouts()
     cv.eval(x[{ {}, { 2, -1 } }] + x[{ {}, { 1, 1 } }], x:t():clone())
     cv.eval(new({ 300, 200 }, "uint8"):t() + new({ 200, 300 }, "complex128"))
     cv.eval(new((1 << 31) + 8, "uint8") + 1)
+    cv.eval(x:roll(1, 1) + x:roll(-1, 2), x:pad({ 1, 2 }, "reflect"), cv.cat({ x + 1, x * 2 }, 2))
 end
 
 function families.indexing()
@@ -50,6 +51,7 @@ end
 function families.reductions()
     local x = new { 2000, 1000 }
     cv.eval(x:sum(), x:sum(1), x:amax(2), x:argmin(1), x:argmax(), (x * x):mean(2))
+    cv.eval(x - x:mean(2, true), new({ 100, 2000 }):var(1), new({ 1 << 16, 6 }):softmax(2))
     cv.eval(new(1000, "bool"):any(), new(1000, "complex128"):prod(), new(1000, "float16"):sum())
 end
 
@@ -91,6 +93,12 @@ end
 function families.eigen()
     cv.eval(new({ 1000, 2, 2 }):eigh())
     cv.eval(new({ 1000, 3, 3 }, "float64"):eigh())
+end
+
+function families.solves()
+    -- The stand-in's memory starts as zeros, so no matrix seems singular.
+    cv.eval(new({ 100, 4, 4 }, "float64"):solve(new({ 100, 4, 1 }, "float64")))
+    cv.eval(new({ 100, 3, 3 }):inverse())
 end
 
 function families.user()

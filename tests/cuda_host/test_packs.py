@@ -8,7 +8,7 @@ from processes import BUILD, finish, flipped, hiding, lua, start
 
 WORK = """
     x = cv.empty({64, 64}, "float32")
-    cv.eval(x * x + 1, x:sum(2), x:correlate(x[{{1, 3}, {1, 3}}]:clone()))"""
+    cv.eval(x * x + 1) cv.eval(x:sum(2)) cv.eval(x:correlate(x[{{1, 3}, {1, 3}}]:clone()))"""
 LAUNCHES = ["map", "reduce", "map", "stencil_tiles"]
 
 
@@ -68,7 +68,7 @@ OTHER_LAYOUTS = """
     x = cv.empty({70, 68}, "float32")[{{}, {2, -1}}]
     y = cv.empty({3, 4, 5, 40, 41}, "float32")[{{1, 2}, {1, 2}, {1, 2}}]:transpose(4, 5)
     z = cv.empty({99, 99}, "float32")
-    cv.eval(x * x + 1, y * y + 1, x:sum(2), z:correlate(z[{{1, 4}, {1, 2}}]:clone()))"""
+    cv.eval(x * x + 1, y * y + 1) cv.eval(x:sum(2), z:correlate(z[{{1, 4}, {1, 2}}]:clone()))"""
 
 
 def test_general_forms_serve_other_layouts_and_masks(application):

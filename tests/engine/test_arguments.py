@@ -53,6 +53,8 @@ BY_NAME = {
     "k": 1,
     "arrays": [MATRIX, MATRIX],
     "operands": [MATRIX, MATRIX],
+    "destinations": [MATRIX, MATRIX],
+    "sources": [MATRIX, MATRIX],
     "value": 1.0,
     "positions": INTEGERS,
     "subscripts": [0] * 10,

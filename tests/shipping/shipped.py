@@ -23,7 +23,7 @@ NO_GPU = os.environ | {"CUDAVEC_DEVICE": "cpu", "CUDA_VISIBLE_DEVICES": ""}
 
 SECTION = struct.Struct("<24xQ8x")
 ENTRY = struct.Struct("<I4x")
-TUNED = re.compile(rb"VECTOR|UNIT|BROADCAST|TILED|MASK_\w+ [1-9]|(?s:map\.cu.*DIMS [1-6]\n)")
+TUNED = re.compile(rb"VECTOR|UNIT|BROADCAST|TILED|MASK_\w+ [1-9]|(?s:map\.cu.*DIMS [1-5]\n)")
 
 
 def sources(file):

@@ -199,6 +199,8 @@ static cv_array *longest_run_end(const cv_array *heads, int64_t step) {
         cv_array *own_end = NULL;
         const cv_array *own = array_reduce_at(&own_end, OP_maximum, apply2(OP_sub, places, starts),
                                               places, axis_bit(last));
+        if (!own || !arrays_evaluate((const cv_array *[]){own, own_end}, 2))
+            return NULL;
         end = end ? array_stored(apply3(OP_where, apply2(OP_gt, own, longest), own_end, end))
                   : own_end;
         if (first + count < length) {
