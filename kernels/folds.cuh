@@ -99,20 +99,52 @@ __device__ __forceinline__ typename Fold::value block_total(typename Fold::value
     return warp_total<Fold>(warp < blockDim.x / 32 ? totals[warp] : identity, 1, THREADS / 32);
 }
 
+/* A thread that `publishes` has written shared memory for the others. The barrier's own fence would
+ * wait for all of global memory. */
+__device__ __forceinline__ void cluster_sync(bool publishes) {
+#if __CUDA_ARCH__ >= 900
+    if (publishes) {
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1208
+        asm volatile("fence.acq_rel.cluster;" ::: "memory");
+#else
+        asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
+#endif
+    }
+    asm volatile("barrier.cluster.arrive.relaxed;\n\tbarrier.cluster.wait;" ::: "memory");
+#endif
+}
+
+constexpr int LARGEST_CLUSTER = 8;
+
+/* Of the totals of a cluster's `count` blocks. */
+template <class Fold, int NUMBER>
+__device__ __forceinline__ typename Fold::value cluster_total(typename Fold::value x, u32 count,
+                                                              typename Fold::value identity) {
+    __shared__ typename Fold::value total;
+    if (threadIdx.x == 0)
+        total = x;
+    cluster_sync(threadIdx.x == 0);
+    const u32 block = threadIdx.x % LARGEST_CLUSTER;
+    const typename Fold::value *place = &total;
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mapa.u64 %0, %0, %1;" : "+l"(place) : "r"(min(block, count - 1)));
+#endif
+    return warp_total<Fold>(block < count ? *place : identity, 1, LARGEST_CLUSTER);
+}
+
 /* Folds of one type share this. */
 template <class Value, int COUNT> __device__ __forceinline__ Value *column_memory() {
     __shared__ Value memory[COUNT * THREADS];
     return memory;
 }
 
-/* Each of COUNT values, over the block's threads that are `spacing` apart. Without EVERYONE, only
- * the first of them gets the totals. */
-template <class Fold, bool EVERYONE, int COUNT>
+/* Each of COUNT values, over the block's threads that are `spacing` apart. */
+template <class Fold, int COUNT>
 __device__ __forceinline__ void column_totals(typename Fold::value (&x)[COUNT], u32 spacing,
                                               typename Fold::value identity) {
     typedef typename Fold::value value;
     value *shared = column_memory<value, COUNT>();
-    const u32 apart = max(spacing, 32U);
+    const u32 apart = max(spacing, 32U), own = threadIdx.x & (apart - 1);
 #pragma unroll
     for (int k = 0; k < COUNT; k++)
         x[k] = warp_total<Fold>(x[k], spacing, 32);
@@ -123,18 +155,19 @@ __device__ __forceinline__ void column_totals(typename Fold::value (&x)[COUNT], 
     for (int k = 0; k < COUNT; k++)
         shared[k * THREADS + threadIdx.x] = x[k];
     __syncthreads();
-    if (!EVERYONE && threadIdx.x >= apart)
-        return;
-#pragma unroll
-    for (int k = 0; k < COUNT; k++) {
+    /* One thread for each total. */
+#pragma unroll 1
+    for (u32 k = threadIdx.x / apart; k < COUNT; k += THREADS / apart) {
         value all[THREADS / 32];
 #pragma unroll
         for (int n = 0; n < THREADS / 32; n++)
-            all[n] = n * apart < THREADS
-                         ? shared[k * THREADS + n * apart + (threadIdx.x & (apart - 1))]
-                         : identity;
-        x[k] = thread_total<Fold, THREADS / 32>(all);
+            all[n] = n * apart < THREADS ? shared[k * THREADS + n * apart + own] : identity;
+        shared[k * THREADS + own] = thread_total<Fold, THREADS / 32>(all);
     }
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < COUNT; k++)
+        x[k] = shared[k * THREADS + own];
 }
 
 /* Adds the totals of step number `step` to those of the steps before it, which wait as the digits

@@ -13,6 +13,9 @@
  *   HELD      whether one step covers the row, which then stays in registers between passes
  *   FAR       the levels of steps_join() in local memory, or 1 for none
  *   PARTS     whether blocks may share a row, which needs a task of one pass
+ *   GATHERED  the totals of parts that a thread joins at once
+ *   CLUSTER   whether the blocks of a cluster hold a row between them
+ *   LEAST_BLOCKS   that a multiprocessor must have the registers for, or 0
  *
  * For such a task "program.cuh" gives, in place of PROGRAM:
  *   PASS_COUNT
@@ -24,7 +27,7 @@
 constexpr int KEPT_FIRST = ACROSS ? BORDER : 0, KEPT_END = ACROSS ? DIMS : BORDER;
 constexpr int FOLDED_FIRST = ACROSS ? 0 : BORDER, FOLDED_END = ACROSS ? BORDER : DIMS;
 constexpr int TOTALS = ACROSS ? LANES : 1, SLOTS = ROWS * ITEMS;
-constexpr int NEAR = 4, GATHERED = 8;
+constexpr int NEAR = 4, LATER_SLOTS = THREADS > 256 ? 1 : 4;
 constexpr u32 ROW_PASS = 1 << 8;
 
 struct reduce_arguments {
@@ -74,8 +77,8 @@ struct place {
 
 __device__ __forceinline__ place place_find(const reduce_arguments &a) {
     place me;
-    me.part = PARTS ? blockIdx.x / a.blocks : 0;
-    me.block = blockIdx.x - me.part * a.blocks;
+    me.part = PARTS ? blockIdx.x / a.blocks : CLUSTER ? blockIdx.x % a.parts : 0;
+    me.block = CLUSTER ? blockIdx.x / a.parts : blockIdx.x - me.part * a.blocks;
     const u32 high = threadIdx.x >> a.shift, low = threadIdx.x - (high << a.shift);
     me.team_index = ACROSS ? low : high;
     me.member = ACROSS ? high : low;
@@ -143,17 +146,19 @@ step_add(typename Fold::value (&totals)[TOTALS], const typename Fold::value *ite
 }
 
 /* From the totals of the team's runners, or of its threads unless those are joined already. */
-template <class Fold, int NUMBER, bool EVERYONE>
+template <class Fold, int NUMBER>
 __device__ __forceinline__ void team_totals(typename Fold::value (&totals)[TOTALS],
                                             const reduce_arguments &a, const place &me, bool joined,
                                             typename Fold::value identity) {
     if constexpr (ACROSS) {
-        column_totals<Fold, EVERYONE>(totals, a.teams, identity);
+        column_totals<Fold>(totals, a.teams, identity);
     } else {
         if (!joined)
             totals[0] = warp_total<Fold>(totals[0], 1, me.width);
         if (ROWS == 1 && a.team > 32)
             totals[0] = block_total<Fold, NUMBER>(totals[0], identity);
+        if constexpr (CLUSTER)
+            totals[0] = cluster_total<Fold, NUMBER>(totals[0], a.parts, identity);
     }
 }
 
@@ -181,12 +186,15 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
             p[n] = rows[n / ITEMS].home;
             locate<FOLDED_FIRST, FOLDED_END>(t, p[n], lane < me.end ? lane : 0);
         }
-        lane_inputs in[SLOTS];
-        task_load_all<1U << PASS>(t, in, p);
+        /* A held row leaves few registers for the loads of later passes. */
+        constexpr int AT_ONCE = HELD && PASS > 0 && SLOTS % LATER_SLOTS == 0 ? LATER_SLOTS : SLOTS;
+        lane_inputs in[AT_ONCE];
 #pragma unroll
         for (int n = 0; n < SLOTS; n++) {
+            if (n % AT_ONCE == 0)
+                task_load_all<1U << PASS>(t, in, p + n);
             lane_results results;
-            lane_compute<PASS>(t, rows[n / ITEMS], in[n], values[n], results);
+            lane_compute<PASS>(t, rows[n / ITEMS], in[n % AT_ONCE], values[n], results);
             if (exists[n % ITEMS] && rows[n / ITEMS].exists)
                 task_store_lane<1U << PASS>(t, results, p[n]);
             const int length = exists[n % ITEMS] ? lane_length(t, p[n]) : 0;
@@ -207,7 +215,7 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
     }
 #define FINISH(term, pass, given, ...)                                                      \
     if constexpr (pass == PASS)                                                             \
-        team_totals<fold##term, term, (PASS + 1 < PASS_COUNT)>(                             \
+        team_totals<fold##term, term>(                             \
             rows[i].total##term, a, me, fold##term::ORDERED, IDENTITY(term, given));
 #pragma unroll
     for (int i = 0; i < ROWS; i++) {
@@ -260,7 +268,7 @@ __device__ __forceinline__ bool parts_join(const task_arguments &t, const reduce
                               : IDENTITY(term, given);                                            \
         own.total##term[k] = thread_total<fold##term, GATHERED>(all);                             \
     }                                                                                             \
-    team_totals<fold##term, term, false>(own.total##term, a, me, false, IDENTITY(term, given));
+    team_totals<fold##term, term>(own.total##term, a, me, false, IDENTITY(term, given));
         FOLDS(GATHER)
         parts = (parts + fan - 1) / fan;
         tickets += parts;
@@ -286,7 +294,7 @@ __device__ __forceinline__ bool passes_run(const task_arguments &t, const reduce
     return true;
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(THREADS, LEAST_BLOCKS)
     reduce(const task_arguments t, const reduce_arguments a) {
     await_earlier_work();
     const place me = place_find(a);
@@ -301,7 +309,11 @@ extern "C" __global__ void __launch_bounds__(THREADS)
                                    ACROSS ? lane_length(t, rows[i].home) : 1);
     }
     lane_values values[SLOTS];
-    if (!passes_run<0>(t, a, me, rows, values) || me.member != 0)
+    const bool has_totals = passes_run<0>(t, a, me, rows, values);
+    /* No block may end while another reads its shared memory. */
+    if constexpr (CLUSTER)
+        cluster_sync(false);
+    if (!has_totals || me.member != 0 || (CLUSTER && me.part != 0))
         return;
 #pragma unroll
     for (int i = 0; i < ROWS; i++) {

@@ -128,6 +128,17 @@ __device__ __forceinline__ void unaligned_read(lane_of<Element> &lane, const Ele
     }
 }
 
+template <class Word, int COUNT, class Value>
+__device__ __forceinline__ void words_take(Word (&words)[COUNT], const Value &value) {
+    memcpy(words, &value, sizeof value);
+#ifdef __CUDA_ARCH__
+    if constexpr (sizeof(Word) == 4)
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            asm("" : "+r"(words[i]));
+#endif
+}
+
 /* A short lane repeats its first element, so that the program sees only values that exist. */
 template <int INPUT, int PATTERN, int TWIN, bool WHOLE, class Element>
 __device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_arguments &t,
@@ -141,11 +152,22 @@ __device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_arg
         aligned_read(lane, first);
     } else if constexpr (PATTERN == UNIT && WHOLE) {
         unaligned_read(lane, first);
-    } else if (PATTERN == BENT_RUN && WHOLE && bends_of<INPUT>(t, p, LANES - 1) == bent + LANES - 1) {
-        if ((u64)first % alignof(lane_of<Element>) == 0)
-            aligned_read(lane, first);
-        else
+    } else if constexpr (PATTERN == BENT_RUN && WHOLE) {
+        /* The branches meet in whole words, or each narrow element would take a register. */
+        typedef typename word_of<(sizeof lane < 4 ? sizeof lane : 4)>::type word;
+        word words[sizeof lane / sizeof(word)];
+        if (bends_of<INPUT>(t, p, LANES - 1) != bent + LANES - 1) {
+#pragma unroll
+            for (int k = 0; k < LANES; k++)
+                lane.at[k] = data[straight + bends_of<INPUT>(t, p, k)];
+            words_take(words, lane);
+        } else if ((u64)first % alignof(lane_of<Element>) == 0) {
+            aligned_read(words, first);
+        } else {
             unaligned_read(lane, first);
+            words_take(words, lane);
+        }
+        memcpy(&lane, words, sizeof lane);
     } else {
 #pragma unroll
         for (int k = 0; k < LANES; k++) {
@@ -225,7 +247,7 @@ __device__ __forceinline__ void task_load(const task_arguments &t, lane_inputs &
 /* Loads N lanes, which must all exist, with one branch between whole lanes and short ones. */
 template <u32 PASSES = EVERY_PASS, int N>
 __device__ __forceinline__ void task_load_all(const task_arguments &t, lane_inputs (&in)[N],
-                                              const position (&p)[N]) {
+                                              const position *p) {
     bool whole = true;
 #pragma unroll
     for (int n = 0; n < N; n++)

@@ -81,6 +81,7 @@ static bool cuda_open(device *gpu) {
     snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
     gpu->total_memory = (int64_t)properties.totalGlobalMem;
     gpu->processors = properties.multiProcessorCount;
+    gpu->has_clusters = properties.clusterLaunch;
     gpu->capability = 10 * properties.major + properties.minor;
     return true;
 }

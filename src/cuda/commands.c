@@ -69,7 +69,7 @@ bool cuda_run(device *gpu, command *order, int64_t *launches) {
 }
 
 device *cuda_imagined_gpu(void) {
-    static device imagined = {.label = "a GPU", .processors = 128, .capability = 90};
+    static device imagined = {.label = "a GPU", .processors = 128, .capability = 90, .has_clusters = true};
     return &imagined;
 }
 

@@ -76,6 +76,7 @@ typedef struct launch {
     /* The kernel's one struct, by value. With a fused task it follows the task's arguments. */
     const void *arguments;
     launch_manner manner;
+    int cluster; /* blocks, or 0 */
 } launch;
 
 /* Finds or compiles the kernel, and queues it. Floating-point contraction is off, so

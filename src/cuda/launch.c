@@ -141,7 +141,7 @@ static module_entry *request_entry(device *gpu, const kernel_request *request,
 /* ---- Launching ---- */
 
 static bool entry_launch(device *gpu, module_entry *entry, cudaLaunchConfig_t config,
-                         void **arguments, bool starts_early) {
+                         void **arguments, bool starts_early, int cluster) {
     const size_t shared_bytes = config.dynamicSmemBytes;
     if (shared_bytes > entry->shared_limit) {
         if (!cuda_check(cudart.cudaFuncSetAttribute(entry->kernel,
@@ -155,10 +155,15 @@ static bool entry_launch(device *gpu, module_entry *entry, cudaLaunchConfig_t co
     if (log_enabled())
         log_line("launching %s on %s: %u blocks of %u threads", entry->name, gpu->label,
                  grid.x * grid.y * grid.z, block.x * block.y * block.z);
-    cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                                 .val.programmaticStreamSerializationAllowed = 1};
-    config.attrs = &early;
-    config.numAttrs = starts_early;
+    cudaLaunchAttribute attributes[2];
+    config.attrs = attributes;
+    if (starts_early)
+        attributes[config.numAttrs++] =
+            (cudaLaunchAttribute){.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                  .val.programmaticStreamSerializationAllowed = 1};
+    if (cluster)
+        attributes[config.numAttrs++] = (cudaLaunchAttribute){
+            .id = cudaLaunchAttributeClusterDimension, .val.clusterDim = {(unsigned)cluster, 1, 1}};
     cudaKernel_t kernel = entry->kernel;
     /* A launch waits when the device's queue is full. */
     if (!cuda_check(UNLOCKED(cudart.cudaLaunchKernelExC(&config, kernel, arguments)),
@@ -173,6 +178,9 @@ static bool request_launch(device *gpu, const kernel_request *kernel, const laun
     module_entry *entry = request_entry(gpu, kernel, draft, how);
     if (!entry)
         return false;
+    /* A pack's code for an older GPU knows no clusters either. */
+    if (how->cluster && !entry->can_await)
+        return fail(CV_MISSING_LIBRARY, "the pack has %s only for older GPUs", kernel->file);
     const int64_t word_count = kernel->fused ? fused_argument_words(kernel->fused) : 0;
     uint64_t usual[USUAL_ARGUMENT_WORDS];
     uint64_t *words =
@@ -188,7 +196,7 @@ static bool request_launch(device *gpu, const kernel_request *kernel, const laun
                                        how->shared_bytes,
                                        how->manner.stream};
     return entry_launch(gpu, entry, config, arguments + !kernel->fused,
-                        kernel->fused && entry->can_await);
+                        kernel->fused && entry->can_await, how->cluster);
 }
 
 bool cuda_launch_drafted(device *gpu, const kernel_request *kernel, const launch *how,
@@ -224,5 +232,5 @@ bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 
         loaded = module_load(gpu, &key, &whole);
     module_entry *entry = loaded ? module_entry_find(loaded, name) : NULL;
     return entry && entry_launch(gpu, entry, (cudaLaunchConfig_t){grid, block, shared_bytes},
-                                 arguments, false);
+                                 arguments, false, 0);
 }

@@ -32,7 +32,7 @@ static int lanes_for(const task *work) {
             lanes /= 2;
     while (lanes > 1 && !thread_takes(work, lanes))
         lanes /= 2;
-    return lanes;
+    return (int)min64(lanes, tune("LANES", 16));
 }
 
 /* The axis along which an input is contiguous, if that is not the last, where it is strided. */
@@ -104,7 +104,11 @@ static int64_t unroll_for(const task *work, int lanes) {
             bytes = max64(bytes, dtype_size(work->inputs[i].dtype) * lanes);
     if (bytes == 0)
         bytes = dtype_size(work->outputs[0].dtype) * lanes;
-    int64_t unroll = max64(1, min64(min64(16 / bytes, MOST_UNROLL), 32 / lanes));
+    /* A gather waits twice: for its offset, and for its element. */
+    bool gathers = false;
+    for (int i = 0; i < work->input_count; i++)
+        gathers |= work->inputs[i].reach > 0;
+    int64_t unroll = max64(1 + gathers, min64(min64(16 / bytes, MOST_UNROLL), 32 / lanes));
     while (unroll > 1 && !thread_takes(work, 2 * unroll * lanes))
         unroll /= 2;
     return unroll;
@@ -115,7 +119,9 @@ static bool launch_lanes(device *gpu, const task *work, launch_manner manner, bo
     fused_plan(&plan, work, general ? 1 : lanes_for(work));
     if (general)
         fused_generalise(&plan);
-    const int64_t unroll = general ? 1 : unroll_for(work, plan.lanes);
+    /* The code for short lanes costs registers, most of all beside bends. */
+    plan.whole_lanes = work->bend_count > 0 && plan.lanes > 1 && work->shape[work->ndim - 1] % plan.lanes == 0;
+    const int64_t unroll = general ? 1 : tune("UNROLL", unroll_for(work, plan.lanes));
     const int64_t lanes = fused_count(&plan, 0, work->ndim);
     const cv_dtype written = work->outputs[0].dtype;
     const setting settings[] = {{"THREADS", NULL, THREADS},

@@ -7,6 +7,9 @@
 /* A trip to the driver's pool and back costs half as much as a launch, so small blocks are kept
  * here by size. One stream uses them all, so a block can be handed out again at once. */
 enum { SHELF_BITS = 6, LARGEST_SPARE = 1 << 20, MOST_SPARE_BYTES = 64 << 20 };
+/* So are a few large ones. The pool would cut a small block from one, and then take a millisecond to
+ * map the large one afresh. A block goes back when one of a like size or more is wanted. */
+enum { LARGE_SPARES = 8, LIKE_SIZE = 8 };
 enum { KEPT_TICKETS = 1 << 14 };
 
 typedef struct shelf {
@@ -15,10 +18,17 @@ typedef struct shelf {
     size_t count, capacity;
 } shelf;
 
+typedef struct spare {
+    void *block;
+    int64_t bytes;
+} spare;
+
 typedef struct pool {
     cudaMemPool_t handle;
     int64_t spare_bytes;
     shelf shelves[1 << SHELF_BITS];
+    spare large[LARGE_SPARES]; /* newest last */
+    int large_count;
     uint32_t *tickets; /* KEPT_TICKETS zeros, or NULL */
 } pool;
 
@@ -64,9 +74,40 @@ static bool shelf_keep(device *gpu, void *block, int64_t bytes) {
     return true;
 }
 
+static void *large_remove(pool *own, int index) {
+    void *block = own->large[index].block;
+    for (own->large_count--; index < own->large_count; index++)
+        own->large[index] = own->large[index + 1];
+    return block;
+}
+
+static void large_clear(device *gpu, int64_t up_to) {
+    pool *own = &pools[gpu->id];
+    for (int i = own->large_count - 1; i >= 0; i--)
+        if (own->large[i].bytes / LIKE_SIZE <= up_to)
+            block_free(gpu, large_remove(own, i));
+}
+
+static void *large_take(device *gpu, int64_t bytes) {
+    pool *own = &pools[gpu->id];
+    for (int i = own->large_count - 1; i >= 0; i--)
+        if (own->large[i].bytes == bytes)
+            return large_remove(own, i);
+    large_clear(gpu, bytes);
+    return NULL;
+}
+
 void cuda_release(device *gpu, void *block, int64_t bytes) {
-    if (cuda_usable() && (bytes > LARGEST_SPARE || !shelf_keep(gpu, block, bytes)))
+    pool *own = &pools[gpu->id];
+    if (!cuda_usable() || (bytes <= LARGEST_SPARE && shelf_keep(gpu, block, bytes)))
+        return;
+    if (bytes <= LARGEST_SPARE || !tune("SPARE", 1)) {
         block_free(gpu, block);
+        return;
+    }
+    if (own->large_count == LARGE_SPARES)
+        block_free(gpu, large_remove(own, 0));
+    own->large[own->large_count++] = (spare){block, bytes};
 }
 
 bool cuda_trim(device *gpu) {
@@ -76,6 +117,7 @@ bool cuda_trim(device *gpu) {
         free((void *)own->shelves[i].blocks);
         own->shelves[i] = (shelf){0};
     }
+    large_clear(gpu, INT64_MAX);
     return !own->handle ||
            (cuda_enter(gpu) &&
             cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(NULL)), "running queued work") &&
@@ -102,6 +144,9 @@ void *cuda_allocate(device *gpu, int64_t bytes) {
         own->spare_bytes -= bytes;
         return place->blocks[--place->count];
     }
+    void *kept = bytes > LARGEST_SPARE && cuda_usable() ? large_take(gpu, bytes) : NULL;
+    if (kept)
+        return kept;
     if (!cuda_enter(gpu) || (!own->handle && !pool_open(own, gpu)))
         return NULL;
     /* Whole words, since atomics on narrow types work on the word around them. */

@@ -7,11 +7,11 @@ enum {
     THREADS = 256,
     MOST_THREADS = 1024,
     WARP = 32,
-    /* The levels of steps_join() in registers and in local memory, and the parts that a thread
-     * joins at once. */
+    SECTOR = 32, /* bytes */
+    LARGEST_CLUSTER = 8,
+    /* The levels of steps_join() in registers and in local memory. */
     NEAR = 4,
     FAR = 20,
-    GATHERED = 8,
     /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it. */
     ENOUGH_BLOCKS = 8192,
     LEAST_STEPS = 4,
@@ -39,6 +39,7 @@ typedef struct sharing {
     int64_t total_bytes; /* of all folds, for one row */
     int threads, items, rows;
     bool far, parts;
+    bool has_clusters, cluster;
     reduce_arguments a;
 } sharing;
 
@@ -102,13 +103,20 @@ static int lanes_choose(const sharing *self, const task *work) {
            (lanes * self->total_bytes > (self->ordered ? TOTAL_BYTES : 2 * TOTAL_BYTES) ||
             lanes * input_bytes(plan, true) > HELD_BYTES))
         lanes /= 2;
+    /* Across, whole lanes keep neighbouring threads on neighbouring elements. */
+    while (plan->across && self->large && (extent % lanes != 0 || extent * widest_element(work, plan) <= SECTOR) && lanes > 1)
+        lanes /= 2;
+    /* Half a warp would idle in the last step of a short row. */
+    const int64_t spare = extent / lanes % WARP;
+    if (!plan->across && self->large && self->passes > 1 && lanes >= 8 && extent / lanes / WARP == 1 && spare > 0 && spare <= WARP / 2)
+        lanes /= 2;
     /* A short lane in the middle of a row would upset the pairs. */
     const bool must_divide = !plan->across && self->ordered && work->folded > 1;
     while (lanes > 1 && ((self->large && lanes >= 2 * extent) || (must_divide && extent % lanes) ||
                          !stores_are_aligned(work, (int)lanes) ||
                          lanes * work->term_count > MAX_TERMS))
         lanes /= 2;
-    return (int)lanes;
+    return (int)min64(lanes, tune("LANES", 16));
 }
 
 /* ---- Items ---- */
@@ -130,18 +138,20 @@ static int64_t most_held(sharing *self) {
         most = max64(most, kept);
     }
     const int64_t by_code = 2 * MAX_TERMS / (work->term_count * self->plan.lanes);
-    return min64(HELD_BYTES / (most * self->plan.lanes), by_code);
+    return min64(tune("HELD", HELD_BYTES) / (most * self->plan.lanes), by_code);
 }
 
 /* Enough to keep the memory busy, in a loop that stays short. */
 static int streamed_items(const sharing *self) {
     const fused *plan = &self->plan;
     const int64_t in_flight = max64(input_bytes(plan, false), 4) * plan->lanes;
-    int64_t items = plan->lanes == 1 ? 8 : 4;
+    int64_t items = plan->across ? 8 : plan->lanes > 1 ? 4 : self->passes > 1 ? 16 : 8;
+    if (plan->across && plan->lanes * plan->work->term_count > SHORT_PROGRAM && plan->lanes > 1)
+        items = 4;
     while (items > 1 && (items * in_flight > HELD_BYTES ||
                          items * plan->lanes * plan->work->term_count > 32 * SHORT_PROGRAM))
         items /= 2;
-    return (int)(plan->lanes > 8 ? min64(items, 2) : items);
+    return (int)tune("ITEMS", plan->lanes > 8 ? min64(items, 2) : items);
 }
 
 /* ---- Runs and parts ---- */
@@ -168,7 +178,7 @@ static void runs_choose(sharing *self) {
     if (self->parts && blocks < ENOUGH_BLOCKS / 8) {
         steps = min64(steps, 1 << NEAR);
         while (steps > (self->large ? LEAST_STEPS : 1) &&
-               blocks * divide_up(a->folded, span * steps) < ENOUGH_BLOCKS)
+               blocks * divide_up(a->folded, span * steps) < tune("BLOCKS", self->plan.across ? ENOUGH_BLOCKS / 4 : 4 * ENOUGH_BLOCKS))
             steps /= 2;
         /* The totals of parts take memory, which all pairs of two long lists could exhaust. */
         while (blocks * divide_up(a->folded, span * steps) > 16 * ENOUGH_BLOCKS)
@@ -196,24 +206,44 @@ static void hold(sharing *self, int64_t items, int64_t rows) {
     self->a.run = step_length(self);
 }
 
+/* Small blocks let a multiprocessor load one row while it works on another. */
+static bool hold_in_cluster(sharing *self, int64_t items, int64_t most_items) {
+    const int64_t share = power_of_two_from(divide_up(self->a.folded, tune("CSIZE", LARGEST_CLUSTER)));
+    while (items < most_items && share > THREADS * items)
+        items *= 2;
+    items = tune("CITEMS", items);
+    const int64_t team = max64(share / items, THREADS);
+    if (team > MOST_THREADS)
+        return false;
+    team_set(self, team);
+    hold(self, items, 1);
+    self->threads = (int)team;
+    self->a.parts = (uint32_t)divide_up(self->a.folded, team * items);
+    return self->cluster = true;
+}
+
 static bool hold_along(sharing *self) {
     const int64_t lanes = self->a.folded, most = most_held(self);
     if (lanes <= WARP && most >= 2) {
         team_set(self, power_of_two_from(lanes));
-        hold(self, 1, min64(power_of_two_from(most + 1) / 2, self->plan.lanes == 1 ? 8 : 4));
+        hold(self, 1, tune("ROWS", min64(power_of_two_from(most + 1) / 2, self->plan.lanes == 1 ? 8 : 4)));
         return true;
     }
     if (self->passes == 1 || most < 2)
         return false;
+    /* A thread takes more than it has to only if the block would be too large. */
+    const int64_t lane_bytes = self->plan.lanes * widest_element(self->plan.work, &self->plan);
+    const int64_t largest = power_of_two_from(most + 1) / 2;
+    int64_t items = min64(largest, self->plan.lanes > 1 ? 4 : max64(32 / lane_bytes, 4));
+    if (self->has_clusters && lanes > tune("CLUSTER", 2 * THREADS) * largest &&
+        hold_in_cluster(self, items, largest))
+        return true;
+    while (items < largest && lanes > THREADS * items)
+        items *= 2;
     /* One warp needs no barrier, and its items need not be a power of two. */
-    int64_t items = power_of_two_from(divide_up(lanes, WARP));
-    if (items >= 4 && lanes <= WARP * (items / 4 * 3))
-        items = items / 4 * 3;
-    if (items > most) {
-        items = power_of_two_from(most + 1) / 2;
-        if (items >= 4 && lanes <= THREADS * items / 2)
-            items /= 2;
-    }
+    if (lanes <= WARP * items)
+        items = divide_up(lanes, WARP);
+    items = tune("HITEMS", items);
     if (lanes > MOST_THREADS * items)
         return false;
     team_set(self, divide_up(lanes, WARP * items) * WARP);
@@ -231,7 +261,7 @@ static void share_along(sharing *self) {
     const int64_t wanted = power_of_two_from(divide_up(a->folded, self->items));
     if (tuned && self->passes > 1) {
         /* Few rows at a time, so that the later passes find theirs in the cache. */
-        team_set(self, min64(wanted, MOST_THREADS));
+        team_set(self, min64(wanted, tune("TEAM", MOST_THREADS)));
     } else {
         const bool warps_suffice = a->kept >= ENOUGH_BLOCKS && wanted <= WARP << NEAR;
         team_set(self, min64(wanted, warps_suffice ? WARP : THREADS));
@@ -251,18 +281,20 @@ static void teams_set(sharing *self, int threads, int64_t team) {
     self->a.shift = (uint32_t)bits_to_count(self->a.teams);
 }
 
-/* Neighbouring threads should read at least two sectors together. */
+/* Neighbouring threads should read at least a sector together. */
 static bool hold_across(sharing *self) {
     const int64_t most = power_of_two_from(most_held(self) + 1) / 2;
-    const int64_t items = min64(most, power_of_two_from(self->a.folded));
+    int64_t items = min64(most, power_of_two_from(self->a.folded));
+    while (items > 4 && self->a.folded <= items * THREADS / 4)
+        items /= 2;
     if (items < 2 || self->plan.lanes * self->total_bytes > TOTAL_BYTES)
         return false;
     const int64_t team = power_of_two_from(divide_up(self->a.folded, items));
     const int64_t lane_bytes = self->plan.lanes * widest_element(self->plan.work, &self->plan);
-    const int64_t neighbours = min64(64 / lane_bytes, power_of_two_from(self->a.kept));
+    const int64_t neighbours = min64(SECTOR / lane_bytes, power_of_two_from(self->a.kept));
     if (team * neighbours > MOST_THREADS)
         return false;
-    teams_set(self, (int)min64(max64(2 * team * neighbours, THREADS), MOST_THREADS), team);
+    teams_set(self, (int)min64(max64(tune("XMUL", 2) * team * neighbours, THREADS), MOST_THREADS), team);
     hold(self, items, 1);
     return true;
 }
@@ -277,19 +309,32 @@ static void share_across(sharing *self) {
     const int64_t by_length = power_of_two_from(a->folded / (4 * self->items) + 1) / 2;
     const int64_t by_rows = power_of_two_from(divide_up(THREADS * ENOUGH_BLOCKS / 2, a->kept));
     const int64_t most = THREADS / min64(power_of_two_from(a->kept), WARP);
-    teams_set(self, THREADS, max64(1, min64(min64(by_length, by_rows), most)));
+    teams_set(self, THREADS, tune("XTEAM", max64(1, min64(min64(by_length, by_rows), most))));
     runs_choose(self);
     self->parts &= a->parts > 1 || !self->large;
 }
 
 /* ---- Launching ---- */
 
+/* By a thread at once, in registers that the main loop would rather have. */
+static uint32_t parts_gathered(const sharing *self) {
+    const int64_t bytes = self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
+    return (uint32_t)tune("GATHER", bytes <= 8 ? 8 : bytes <= 16 ? 4 : 2);
+}
+
+/* All pairs are bound by arithmetic, which needs warps more than registers. */
+static int least_blocks(const sharing *self) {
+    const fused *plan = &self->plan;
+    const bool is_light = plan->lanes * (input_bytes(plan, true) + self->total_bytes) <= 2 * TOTAL_BYTES;
+    return plan->across && !plan->held && is_light ? 3 : 0;
+}
+
 static bool parts_prepare(sharing *self, device *gpu) {
     reduce_arguments *a = &self->a;
-    if (a->parts == 1)
+    if (a->parts == 1 || self->cluster)
         return true;
     for (int64_t parts = a->parts; parts > 1;)
-        a->block_tickets += (uint32_t)(parts = divide_up(parts, a->team * GATHERED));
+        a->block_tickets += (uint32_t)(parts = divide_up(parts, a->team * parts_gathered(self)));
     /* Each of its members may be padded. */
     const int64_t slot = 2 * self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
     a->partials = device_scratch(gpu, slot * a->blocks * a->parts * a->teams);
@@ -297,7 +342,7 @@ static bool parts_prepare(sharing *self, device *gpu) {
 }
 
 static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
-    sharing self = {.large = task_size(work) >= LARGE_WORK, .items = 1, .rows = 1, .a.parts = 1};
+    sharing self = {.large = task_size(work) >= LARGE_WORK, .items = 1, .rows = 1, .a.parts = 1, .has_clusters = gpu->has_clusters};
     fused *plan = &self.plan;
     folds_survey(&self, work);
     plan->work = work;
@@ -321,12 +366,12 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
     const setting settings[] = {{"THREADS", NULL, self.threads}, {"BORDER", NULL, border},
                                 {"ACROSS", NULL, across},        {"ITEMS", NULL, self.items},
                                 {"ROWS", NULL, self.rows},       {"HELD", NULL, plan->held},
-                                {"FAR", NULL, self.far ? FAR : 1}, {"PARTS", NULL, self.parts}};
+                                {"FAR", NULL, self.far ? FAR : 1}, {"PARTS", NULL, self.parts}, {"GATHERED", NULL, parts_gathered(&self)}, {"CLUSTER", NULL, self.cluster}, {"LEAST_BLOCKS", NULL, tune("MINB", least_blocks(&self))}};
     const kernel_request kernel = {"reduce.cu",        "reduce", settings,
                                    COUNT_OF(settings), plan,     general ? FORM_GENERAL : FORM_TUNED};
     return parts_prepare(&self, gpu) &&
            cuda_launch(gpu, &kernel,
-                       &(launch){blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0, &self.a});
+                       &(launch){blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0, &self.a, .cluster = self.cluster ? (int)self.a.parts : 0});
 }
 
 static bool reduce_tuned(device *gpu, task *work, launch_manner manner) {

@@ -83,7 +83,7 @@ bool fold_prefers_unrolling(const planner *p, int fold) {
     const int64_t length = fold_length(p, fold);
     return length == 1 ||
            (fold_unrolls(p, fold) && p->facts[fold].size * length >= LARGE_WORK &&
-            length <= (unrolled_loads_coalesce(p, fold) ? LONGEST_UNROLLED : SHORT_FOLD) / 2);
+            length <= (unrolled_loads_coalesce(p, fold) ? LONGEST_UNROLLED : tune("SHORT", SHORT_FOLD)) / 2);
 }
 
 /* ---- Leaves and views ---- */

@@ -5,8 +5,8 @@ enum {
     /* The longest rows that a block can hold in its registers, or its threads' columns. */
     HELD_ROW = 1 << 15,
     HELD_COLUMN = 1 << 10,
-    /* Longer rows are read again from the cache, if there are enough to give each block its own. */
-    CACHED_ROW = 1 << 17,
+    /* Longer rows are held by several blocks or read again, if there are enough to give each block its own. */
+    CACHED_ROW = 1 << 18,
     ENOUGH_ROWS = 128
 };
 

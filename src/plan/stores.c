@@ -297,6 +297,11 @@ static int job_place(planner *p, int node, int piece) {
         self->inner = inner;
         self->across = wanted.across;
     }
+    /* Across a very short axis, a thread takes all of it. */
+    const int last = self->axis_count - 1;
+    if (wanted.folded && wanted.across && !(inner >> last & 1) && self->axes[last].extent > 1 &&
+        self->axes[last].extent <= tune("PSPLIT", 4) && kernel_size(self, inner) >= LARGE_WORK)
+        kernel_split(p, host, last, self->axes[last].extent);
     const int ndim = node_ndim(p, wanted.value);
     for (int part = 0; part < parts_of(self); part++) {
         int positions[CV_MAX_DIMS] = {0};
@@ -321,17 +326,24 @@ static void others_load(planner *p, int node, int host) {
 }
 
 /* Pieces of one shape share a kernel that way. Others take one each, which small ones are not worth
- * unless they are plain copies. */
+ * unless they are plain copies, nor those that share the sectors of memory with their neighbours. */
 static bool stores_piece_by_piece(const planner *p, int join) {
-    enum { FEW_PIECES = 4, SMALL_JOIN = 1 << 20 };
+    enum { FEW_PIECES = 4, SMALL_JOIN = 1 << 20, SECTOR = 32, LONG_RUN = 2048 };
     const int count = node_at(p, join)->operand_count;
-    bool equal = true, copies = true;
+    const int64_t runs = shape_size(node_shape(p, join), (int)node_details(p, join)[0]);
+    bool equal = true, copies = true, ragged = false;
     for (int i = 0; i < count; i++) {
         const int piece = node_operand(p, join, i);
         equal &= p->facts[piece].size * count == p->facts[join].size;
         copies &= node_at(p, piece)->kind == NODE_STORED;
+        const int64_t run = p->facts[piece].size / runs * dtype_size(node_at(p, join)->dtype);
+        ragged |= runs > 1 && run % SECTOR != 0;
     }
-    return equal || copies || count > FEW_PIECES || p->facts[join].size > SMALL_JOIN;
+    if (equal || count > FEW_PIECES)
+        return true;
+    if (ragged && p->facts[join].size / runs < LONG_RUN)
+        return false;
+    return copies || p->facts[join].size > SMALL_JOIN;
 }
 
 void node_store(planner *p, int node, store_reason reason) {

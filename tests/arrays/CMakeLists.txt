@@ -12,6 +12,8 @@ if(CUDAVEC_HOSTS AND NOT CMAKE_CROSSCOMPILING)
   cudavec_emulated_test(indexing test_indexing.py ARGS -k "nonzero or gather_and_scatter")
   cudavec_emulated_test(layouts test_layouts.py ARGS -k "large_transposes or around_a_vector")
   cudavec_emulated_test(order_kernels test_order_kernels.py)
+  cudavec_emulated_test(programs test_programs.py ARGS -k "steps or (sums and stages)"
+                        ENVIRONMENT CUDAVEC_TEST_PROGRAMS=1)
   cudavec_emulated_test(reductions test_reductions.py
                         ARGS -k "float_sums or (first_pos and 32)")
   cudavec_emulated_test(softmax test_softmax.py ARGS -k would_overflow)

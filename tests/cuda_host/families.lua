@@ -52,6 +52,7 @@ function families.reductions()
     local x = new { 2000, 1000 }
     cv.eval(x:sum(), x:sum(1), x:amax(2), x:argmin(1), x:argmax(), (x * x):mean(2))
     cv.eval(x - x:mean(2, true), new({ 100, 2000 }):var(1), new({ 1 << 16, 6 }):softmax(2))
+    cv.eval(new({ 128, 50001 }):softmax(2))
     cv.eval(new(1000, "bool"):any(), new(1000, "complex128"):prod(), new(1000, "float16"):sum())
 end
 

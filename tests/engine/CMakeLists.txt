@@ -23,6 +23,7 @@ if(CUDAVEC_CPU_FFT)
   target_compile_definitions(engine_fourier PRIVATE CUDAVEC_WITH_CPU_FFT)
 endif()
 cudavec_pytest(arguments test_arguments.py)
+cudavec_pytest(layers test_layers.py)
 
 set(manual ${PROJECT_SOURCE_DIR}/docs/c.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})

@@ -8,8 +8,9 @@ enum { SIDE = 32, LIMIT_STEP = 1024 };
 #define AUTO CV_DTYPE_AUTO
 #define BY(index) SUBSCRIPTS({.kind = CV_SUBSCRIPT_ARRAY, .array = (index)})
 
-/* The operands, made afresh for each attempt. All but `x` and `rows` are pending. */
+/* The operands, made afresh for each attempt. All but `x`, `other` and `rows` are pending. */
 static cv_array *x, *turned, *reader, *row_reader, *mask, *rows, *places, *scalar;
+static cv_array *other, *total, *centred, *joined;
 static cv_array *out[2];
 
 static void make_operands(void) {
@@ -22,13 +23,17 @@ static void make_operands(void) {
     mask = NEW(cv_gt, x, number(500));
     rows = VECTOR(CV_INT32, 3, 1, 4);
     places = NEW(cv_randint, 0, SIDE, DIMS(1, SIDE), CV_INT64, HERE);
+    other = counting(DIMS(SIDE, SIDE), CV_FLOAT64);
+    total = NEW(cv_sum, NEW(cv_mul, other, x), DIMS(0), true, AUTO);
+    centred = NEW(cv_sub, other, total);
+    joined = NEW(cv_cat, ARRAYS(NEW(cv_roll, centred, DIMS(1), DIMS(0)), total), 0);
     out[0] = out[1] = NULL;
 }
 
 /* Of every value that the caller can see, the next random number included. */
 static uint64_t digest_of_state(void) {
     cv_array *next = NEW(cv_rand, DIMS(1), CV_FLOAT64, HERE);
-    cv_array *visible[] = {x, reader, row_reader, mask, out[0], out[1], next};
+    cv_array *visible[] = {x, reader, row_reader, mask, other, joined, total, out[0], out[1], next};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(visible); i++)
         hash = 31 * hash + (visible[i] ? digest(visible[i]) : 0);
@@ -53,6 +58,44 @@ static cv_status print(void) {
     char *text = NULL;
     cv_status status = cv_to_text(&text, reader);
     cv_free_text(text);
+    return status;
+}
+
+static cv_status explain(void) {
+    char *text = NULL;
+    cv_status status = cv_explain(&text, ARRAYS(joined, x, reader));
+    cv_free_text(text);
+    return status;
+}
+
+static cv_status assign_two(cv_array *a, cv_array *b, const cv_array *to_a, const cv_array *to_b) {
+    return cv_assign_all((cv_array *[]){a, b}, ARRAYS(to_a, to_b));
+}
+
+/* Parts of two arrays, each from its own neighbours. */
+static cv_status shift_parts(void) {
+    cv_array *parts[4] = {NULL};
+    cv_status status = CV_OK;
+    for (int i = 0; i < 4 && status == CV_OK; i++)
+        status = cv_narrow(&parts[i], i % 2 ? other : x, i % 2, i / 2, SIDE - 1, 0);
+    if (status == CV_OK)
+        status = assign_two(parts[0], parts[1], parts[2], parts[3]);
+    for (int i = 0; i < 4; i++)
+        cv_release(parts[i]);
+    return status;
+}
+
+/* Enough readers for an index of them. */
+static cv_status write_among_readers(void) {
+    cv_array *row = NULL, *readers[20] = {NULL};
+    cv_status status = cv_select(&row, x, 0, 1, 0);
+    for (size_t i = 0; i < COUNT_OF(readers) && status == CV_OK; i++)
+        status = cv_neg(&readers[i], row);
+    if (status == CV_OK)
+        status = cv_assign(row, scalar);
+    for (size_t i = 0; i < COUNT_OF(readers); i++)
+        cv_release(readers[i]);
+    cv_release(row);
     return status;
 }
 
@@ -85,6 +128,14 @@ static bool answer;
     CALL(cv_nan_to_num(out, reader, NULL, NULL, NULL)) \
     CALL(cv_prelu_backward(out, out + 1, x, reader, row_reader)) \
     CALL(cv_eval(ARRAYS(reader, row_reader, mask))) \
+    CALL(cv_eval(ARRAYS(joined, centred, reader))) \
+    CALL(explain()) \
+    CALL(cv_sync(HERE)) \
+    CALL(assign_two(x, other, centred, reader)) \
+    CALL(assign_two(x, other, other, turned)) \
+    CALL(shift_parts()) \
+    CALL(write_among_readers()) \
+    CALL(cv_mvlgamma(out, row_reader, 150)) /* which passes the limit on nodes */ \
     CALL(cv_assign(x, turned)) \
     CALL(cv_assign(x, reader)) \
     CALL(cv_assign(reader, row_reader)) \
@@ -241,8 +292,10 @@ static void each_allocation_of_a_fresh_start_fails(void) {
         CHECK_OK(cv_shutdown());
         malloc_fail_after(step);
         cv_status status = cv_sum(&sum, large, ALL_AXES, false, AUTO);
-        met = malloc_stop_failing();
         CHECK(status == CV_OK || (status == CV_OUT_OF_MEMORY && !sum));
+        status = sum ? cv_eval(ARRAYS(sum)) : status;
+        met = malloc_stop_failing();
+        CHECK(status == CV_OK || status == CV_OUT_OF_MEMORY);
         CHECK(item(sum ? keep(sum) : sum_of(large)) == 0x1p18 * (0x1p19 - 1));
     }
 }

@@ -88,6 +88,53 @@ static void threads_write_parts_of_one_array(void) {
     CHECK_VALUES(sum_of(earlier), COUNT);
 }
 
+/* Each write keeps the two equal, so no reader may see them differ. */
+static void *write_or_compare(void *argument) {
+    for (int round = 0; round < ROUNDS; round++) {
+        cv_array *next = NEW(cv_add, NEW(cv_roll, handed[0], DIMS(1), DIMS(0)), integer(1));
+        cv_array *gap = NEW(cv_sub, handed[0], handed[1]);
+        if (*(int *)argument % 2)
+            CHECK_OK(cv_assign_all(handed, ARRAYS(next, next)));
+        else
+            CHECK_OK(cv_sync(HERE));
+        CHECK_VALUES(NEW(cv_count_nonzero, gap, ALL_AXES, false), 0);
+        release_kept();
+    }
+    return NULL;
+}
+
+static void several_writes_are_one_step_for_other_threads(void) {
+    for (int i = 0; i < 2; i++)
+        handed[i] = counting(DIMS(COUNT), CV_FLOAT64);
+    on_threads(write_or_compare);
+}
+
+static void *sort_shared(void *argument) {
+    (void)argument;
+    NEW(cv_sorted, shared, 0, false);
+    return finish();
+}
+
+/* The sort has allocated its result and is not yet counted, so its call is under way. */
+static void small_calls_go_on_during_a_long_one(void) {
+    shared = NEW(cv_to_device, uniform(DIMS(1 << 20), CV_FLOAT64), CV_DEVICE_CPU);
+    cv_array *small = NEW(cv_to_device, VECTOR(CV_FLOAT64, 1, 2, 3), CV_DEVICE_CPU);
+    CHECK_OK(cv_eval(ARRAYS(shared, small)));
+    bool seen = false;
+    for (int round = 0; round < ROUNDS && !seen; round++) {
+        const int64_t allocations = cv_read_counter(CV_COUNTER_ALLOCATIONS);
+        const int64_t launches = cv_read_counter(CV_COUNTER_LAUNCHES);
+        pthread_t thread;
+        CHECK_INT(pthread_create(&thread, NULL, sort_shared, NULL), 0);
+        while (cv_read_counter(CV_COUNTER_ALLOCATIONS) == allocations)
+            continue;
+        CHECK(item(sum_of(small)) == 6);
+        seen = cv_read_counter(CV_COUNTER_LAUNCHES) == launches + 1;
+        pthread_join(thread, NULL);
+    }
+    CHECK(seen);
+}
+
 static void *fail(void *argument) {
     char name[32];
     snprintf(name, sizeof name, "type%d", *(int *)argument);
@@ -141,6 +188,8 @@ int main(void) {
     TEST(arrays_pass_between_threads);
     TEST(threads_share_stored_and_pending_inputs);
     TEST(threads_write_parts_of_one_array);
+    TEST(several_writes_are_one_step_for_other_threads);
+    TEST(small_calls_go_on_during_a_long_one);
     TEST(errors_stay_on_their_thread);
     TEST(threads_draw_different_parts_of_the_stream);
     TEST(a_shutdown_does_not_disturb_other_threads);

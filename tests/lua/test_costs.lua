@@ -34,12 +34,9 @@ local single_kernels = {
     ["a padded array"] = function() return a:pad({ 1, 1, 2, 2 }, "reflect") * 2 end,
     ["a triangle"] = function() return a:tril() + b:flip(1) end,
     ["a masked fill"] = function() return a:masked_fill(b:gt(0.5), 0) end,
+    ["a roll"] = function() return a:roll({ 7, 255 }, { 1, 2 }) end,
+    ["a sum of rolls"] = function() return a:roll(1, 1) + a:roll(-1, 2) - 2 * a end,
 }
--- The CPU copies a large roll block by block.
-if cv.default_device() ~= "cpu" then
-    single_kernels["a roll"] = function() return a:roll({ 7, 255 }, { 1, 2 }) end
-    single_kernels["a sum of rolls"] = function() return a:roll(1, 1) + a:roll(-1, 2) - 2 * a end
-end
 for name, work in pairs(single_kernels) do
     check.case(name .. " is one kernel that allocates only its result", function()
         check.same({ cost(work) }, { 1, 0 })

@@ -79,6 +79,9 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
                                     .multiProcessorCount = 40,
                                     .major = stand_in()->capability / 10,
                                     .minor = stand_in()->capability % 10};
+#ifndef ONE_BLOCK_AT_A_TIME
+    prop->clusterLaunch = prop->major >= 9;
+#endif
     return cudaSuccess;
 }
 
