@@ -174,10 +174,9 @@ __device__ __forceinline__ void column_totals(typename Fold::value (&x)[COUNT], 
  * of a binary counter do: NEAR of them in registers, and the rest, which few steps reach, in local
  * memory. The last step leaves the total of all in x. */
 template <class Fold, int NEAR_LEVELS, int FAR_LEVELS, int COUNT>
-__device__ __forceinline__ void steps_join(typename Fold::value (&x)[COUNT],
-                                           typename Fold::value (&near)[NEAR_LEVELS][COUNT],
-                                           typename Fold::value (&far)[FAR_LEVELS][COUNT], u32 step,
-                                           bool last) {
+__device__ __forceinline__ void
+steps_join(typename Fold::value (&x)[COUNT], typename Fold::value (&near)[NEAR_LEVELS][COUNT],
+           typename Fold::value (&far)[FAR_LEVELS][COUNT], u32 step, bool last) {
     const auto meet = [&](typename Fold::value(&waiting)[COUNT], bool is_there) {
 #pragma unroll
         for (int k = 0; k < COUNT; k++) {

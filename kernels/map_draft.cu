@@ -16,9 +16,11 @@
 #define STEP(d, Offset, operand, pattern)                                            \
     +(Offset)at##d *(d < DIMS - 1 || pattern >= STRIDED ? (Offset)operand.strides[d] \
                                                         : pattern != BROADCAST)
-#define TURN(owner, bend, kind, d, index) +(owner == index ? bend_offset<kind>(t.bends[bend], at##d) : 0)
+#define TURN(owner, bend, kind, d, index) \
+    +(owner == index ? bend_offset<kind>(t.bends[bend], at##d) : 0)
 #define PAST_END(d, ...) || (d == DIMS - 1 && at##d >= (u32)t.axes[d].extent)
-#define OFFSET(Offset, index, pattern) AXES(STEP, Offset, t.operands[index], pattern) BENDS(TURN, index)
+#define OFFSET(Offset, index, pattern) \
+    AXES(STEP, Offset, t.operands[index], pattern) BENDS(TURN, index)
 #define ELEMENT(index, type, pattern) \
     ((element_##type *)t.operands[index].data)[OFFSET(i32, index, pattern)]
 

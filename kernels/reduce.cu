@@ -34,7 +34,7 @@ struct reduce_arguments {
     i64 kept, folded; /* in lanes */
     i64 run;          /* likewise; a power of two, if a row has several */
     void *partials;
-    u32 *tickets;                  /* zeros, before and after */
+    u32 *tickets;                     /* zeros, before and after */
     u32 parts, blocks, block_tickets; /* the blocks of each part, and the tickets of each */
     u32 teams, team;                  /* in a block, and the threads of one */
     u32 shift; /* the bits of threadIdx.x that count the team's threads; or across, the teams */
@@ -84,12 +84,14 @@ __device__ __forceinline__ place place_find(const reduce_arguments &a) {
     me.member = ACROSS ? high : low;
     me.width = ACROSS ? 1 : ITEMS > 1 ? 32 : min(a.team, 32U);
     const u32 runners = ACROSS ? a.team : (a.team + 31) / 32;
-    me.start = ((index_t)me.part * runners + (ACROSS ? me.member : me.member / 32)) * (index_t)a.run;
+    me.start =
+        ((index_t)me.part * runners + (ACROSS ? me.member : me.member / 32)) * (index_t)a.run;
     me.end = min(me.start + (index_t)a.run, (index_t)a.folded);
     return me;
 }
 
-template <int PASS> __device__ __forceinline__ void row_compute(const task_arguments &t, row_state &w) {
+template <int PASS>
+__device__ __forceinline__ void row_compute(const task_arguments &t, row_state &w) {
     const lane_inputs &in = w.in;
     lane_results &r = w.r;
     SCALARS
@@ -166,9 +168,9 @@ template <int PASS>
 __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_arguments &a,
                                          const place &me, row_state (&rows)[ROWS],
                                          lane_values (&values)[SLOTS]) {
-#define START(term, pass, given, ...)                                              \
-    fold##term::value near##term[NEAR][TOTALS], far##term[FAR][TOTALS];            \
-    fold##term::value items##term[SLOTS][TOTALS];                                  \
+#define START(term, pass, given, ...)                                                           \
+    fold##term::value near##term[NEAR][TOTALS], far##term[FAR][TOTALS];                         \
+    fold##term::value items##term[SLOTS][TOTALS];                                               \
     _Pragma("unroll") for (int k = 0; pass == PASS && k < TOTALS; k++) rows[0].total##term[k] = \
         IDENTITY(term, given);
     FOLDS(START)
@@ -198,25 +200,26 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
             if (exists[n % ITEMS] && rows[n / ITEMS].exists)
                 task_store_lane<1U << PASS>(t, results, p[n]);
             const int length = exists[n % ITEMS] ? lane_length(t, p[n]) : 0;
-#define LANE(term, pass, given, ...) \
-    if constexpr (pass == PASS)      \
-        lane_totals<fold##term>(items##term[n], values[n].part##term, length, IDENTITY(term, given));
+#define LANE(term, pass, given, ...)                                          \
+    if constexpr (pass == PASS)                                               \
+        lane_totals<fold##term>(items##term[n], values[n].part##term, length, \
+                                IDENTITY(term, given));
             FOLDS(LANE)
         }
-#define STEP(term, pass, given, ...)                                                         \
-    if constexpr (pass == PASS)                                                              \
-        step_add<fold##term>(rows[i].total##term, &items##term[0][0] + i * ITEMS * TOTALS,   \
-                             near##term, far##term, me, step, first + stride >= me.end,      \
+#define STEP(term, pass, given, ...)                                                       \
+    if constexpr (pass == PASS)                                                            \
+        step_add<fold##term>(rows[i].total##term, &items##term[0][0] + i * ITEMS * TOTALS, \
+                             near##term, far##term, me, step, first + stride >= me.end,    \
                              IDENTITY(term, given));
 #pragma unroll
         for (int i = 0; i < ROWS; i++) {
             FOLDS(STEP)
         }
     }
-#define FINISH(term, pass, given, ...)                                                      \
-    if constexpr (pass == PASS)                                                             \
-        team_totals<fold##term, term>(                             \
-            rows[i].total##term, a, me, fold##term::ORDERED, IDENTITY(term, given));
+#define FINISH(term, pass, given, ...)                                                 \
+    if constexpr (pass == PASS)                                                        \
+        team_totals<fold##term, term>(rows[i].total##term, a, me, fold##term::ORDERED, \
+                                      IDENTITY(term, given));
 #pragma unroll
     for (int i = 0; i < ROWS; i++) {
         FOLDS(FINISH)
@@ -240,7 +243,8 @@ template <class Value> __device__ __forceinline__ Value fresh_read(const Value *
 __device__ __forceinline__ bool parts_join(const task_arguments &t, const reduce_arguments &a,
                                            const place &me, row_totals &own) {
     __shared__ bool is_last;
-    row_totals *slots = (row_totals *)a.partials + (u64)me.block * a.parts * a.teams + me.team_index;
+    row_totals *slots =
+        (row_totals *)a.partials + (u64)me.block * a.parts * a.teams + me.team_index;
     u32 *tickets = a.tickets + (u64)me.block * a.block_tickets;
     const u32 fan = a.team * GATHERED;
     u64 apart = a.teams;
@@ -260,14 +264,15 @@ __device__ __forceinline__ bool parts_join(const task_arguments &t, const reduce
             return false;
         __threadfence();
         const u32 first = me.member * GATHERED;
-#define GATHER(term, pass, given, ...)                                                            \
-    _Pragma("unroll") for (int k = 0; k < TOTALS; k++) {                                          \
-        fold##term::value all[GATHERED];                                                          \
-        _Pragma("unroll") for (int n = 0; n < GATHERED; n++) all[n] =                             \
-            first + n < count ? fresh_read(&slots[(part * fan + first + n) * apart].total##term[k]) \
-                              : IDENTITY(term, given);                                            \
-        own.total##term[k] = thread_total<fold##term, GATHERED>(all);                             \
-    }                                                                                             \
+#define GATHER(term, pass, given, ...)                                                \
+    _Pragma("unroll") for (int k = 0; k < TOTALS; k++) {                              \
+        fold##term::value all[GATHERED];                                              \
+        _Pragma("unroll") for (int n = 0; n < GATHERED; n++) all[n] =                 \
+            first + n < count                                                         \
+                ? fresh_read(&slots[(part * fan + first + n) * apart].total##term[k]) \
+                : IDENTITY(term, given);                                              \
+        own.total##term[k] = thread_total<fold##term, GATHERED>(all);                 \
+    }                                                                                 \
     team_totals<fold##term, term>(own.total##term, a, me, false, IDENTITY(term, given));
         FOLDS(GATHER)
         parts = (parts + fan - 1) / fan;

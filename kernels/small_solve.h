@@ -1,6 +1,6 @@
 /* One small system of equations, in both C11 and CUDA C. The includer defines `small_solve`, as
- * src/core/factorisation.h does; T, the class; OWN(name); MOST_EQUATIONS and MOST_SIDES. Every index
- * is a constant once the loops are unrolled, so that a GPU keeps the matrix in registers. */
+ * src/core/factorisation.h does; T, the class; OWN(name); MOST_EQUATIONS and MOST_SIDES. Every
+ * index is a constant once the loops are unrolled, so that a GPU keeps the matrix in registers. */
 #include "scalar/types.h"
 
 #ifdef __CUDACC__

@@ -64,10 +64,10 @@ __device__ __forceinline__ index_t position_along(const position &p, int axis, i
 template <int INPUT>
 __device__ __forceinline__ offset_t bends_of(const task_arguments &t, const position &p, int k) {
     offset_t offset = 0;
-#define ADD(input, bend, kind, own_axis, ...)                   \
-    if constexpr (input == INPUT)                               \
-        offset += bend_offset<kind>(t.bends[bend],              \
-                                    position_along(p, own_axis < 0 ? t.bends[bend].axis : own_axis, k));
+#define ADD(input, bend, kind, own_axis, ...) \
+    if constexpr (input == INPUT)             \
+        offset += bend_offset<kind>(          \
+            t.bends[bend], position_along(p, own_axis < 0 ? t.bends[bend].axis : own_axis, k));
     BENDS(ADD, )
 #undef ADD
     return offset;
@@ -173,8 +173,8 @@ __device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_arg
         for (int k = 0; k < LANES; k++) {
             const int at = WHOLE || k < length ? k : 0;
             const offset_t step = at * last_stride<offset_t>(t.operands[TWIN], PATTERN);
-            lane.at[k] = PATTERN >= BENT ? data[straight + step + bends_of<INPUT>(t, p, at)]
-                                         : first[step];
+            lane.at[k] =
+                PATTERN >= BENT ? data[straight + step + bends_of<INPUT>(t, p, at)] : first[step];
         }
     }
 }
@@ -283,13 +283,13 @@ __device__ __forceinline__ void task_compute(const task_arguments &t, const lane
 /* Stores the first `length` results. */
 template <bool WHOLE, u32 PASSES = EVERY_PASS>
 __device__ __forceinline__ void task_store(const task_arguments &t, const lane_results &r,
-                                           const position &p, int length){
-#define WRITE(output, type, pattern, twin, passes, member)                                      \
-    if constexpr ((passes & PASSES) != 0) {                                                     \
-        lane_of<element_##type> lane;                                                           \
+                                           const position &p, int length) {
+#define WRITE(output, type, pattern, twin, passes, member)                                        \
+    if constexpr ((passes & PASSES) != 0) {                                                       \
+        lane_of<element_##type> lane;                                                             \
         _Pragma("unroll") for (int k = 0; k < LANES; k++) lane.at[k] = store_##type(r.member[k]); \
         write_lane<pattern, WHOLE>(lane, t.operands[INPUT_COUNT + output].data, t.operands[twin], \
-                                   p, length);                                                  \
+                                   p, length);                                                    \
     }
     STORES(WRITE)
 #undef WRITE

@@ -71,13 +71,14 @@ __device__ __forceinline__ void await_earlier_work() {
 
 #if BEND_COUNT
 /* As unsigned numbers the negative ones are large, so the least of three wraps with no branch. */
-template <int KIND> __device__ __forceinline__ offset_t bend_offset(const task_bend &b, index_t at) {
+template <int KIND>
+__device__ __forceinline__ offset_t bend_offset(const task_bend &b, index_t at) {
     const index_t extent = (index_t)b.extent, p = at * (index_t)b.step + (index_t)b.shift;
     const index_t mirrored = min(p, 0 - p);
-    const index_t inside =
-        KIND == WRAP      ? min(p, min(p + extent, p - extent))
-        : KIND == REFLECT ? min(mirrored, 2 * (extent - 1) - mirrored)
-                          : (index_t)min(max((offset_t)p, (offset_t)0), (offset_t)extent - 1);
+    const index_t inside = KIND == WRAP ? min(p, min(p + extent, p - extent))
+                           : KIND == REFLECT
+                               ? min(mirrored, 2 * (extent - 1) - mirrored)
+                               : (index_t)min(max((offset_t)p, (offset_t)0), (offset_t)extent - 1);
     return (offset_t)inside * (offset_t)b.stride;
 }
 #endif

@@ -66,7 +66,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     const int rows = tile_extent(t, corner, ROW_AXIS, ROWS);
     const int columns = tile_extent(t, corner, COLUMN_AXIS, COLUMNS);
 
-#define FILL(input, type, pattern, ...)                           \
+#define FILL(input, type, pattern, ...)                      \
     __shared__ tile_of<element_##type, pattern> tile##input; \
     tile_fill(tile##input, t.operands[input], corner, rows, columns);
     LOADS(FILL)

@@ -101,8 +101,8 @@ bool cv_shares_storage(const cv_array *a, const cv_array *b);
 /* Plans those arrays that are pending together, and queues their kernels. It does not wait. */
 cv_status cv_eval(const cv_array *const *arrays, int64_t count);
 
-/* What cv_eval() would do, without doing it: each kernel, what it reads and writes, and why. The text
- * is for people, and its wording may change. Free it with cv_free_text(). */
+/* What cv_eval() would do, without doing it: each kernel, what it reads and writes, and why. The
+ * text is for people, and its wording may change. Free it with cv_free_text(). */
 cv_status cv_explain(char **text, const cv_array *const *arrays, int64_t count);
 
 /* Writes `source`, broadcast and cast, into `destination`, from any device. Overlap gives the
@@ -114,8 +114,8 @@ cv_status cv_assign(cv_array *destination, const cv_array *source);
  * in-place operation is the operation followed by this call. */
 cv_status cv_assign_move(cv_array *destination, cv_array *source);
 
-/* Several assignments as one, as if every source were read first. Up to 4,096 destinations are on one
- * device, and do not overlap. */
+/* Several assignments as one, as if every source were read first. Up to 4,096 destinations are on
+ * one device, and do not overlap. */
 cv_status cv_assign_all(cv_array *const *destinations, const cv_array *const *sources,
                         int64_t count);
 

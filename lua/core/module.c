@@ -29,8 +29,8 @@ static const luaL_Reg metamethods[] = {
 };
 
 static const luaL_Reg array_methods[] = {
-    {"close", array_close},      {"eval", array_eval}, {"explain", array_explain}, {"item", array_item},
-    {"totable", array_to_table}, {NULL, NULL},
+    {"close", array_close}, {"eval", array_eval},        {"explain", array_explain},
+    {"item", array_item},   {"totable", array_to_table}, {NULL, NULL},
 };
 
 static const luaL_Reg core_functions[] = {

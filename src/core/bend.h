@@ -9,8 +9,8 @@ typedef enum bend_kind { BEND_CLAMP, BEND_REFLECT, BEND_WRAP } bend_kind;
 
 /* A stretch of positions, from one of them on, over which the bent position steps evenly. */
 typedef struct bend_stretch {
-    int64_t position; /* bent */
-    int64_t slope;    /* -1, 0 or 1 */
+    int64_t position;      /* bent */
+    int64_t slope;         /* -1, 0 or 1 */
     int64_t behind, ahead; /* how many more positions it has on each side */
 } bend_stretch;
 

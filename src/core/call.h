@@ -64,8 +64,6 @@ void call_defer(deferred *work);
 bool log_enabled(void);
 void log_line(const char *format, ...) PRINTF_LIKE(1, 2);
 
-#include <stdlib.h> /*TUNE*/
-static inline int64_t tune(const char *name, int64_t usual) { const char *v = getenv(name); return v && *v ? atoll(v) : usual; } /*TUNE*/
 void counter_add(cv_counter counter, int64_t amount);
 int64_t counter_read(cv_counter counter);
 

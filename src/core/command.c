@@ -3,8 +3,8 @@
 
 const char *command_name(const command *order) {
     static const char *const names[COMMAND_KINDS] = {
-        "zero",      "copy",        "map",         "reduce",  "scan",    "compact",
-        "tally",     "sort",        "select",      "search",  "stencil", "multiply",
+        "zero",      "copy",        "map",         "reduce",  "scan",       "compact",
+        "tally",     "sort",        "select",      "search",  "stencil",    "multiply",
         "factorise", "small eigen", "small solve", "fourier", "user kernel"};
     return names[order->kind];
 }

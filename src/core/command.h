@@ -38,22 +38,22 @@ typedef struct product {
 /* A back end may rearrange the tasks that it is given. */
 typedef enum command_kind {
     COMMAND_ZERO, /* `move`, with no `from` */
-    /* `move`, between any two of this device and the host, or another GPU. With `host`, one side may
-     * be host memory, which is ready to read or reuse on return. */
+    /* `move`, between any two of this device and the host, or another GPU. With `host`, one side
+     * may be host memory, which is ready to read or reuse on return. */
     COMMAND_COPY,
     /* `maps`: tasks from task_simplify(), in order. After a failure none has run. */
     COMMAND_MAP,
     COMMAND_REDUCE, /* `reduce`, from task_group() */
-    /* `scan`, from task_group() of one axis: stores the running fold of result 0 along it, with add,
-     * mul, maximum, minimum or logaddexp. With two outputs, result 1 is an i64 position that goes
-     * with the maximum or minimum so far: a NaN wins, and of equals the latest. Outputs are packed
-     * alike. */
+    /* `scan`, from task_group() of one axis: stores the running fold of result 0 along it, with
+     * add, mul, maximum, minimum or logaddexp. With two outputs, result 1 is an i64 position that
+     * goes with the maximum or minimum so far: a NaN wins, and of equals the latest. Outputs are
+     * packed alike. */
     COMMAND_SCAN,
     /* `compact`, from task_merge(): packs result 0, in the type of output 0, wherever result 1 (a
      * bool) is set. It sets `count`, and `block` to memory from device_allocate(), or to NULL. */
     COMMAND_COMPACT,
-    /* `tally`, from task_merge(): counts result 0, an i64 below `bins`, into int64 totals, unless it
-     * is negative. If there is a result 1, an f64, it adds that to float64 totals instead. */
+    /* `tally`, from task_merge(): counts result 0, an i64 below `bins`, into int64 totals, unless
+     * it is negative. If there is a result 1, an f64, it adds that to float64 totals instead. */
     COMMAND_TALLY,
     COMMAND_SORT,
     COMMAND_SELECT,

@@ -12,7 +12,7 @@ struct device {
     char label[16];         /* "cpu" or "cuda:N" */
     char name[256];
     int64_t total_memory, processors, capability;
-    bool has_clusters; /* of blocks, which share their memory */
+    bool has_clusters;      /* of blocks, which share their memory */
     _Atomic int64_t in_use; /* written under the lock, and read without it */
     int64_t peak, limit;
     /* If set, it is told of each allocation beforehand, and again with `refused` if there is no

@@ -1,8 +1,8 @@
 /* The library's one lock, which guards the graph and every table that threads share.
  *
  * A call holds it from its beginning to its end, except while it is paused: for a wait, a compile,
- * a file or a computation on the CPU. Other calls run meanwhile, so anything shared may have changed
- * after a function that can pause. */
+ * a file or a computation on the CPU. Other calls run meanwhile, so anything shared may have
+ * changed after a function that can pause. */
 #ifndef CORE_LOCK_H
 #define CORE_LOCK_H
 

@@ -31,11 +31,10 @@ int task_append(task *work, term next) {
 }
 
 size_t task_bytes(const task *work) {
-    const size_t bytes = sizeof *work +
-                         (size_t)(work->input_count + work->output_count) * sizeof(operand) +
-                         (size_t)work->bend_count * sizeof(bend) +
-                         (size_t)work->scalar_count * sizeof(scalar) +
-                         (size_t)(work->term_count + TASK_SPARE_TERMS) * sizeof(term);
+    const size_t bytes =
+        sizeof *work + (size_t)(work->input_count + work->output_count) * sizeof(operand) +
+        (size_t)work->bend_count * sizeof(bend) + (size_t)work->scalar_count * sizeof(scalar) +
+        (size_t)(work->term_count + TASK_SPARE_TERMS) * sizeof(term);
     return (bytes + 15) & ~(size_t)15;
 }
 

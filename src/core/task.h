@@ -88,7 +88,7 @@ typedef struct task {
     int folded; /* how many of the last axes */
     int term_count, input_count, scalar_count, output_count, bend_count;
     write_mode mode;
-    const user_function *user; /* or NULL */
+    const user_function *user;     /* or NULL */
     uint16_t results[MAX_OUTPUTS]; /* the term behind each output, in the class of its type */
     operand *inputs, *outputs;
     bend *bends;
@@ -125,7 +125,8 @@ void operand_extent(int64_t *lowest, int64_t *highest, const task *work, const o
 int64_t operand_step(const task *work, const operand *x, int axis);
 bool operand_bends_along(const task *work, const operand *x, int axis);
 
-/* ---- Arranging the axes. These drop extents of 1, and merge axes where every operand allows. -- */
+/* ---- Arranging the axes. These drop extents of 1, and merge axes where every operand allows. --
+ */
 
 /* Sorts the axes by the first output's strides, largest first. At least one axis remains. */
 void task_simplify(task *work);
@@ -147,9 +148,9 @@ void task_permute(task *work, const int *order);
 /* The passes that a task makes over each row. Pass p folds the terms of stage p, and one of them
  * stores the outputs that have an element at each position. */
 typedef struct task_passes {
-    int stages;             /* the passes that fold */
-    int count;              /* one more than that, if the last only stores */
-    int storing;            /* or -1 */
+    int stages;                                  /* the passes that fold */
+    int count;                                   /* one more than that, if the last only stores */
+    int storing;                                 /* or -1 */
     uint8_t stage[MAX_TERMS + TASK_SPARE_TERMS]; /* how many passes must end before each term */
 } task_passes;
 

@@ -36,7 +36,7 @@ typedef struct memory_span {
 typedef struct user_kernel {
     const char *source, *name; /* the name is an identifier */
     int64_t grid[3], block[3], shared_bytes;
-    void **arguments; /* the address of each parameter's value */
+    void **arguments;           /* the address of each parameter's value */
     const memory_span *buffers; /* of the arrays among them */
     int buffer_count;
 } user_kernel;

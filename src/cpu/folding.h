@@ -32,7 +32,7 @@ typedef struct folding {
     const fold *how;
     int64_t width, block;
     partial held;
-    char *stack;    /* the totals of earlier blocks: one for each bit that is set in `blocks` */
+    char *stack; /* the totals of earlier blocks: one for each bit that is set in `blocks` */
     int64_t blocks;
     int depth;
     scalar bar;

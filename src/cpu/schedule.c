@@ -237,7 +237,8 @@ void schedule_make(schedule *self, void *memory, const program *wanted) {
     self->count = self->slot_count = self->widest = 0;
     int16_t *unused = self->order + most, *values = unused + most;
     memset(values, 0, (size_t)(3 * terms) * sizeof *values);
-    builder build = {self, wanted->work, wanted->totals, values, values + terms, values + 2 * terms};
+    builder build = {self,   wanted->work,   wanted->totals,
+                     values, values + terms, values + 2 * terms};
     emit_operands(&build, wanted);
     for (int i = 0; i < wanted->result_count; i++) {
         const wanted_result result = wanted->results[i];

@@ -87,7 +87,8 @@ static bool cuda_open(device *gpu) {
 }
 
 static bool cuda_sync(device *gpu) {
-    return cuda_enter(gpu) && cuda_check(UNLOCKED(cudart.cudaDeviceSynchronize()), "running queued work");
+    return cuda_enter(gpu) &&
+           cuda_check(UNLOCKED(cudart.cudaDeviceSynchronize()), "running queued work");
 }
 
 static void cuda_shutdown(device *gpu) {

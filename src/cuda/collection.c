@@ -8,7 +8,7 @@ enum { MOST_ARCHITECTURES = 32 };
 
 static struct {
     bool started;
-    unsigned chosen; /* forms */
+    unsigned chosen;         /* forms */
     char record[PATH_BYTES]; /* or "" */
     text entries;
 } collection;

@@ -31,16 +31,20 @@ static bool maps_run(device *gpu, const command *order) {
             return false;
     }
     for (int i = 0; i < order->maps.count; i++)
-        if (!cuda_map(gpu, order->maps.tasks[i], (launch_manner){order->stream, .is_loaded = order->maps.count > 1}))
+        if (!cuda_map(gpu, order->maps.tasks[i],
+                      (launch_manner){order->stream, .is_loaded = order->maps.count > 1}))
             return false;
     return true;
 }
 
 static bool command_run(device *gpu, command *order) {
     switch (order->kind) {
-    case COMMAND_ZERO: cuda_count_launch(); return cuda_zero(gpu, order->move.to, order->move.bytes);
+    case COMMAND_ZERO:
+        cuda_count_launch();
+        return cuda_zero(gpu, order->move.to, order->move.bytes);
     case COMMAND_COPY:
-        return cuda_copy(gpu, order->move.to, order->move.from, order->move.bytes, order->move.host);
+        return cuda_copy(gpu, order->move.to, order->move.from, order->move.bytes,
+                         order->move.host);
     case COMMAND_MAP: return maps_run(gpu, order);
     case COMMAND_REDUCE: return cuda_reduce(gpu, order->reduce);
     case COMMAND_SCAN: return cuda_scan(gpu, order->scan.work, &order->scan.how);
@@ -69,7 +73,8 @@ bool cuda_run(device *gpu, command *order, int64_t *launches) {
 }
 
 device *cuda_imagined_gpu(void) {
-    static device imagined = {.label = "a GPU", .processors = 128, .capability = 90, .has_clusters = true};
+    static device imagined = {
+        .label = "a GPU", .processors = 128, .capability = 90, .has_clusters = true};
     return &imagined;
 }
 

@@ -12,8 +12,7 @@ typedef struct compact_arguments {
 static bool groups_total(int64_t *total, device *gpu, const uint32_t *group_counts,
                          int64_t groups) {
     uint32_t *counts = call_scratch(groups, sizeof *counts);
-    if (!counts ||
-        !cuda_copy(gpu, counts, group_counts, groups * (int64_t)sizeof *counts, true))
+    if (!counts || !cuda_copy(gpu, counts, group_counts, groups * (int64_t)sizeof *counts, true))
         return false;
     *total = 0;
     for (int64_t i = 0; i < groups; i++)
@@ -39,7 +38,7 @@ bool cuda_compact(device *gpu, task *work, void **block, int64_t *count) {
     *block = NULL;
     *count = 0;
     if (!cuda_launch(gpu, &kernel, &how) ||
- (cuda_is_real(gpu) && !groups_total(count, gpu, a.group_counts, groups)))
+        (cuda_is_real(gpu) && !groups_total(count, gpu, a.group_counts, groups)))
         return false;
     if (*count == 0)
         return true;

@@ -177,7 +177,7 @@ bool cuda_image_is_cached(const kernel_source *source, int capability) {
     text key = {0}, image = {0};
     const bool found = target_find(&chosen, source, capability) &&
                        key_write(&key, source, &chosen) && cache_folder()[0] &&
- UNLOCKED(cache_read(&image, &key));
+                       UNLOCKED(cache_read(&image, &key));
     free(key.bytes);
     free(image.bytes);
     return found;

@@ -64,8 +64,8 @@ typedef struct kernel_request {
 
 typedef struct launch_manner {
     void *stream;
-    /* A launch that only loads does all that can fail but the launch itself. One that follows it, and
-     * says so, compiles nothing. */
+    /* A launch that only loads does all that can fail but the launch itself. One that follows it,
+     * and says so, compiles nothing. */
     bool only_loads, is_loaded;
 } launch_manner;
 

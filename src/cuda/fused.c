@@ -43,8 +43,8 @@ static access_pattern bent_pattern(const task *work, const operand *x, int lanes
             return ACCESS_BENT;
         only = work->bends[i].axis == last ? &work->bends[i] : only;
     }
-    const bool runs =
-        only && x->data && lanes > 1 && x->strides[last] == 0 && only->step == 1 && only->stride == 1;
+    const bool runs = only && x->data && lanes > 1 && x->strides[last] == 0 && only->step == 1 &&
+                      only->stride == 1;
     return runs && (dtype_size(x->dtype) < 4 || only->shift % lanes == 0) ? ACCESS_BENT_RUN
                                                                           : ACCESS_BENT;
 }
@@ -73,7 +73,8 @@ static bool reaches_far(const task *work, const operand *x) {
         const bend *turn = &work->bends[i];
         span += abs64(turn->stride) * turn->extent;
         /* The positions that it bends, and those an extent further on. */
-        if (abs64(turn->shift) + abs64(turn->step) * work->shape[turn->axis] > NARROW_LIMIT - turn->extent)
+        if (abs64(turn->shift) + abs64(turn->step) * work->shape[turn->axis] >
+            NARROW_LIMIT - turn->extent)
             return true;
     }
     return span > NARROW_LIMIT;
@@ -101,7 +102,8 @@ void fused_keep_moved_bits(task *work) {
         term *moved = &work->terms[result];
         const cv_dtype dtype = work->outputs[i].dtype;
         if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) ||
-            (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) || !is_only_moved(work, result))
+            (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) ||
+            !is_only_moved(work, result))
             continue;
         work->inputs[moved->source].dtype = CV_UINT16;
         moved->result = (uint8_t)dtype_class(CV_UINT16);

@@ -24,7 +24,8 @@ static inline int scalar_words(const term *step) { return step->result == CLASS_
 
 /* ---- Where the terms of a task that folds are computed ---- */
 
-/* A bit for each pass, and from ROW_PASS on for the statements before each, which run once a row. */
+/* A bit for each pass, and from ROW_PASS on for the statements before each, which run once a row.
+ */
 enum { ROW_PASS = 1 << (MAX_STAGES + 1) };
 
 typedef struct placement {

@@ -32,7 +32,7 @@ static int lanes_for(const task *work) {
             lanes /= 2;
     while (lanes > 1 && !thread_takes(work, lanes))
         lanes /= 2;
-    return (int)min64(lanes, tune("LANES", 16));
+    return lanes;
 }
 
 /* The axis along which an input is contiguous, if that is not the last, where it is strided. */
@@ -87,8 +87,8 @@ static bool launch_tiles(device *gpu, const task *work, launch_manner manner) {
 
     const setting settings[] = {
         {"THREADS", NULL, THREADS}, {"ROWS", NULL, rows}, {"COLUMNS", NULL, columns}};
-    const kernel_request kernel = {"transpose.cu", "transpose", settings, COUNT_OF(settings),
-                                   &plan, FORM_TUNED};
+    const kernel_request kernel = {"transpose.cu",     "transpose", settings,
+                                   COUNT_OF(settings), &plan,       FORM_TUNED};
     const int64_t row_tiles = divide_up(work->shape[last - 1], rows);
     const int64_t column_tiles = divide_up(work->shape[last], columns);
     const uint32_t arguments[] = {(uint32_t)row_tiles, (uint32_t)column_tiles};
@@ -120,8 +120,9 @@ static bool launch_lanes(device *gpu, const task *work, launch_manner manner, bo
     if (general)
         fused_generalise(&plan);
     /* The code for short lanes costs registers, most of all beside bends. */
-    plan.whole_lanes = work->bend_count > 0 && plan.lanes > 1 && work->shape[work->ndim - 1] % plan.lanes == 0;
-    const int64_t unroll = general ? 1 : tune("UNROLL", unroll_for(work, plan.lanes));
+    plan.whole_lanes =
+        work->bend_count > 0 && plan.lanes > 1 && work->shape[work->ndim - 1] % plan.lanes == 0;
+    const int64_t unroll = general ? 1 : unroll_for(work, plan.lanes);
     const int64_t lanes = fused_count(&plan, 0, work->ndim);
     const cv_dtype written = work->outputs[0].dtype;
     const setting settings[] = {{"THREADS", NULL, THREADS},
@@ -129,9 +130,9 @@ static bool launch_lanes(device *gpu, const task *work, launch_manner manner, bo
                                 {"SCATTER", dtype_name(written), 0},
                                 {"ACCUMULATE", NULL, work->mode == WRITE_SCATTER_ADD},
                                 {"LOGICAL", NULL, written == CV_BOOL}};
-    const kernel_request kernel = {"map.cu", "map", settings,
-                                   work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings), &plan,
- general ? FORM_GENERAL : FORM_TUNED};
+    const kernel_request kernel = {"map.cu", "map",
+                                   settings, work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings),
+                                   &plan,    general ? FORM_GENERAL : FORM_TUNED};
     const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes, manner};
     const kernel_draft draft = {"map_draft.cu", divide_up(lanes * plan.lanes, THREADS)};
     const bool drafts = work->mode == WRITE_PLAIN && !plan.wide && !work->user && !general;

@@ -57,13 +57,14 @@ module *module_load(device *gpu, const module_key *key, const kernel_source *sou
     cudaLibrary_t library = NULL;
     const bool obtained = modules_bound(gpu) && image_obtain(&image, source, (int)gpu->capability);
     const bool loaded =
-        obtained && cuda_check(UNLOCKED(cudart.cudaLibraryLoadData(&library, image.bytes, NULL, NULL,
-                                                                   0, NULL, NULL, 0)),
+        obtained && cuda_check(UNLOCKED(cudart.cudaLibraryLoadData(&library, image.bytes, NULL,
+                                                                   NULL, 0, NULL, NULL, 0)),
                                "loading a kernel");
     free(image.bytes);
     if (call_status() == CV_MISSING_LIBRARY && pack_stands_alone())
         table_add(&absent[gpu->id], key->pieces, key->count, 0);
-    module *made = loaded ? table_add(&modules[gpu->id], key->pieces, key->count, sizeof *made) : NULL;
+    module *made =
+        loaded ? table_add(&modules[gpu->id], key->pieces, key->count, sizeof *made) : NULL;
     if (made) {
         *made = (module){library, NULL, source->draft};
         counter_add(CV_COUNTER_KERNELS, 1);

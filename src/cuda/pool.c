@@ -7,8 +7,8 @@
 /* A trip to the driver's pool and back costs half as much as a launch, so small blocks are kept
  * here by size. One stream uses them all, so a block can be handed out again at once. */
 enum { SHELF_BITS = 6, LARGEST_SPARE = 1 << 20, MOST_SPARE_BYTES = 64 << 20 };
-/* So are a few large ones. The pool would cut a small block from one, and then take a millisecond to
- * map the large one afresh. A block goes back when one of a like size or more is wanted. */
+/* So are a few large ones. The pool would cut a small block from one, and then take a millisecond
+ * to map the large one afresh. A block goes back when one of a like size or more is wanted. */
 enum { LARGE_SPARES = 8, LIKE_SIZE = 8 };
 enum { KEPT_TICKETS = 1 << 14 };
 
@@ -101,7 +101,7 @@ void cuda_release(device *gpu, void *block, int64_t bytes) {
     pool *own = &pools[gpu->id];
     if (!cuda_usable() || (bytes <= LARGEST_SPARE && shelf_keep(gpu, block, bytes)))
         return;
-    if (bytes <= LARGEST_SPARE || !tune("SPARE", 1)) {
+    if (bytes <= LARGEST_SPARE) {
         block_free(gpu, block);
         return;
     }

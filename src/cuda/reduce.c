@@ -12,7 +12,8 @@ enum {
     /* The levels of steps_join() in registers and in local memory. */
     NEAR = 4,
     FAR = 20,
-    /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it. */
+    /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it.
+     */
     ENOUGH_BLOCKS = 8192,
     LEAST_STEPS = 4,
     /* Smaller work is not worth kernels that are tuned to the length of its rows. */
@@ -104,19 +105,21 @@ static int lanes_choose(const sharing *self, const task *work) {
             lanes * input_bytes(plan, true) > HELD_BYTES))
         lanes /= 2;
     /* Across, whole lanes keep neighbouring threads on neighbouring elements. */
-    while (plan->across && self->large && (extent % lanes != 0 || extent * widest_element(work, plan) <= SECTOR) && lanes > 1)
+    while (plan->across && self->large &&
+           (extent % lanes != 0 || extent * widest_element(work, plan) <= SECTOR) && lanes > 1)
         lanes /= 2;
     /* Half a warp would idle in the last step of a short row. */
     const int64_t spare = extent / lanes % WARP;
-    if (!plan->across && self->large && self->passes > 1 && lanes >= 8 && extent / lanes / WARP == 1 && spare > 0 && spare <= WARP / 2)
+    if (!plan->across && self->large && self->passes > 1 && lanes >= 8 &&
+        extent / lanes / WARP == 1 && spare > 0 && spare <= WARP / 2)
         lanes /= 2;
     /* A short lane in the middle of a row would upset the pairs. */
     const bool must_divide = !plan->across && self->ordered && work->folded > 1;
-    while (lanes > 1 && ((self->large && lanes >= 2 * extent) || (must_divide && extent % lanes) ||
-                         !stores_are_aligned(work, (int)lanes) ||
-                         lanes * work->term_count > MAX_TERMS))
+    while (lanes > 1 &&
+           ((self->large && lanes >= 2 * extent) || (must_divide && extent % lanes) ||
+            !stores_are_aligned(work, (int)lanes) || lanes * work->term_count > MAX_TERMS))
         lanes /= 2;
-    return (int)min64(lanes, tune("LANES", 16));
+    return (int)lanes;
 }
 
 /* ---- Items ---- */
@@ -138,7 +141,7 @@ static int64_t most_held(sharing *self) {
         most = max64(most, kept);
     }
     const int64_t by_code = 2 * MAX_TERMS / (work->term_count * self->plan.lanes);
-    return min64(tune("HELD", HELD_BYTES) / (most * self->plan.lanes), by_code);
+    return min64(HELD_BYTES / (most * self->plan.lanes), by_code);
 }
 
 /* Enough to keep the memory busy, in a loop that stays short. */
@@ -151,7 +154,7 @@ static int streamed_items(const sharing *self) {
     while (items > 1 && (items * in_flight > HELD_BYTES ||
                          items * plan->lanes * plan->work->term_count > 32 * SHORT_PROGRAM))
         items /= 2;
-    return (int)tune("ITEMS", plan->lanes > 8 ? min64(items, 2) : items);
+    return (int)(plan->lanes > 8 ? min64(items, 2) : items);
 }
 
 /* ---- Runs and parts ---- */
@@ -178,7 +181,8 @@ static void runs_choose(sharing *self) {
     if (self->parts && blocks < ENOUGH_BLOCKS / 8) {
         steps = min64(steps, 1 << NEAR);
         while (steps > (self->large ? LEAST_STEPS : 1) &&
-               blocks * divide_up(a->folded, span * steps) < tune("BLOCKS", self->plan.across ? ENOUGH_BLOCKS / 4 : 4 * ENOUGH_BLOCKS))
+               blocks * divide_up(a->folded, span * steps) <
+                   (self->plan.across ? ENOUGH_BLOCKS / 4 : 4 * ENOUGH_BLOCKS))
             steps /= 2;
         /* The totals of parts take memory, which all pairs of two long lists could exhaust. */
         while (blocks * divide_up(a->folded, span * steps) > 16 * ENOUGH_BLOCKS)
@@ -206,12 +210,12 @@ static void hold(sharing *self, int64_t items, int64_t rows) {
     self->a.run = step_length(self);
 }
 
-/* Small blocks let a multiprocessor load one row while it works on another. */
+/* Few registers let a multiprocessor load one row while it works on another. */
 static bool hold_in_cluster(sharing *self, int64_t items, int64_t most_items) {
-    const int64_t share = power_of_two_from(divide_up(self->a.folded, tune("CSIZE", LARGEST_CLUSTER)));
-    while (items < most_items && share > THREADS * items)
+    const int64_t share = power_of_two_from(divide_up(self->a.folded, LARGEST_CLUSTER));
+    while (items < most_items &&
+           share > (self->plan.lanes == 1 && items < 16 ? THREADS : MOST_THREADS) * items)
         items *= 2;
-    items = tune("CITEMS", items);
     const int64_t team = max64(share / items, THREADS);
     if (team > MOST_THREADS)
         return false;
@@ -226,7 +230,7 @@ static bool hold_along(sharing *self) {
     const int64_t lanes = self->a.folded, most = most_held(self);
     if (lanes <= WARP && most >= 2) {
         team_set(self, power_of_two_from(lanes));
-        hold(self, 1, tune("ROWS", min64(power_of_two_from(most + 1) / 2, self->plan.lanes == 1 ? 8 : 4)));
+        hold(self, 1, min64(power_of_two_from(most + 1) / 2, self->plan.lanes == 1 ? 8 : 4));
         return true;
     }
     if (self->passes == 1 || most < 2)
@@ -235,7 +239,7 @@ static bool hold_along(sharing *self) {
     const int64_t lane_bytes = self->plan.lanes * widest_element(self->plan.work, &self->plan);
     const int64_t largest = power_of_two_from(most + 1) / 2;
     int64_t items = min64(largest, self->plan.lanes > 1 ? 4 : max64(32 / lane_bytes, 4));
-    if (self->has_clusters && lanes > tune("CLUSTER", 2 * THREADS) * largest &&
+    if (self->has_clusters && lanes > 2 * THREADS * largest &&
         hold_in_cluster(self, items, largest))
         return true;
     while (items < largest && lanes > THREADS * items)
@@ -243,7 +247,6 @@ static bool hold_along(sharing *self) {
     /* One warp needs no barrier, and its items need not be a power of two. */
     if (lanes <= WARP * items)
         items = divide_up(lanes, WARP);
-    items = tune("HITEMS", items);
     if (lanes > MOST_THREADS * items)
         return false;
     team_set(self, divide_up(lanes, WARP * items) * WARP);
@@ -261,7 +264,7 @@ static void share_along(sharing *self) {
     const int64_t wanted = power_of_two_from(divide_up(a->folded, self->items));
     if (tuned && self->passes > 1) {
         /* Few rows at a time, so that the later passes find theirs in the cache. */
-        team_set(self, min64(wanted, tune("TEAM", MOST_THREADS)));
+        team_set(self, min64(wanted, MOST_THREADS));
     } else {
         const bool warps_suffice = a->kept >= ENOUGH_BLOCKS && wanted <= WARP << NEAR;
         team_set(self, min64(wanted, warps_suffice ? WARP : THREADS));
@@ -294,7 +297,7 @@ static bool hold_across(sharing *self) {
     const int64_t neighbours = min64(SECTOR / lane_bytes, power_of_two_from(self->a.kept));
     if (team * neighbours > MOST_THREADS)
         return false;
-    teams_set(self, (int)min64(max64(tune("XMUL", 2) * team * neighbours, THREADS), MOST_THREADS), team);
+    teams_set(self, (int)min64(max64(2 * team * neighbours, THREADS), MOST_THREADS), team);
     hold(self, items, 1);
     return true;
 }
@@ -309,7 +312,7 @@ static void share_across(sharing *self) {
     const int64_t by_length = power_of_two_from(a->folded / (4 * self->items) + 1) / 2;
     const int64_t by_rows = power_of_two_from(divide_up(THREADS * ENOUGH_BLOCKS / 2, a->kept));
     const int64_t most = THREADS / min64(power_of_two_from(a->kept), WARP);
-    teams_set(self, THREADS, tune("XTEAM", max64(1, min64(min64(by_length, by_rows), most))));
+    teams_set(self, THREADS, max64(1, min64(min64(by_length, by_rows), most)));
     runs_choose(self);
     self->parts &= a->parts > 1 || !self->large;
 }
@@ -319,13 +322,14 @@ static void share_across(sharing *self) {
 /* By a thread at once, in registers that the main loop would rather have. */
 static uint32_t parts_gathered(const sharing *self) {
     const int64_t bytes = self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
-    return (uint32_t)tune("GATHER", bytes <= 8 ? 8 : bytes <= 16 ? 4 : 2);
+    return (uint32_t)(bytes <= 8 ? 8 : bytes <= 16 ? 4 : 2);
 }
 
 /* All pairs are bound by arithmetic, which needs warps more than registers. */
 static int least_blocks(const sharing *self) {
     const fused *plan = &self->plan;
-    const bool is_light = plan->lanes * (input_bytes(plan, true) + self->total_bytes) <= 2 * TOTAL_BYTES;
+    const bool is_light =
+        plan->lanes * (input_bytes(plan, true) + self->total_bytes) <= 2 * TOTAL_BYTES;
     return plan->across && !plan->held && is_light ? 3 : 0;
 }
 
@@ -342,7 +346,11 @@ static bool parts_prepare(sharing *self, device *gpu) {
 }
 
 static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
-    sharing self = {.large = task_size(work) >= LARGE_WORK, .items = 1, .rows = 1, .a.parts = 1, .has_clusters = gpu->has_clusters};
+    sharing self = {.large = task_size(work) >= LARGE_WORK,
+                    .items = 1,
+                    .rows = 1,
+                    .a.parts = 1,
+                    .has_clusters = gpu->has_clusters};
     fused *plan = &self.plan;
     folds_survey(&self, work);
     plan->work = work;
@@ -353,7 +361,8 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
         fused_generalise(plan);
     plan->folds = true;
     plan->across = across;
-    plan->whole_lanes = self.large && plan->lanes > 1 && work->shape[work->ndim - 1] % plan->lanes == 0;
+    plan->whole_lanes =
+        self.large && plan->lanes > 1 && work->shape[work->ndim - 1] % plan->lanes == 0;
     fused_find_row_inputs(plan);
     const int border = across ? work->folded : work->ndim - work->folded;
     self.a.kept = across ? fused_count(plan, border, work->ndim) : fused_count(plan, 0, border);
@@ -363,15 +372,24 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
     self.a.blocks = (uint32_t)blocks;
     /* A run may start well past the end of its row. */
     plan->wide |= self.a.folded > INT32_MAX / 4;
-    const setting settings[] = {{"THREADS", NULL, self.threads}, {"BORDER", NULL, border},
-                                {"ACROSS", NULL, across},        {"ITEMS", NULL, self.items},
-                                {"ROWS", NULL, self.rows},       {"HELD", NULL, plan->held},
-                                {"FAR", NULL, self.far ? FAR : 1}, {"PARTS", NULL, self.parts}, {"GATHERED", NULL, parts_gathered(&self)}, {"CLUSTER", NULL, self.cluster}, {"LEAST_BLOCKS", NULL, tune("MINB", least_blocks(&self))}};
-    const kernel_request kernel = {"reduce.cu",        "reduce", settings,
-                                   COUNT_OF(settings), plan,     general ? FORM_GENERAL : FORM_TUNED};
+    const setting settings[] = {{"THREADS", NULL, self.threads},
+                                {"BORDER", NULL, border},
+                                {"ACROSS", NULL, across},
+                                {"ITEMS", NULL, self.items},
+                                {"ROWS", NULL, self.rows},
+                                {"HELD", NULL, plan->held},
+                                {"FAR", NULL, self.far ? FAR : 1},
+                                {"PARTS", NULL, self.parts},
+                                {"GATHERED", NULL, parts_gathered(&self)},
+                                {"CLUSTER", NULL, self.cluster},
+                                {"LEAST_BLOCKS", NULL, least_blocks(&self)}};
+    const kernel_request kernel = {"reduce.cu", "reduce",
+                                   settings,    COUNT_OF(settings),
+                                   plan,        general ? FORM_GENERAL : FORM_TUNED};
     return parts_prepare(&self, gpu) &&
            cuda_launch(gpu, &kernel,
-                       &(launch){blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0, &self.a, .cluster = self.cluster ? (int)self.a.parts : 0});
+                       &(launch){blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0,
+                                 &self.a, .cluster = self.cluster ? (int)self.a.parts : 0});
 }
 
 static bool reduce_tuned(device *gpu, task *work, launch_manner manner) {

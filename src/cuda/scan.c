@@ -120,7 +120,8 @@ bool cuda_scan_in_place(device *gpu, void *values, int64_t *positions, cv_dtype 
     const operand arrays[] = {
         {.data = values, .dtype = dtype, .strides = {length, 1}},
         {.data = (char *)positions, .dtype = CV_INT64, .strides = {length, 1}}};
-    const task *work = task_of_moves((int64_t[]){rows, length}, 2, arrays, arrays, positions ? 2 : 1);
+    const task *work =
+        task_of_moves((int64_t[]){rows, length}, 2, arrays, arrays, positions ? 2 : 1);
     return work && scan_rows(gpu, work, how);
 }
 

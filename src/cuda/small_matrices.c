@@ -19,6 +19,6 @@ bool cuda_small_solve(device *gpu, const small_solve *work) {
                                 {"VALUE", class_rows[dtype_class(work->dtype)].name, 0}};
     const kernel_request kernel = {"small_solve.cu", "small_solve_each", settings,
                                    COUNT_OF(settings)};
-    return cuda_launch(gpu, &kernel,
-                       &(launch){divide_up(work->count * work->columns, THREADS), THREADS, 0, work});
+    return cuda_launch(
+        gpu, &kernel, &(launch){divide_up(work->count * work->columns, THREADS), THREADS, 0, work});
 }

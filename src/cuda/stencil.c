@@ -75,7 +75,7 @@ static bool launch_tiles(device *gpu, cv_dtype dtype, const stencil_arguments *s
                                 {"MASK_ROWS", NULL, mask_setting(s->axes[Y])},
                                 {"MASK_COLUMNS", NULL, mask_setting(s->axes[X])}};
     kernel_request kernel = {"stencil.cu", "stencil_tiles", settings, COUNT_OF(settings),
- .tuning = 3U << (COUNT_OF(settings) - 2)};
+                             .tuning = 3U << (COUNT_OF(settings) - 2)};
     int64_t blocks = output_planes(s) * divide_up(s->axes[Y].output, TILE_BANDS * run) *
                      divide_up(s->axes[X].output, TILE_COLUMNS);
     return cuda_launch(gpu, &kernel, &(launch){blocks, TILE_COLUMNS * TILE_BANDS, 0, s});
@@ -88,7 +88,7 @@ static bool launch_rows(device *gpu, cv_dtype dtype, const stencil_arguments *s)
                                 {"THREADS", NULL, ROW_THREADS},
                                 {"MASK_COLUMNS", NULL, mask_setting(s->axes[X])}};
     kernel_request kernel = {"stencil.cu", "stencil_rows", settings, COUNT_OF(settings),
- .tuning = 1U << (COUNT_OF(settings) - 1)};
+                             .tuning = 1U << (COUNT_OF(settings) - 1)};
     int64_t blocks =
         output_planes(s) * s->axes[Y].output * divide_up(s->axes[X].output, ROW_THREADS * run);
     return cuda_launch(gpu, &kernel, &(launch){blocks, ROW_THREADS, 0, s});

@@ -1,8 +1,8 @@
 /* Pending arrays that must not stay so for long.
  *
- * A heavy one holds much more memory than it would take. It is stored once a bounded amount has been
- * allocated since it was made, which does not depend on the host's collector, and at once when memory
- * is short. An owed one comes from a reduction or a join, and graph_complete() stores it. */
+ * A heavy one holds much more memory than it would take. It is stored once a bounded amount has
+ * been allocated since it was made, which does not depend on the host's collector, and at once when
+ * memory is short. An owed one comes from a reduction or a join, and graph_complete() stores it. */
 #include "graph/evaluation.h"
 #include "graph/records.h"
 

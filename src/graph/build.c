@@ -1,4 +1,5 @@
-/* Element-wise operations, casts, gathers, padding and joins as pending arrays: their types and their devices. */
+/* Element-wise operations, casts, gathers, padding and joins as pending arrays: their types and
+ * their devices. */
 #include "graph/node.h"
 
 #include <math.h>
@@ -144,7 +145,9 @@ static cv_array *convert(const cv_array *x, cv_dtype dtype, cv_order order) {
                      .flags = order == CV_COLUMN_MAJOR ? NODE_COLUMN_MAJOR : 0,
                      .operands = &x,
                      .operand_count = 1};
-    return order_check(order) && operands_agree(NULL, &wanted.device, &x, 1) ? node_broadcast(&wanted, 1) : NULL;
+    return order_check(order) && operands_agree(NULL, &wanted.device, &x, 1)
+               ? node_broadcast(&wanted, 1)
+               : NULL;
 }
 
 static cv_array *constant_cast(const cv_array *x, cv_dtype dtype, device *where) {

@@ -73,7 +73,8 @@ static bool shape_is_at(const evaluation *self, int at, const int64_t *shape, in
 static int shape_add(evaluation *self, const int64_t *shape, int ndim, const int32_t *operands,
                      int count) {
     for (int i = 0; i < count; i++)
-        if (operands[i] >= 0 && shape_is_at(self, self->graph.nodes[operands[i]].shape, shape, ndim))
+        if (operands[i] >= 0 &&
+            shape_is_at(self, self->graph.nodes[operands[i]].shape, shape, ndim))
             return self->graph.nodes[operands[i]].shape;
     if (shape_is_at(self, self->last_shape, shape, ndim))
         return self->last_shape;
@@ -103,8 +104,8 @@ static int node_add(evaluation *self, snapshot_node made, const int64_t *shape, 
         if (operands[i] < 0 || made.kind == NODE_VIEW)
             continue;
         const snapshot_node *below = &graph->nodes[operands[i]];
-        entry *read =
-            &self->entries[below->kind == NODE_VIEW ? graph->operands[below->operands] : operands[i]];
+        entry *read = &self->entries[below->kind == NODE_VIEW ? graph->operands[below->operands]
+                                                              : operands[i]];
         read->reads += made.kind < NODE_VIEW;
         read->least_computed = computed < read->least_computed ? computed : read->least_computed;
     }
@@ -117,7 +118,8 @@ static int layout_add(evaluation *self, node_kind kind, const cv_array *x, int64
                       int32_t base) {
     /* Only a drop-in interface reads foreign memory that has no handle. */
     const bool is_raw = kind == NODE_STORED && x->storage->foreign && !x->storage->exposed;
-    const snapshot_node made = {(uint8_t)kind, .dtype = (uint8_t)x->dtype, .flags = is_raw ? NODE_UNBROKEN : 0,
+    const snapshot_node made = {(uint8_t)kind, .dtype = (uint8_t)x->dtype,
+                                .flags = is_raw ? NODE_UNBROKEN : 0,
                                 .operand_count = kind == NODE_VIEW};
     const int added = node_add(self, made, x->shape, x->ndim, &base, x->storage);
     if (added < 0)
@@ -180,7 +182,8 @@ static int node_capture(evaluation *self, storage *store);
 /* `dtype` is for a constant. */
 static int value_capture(evaluation *self, const cv_array *x, cv_dtype dtype, bool gathered) {
     if (!x->storage)
-        return x->form == FORM_CONSTANT ? constant_capture(self, x, dtype) : counter_capture(self, x);
+        return x->form == FORM_CONSTANT ? constant_capture(self, x, dtype)
+                                        : counter_capture(self, x);
     if (x->storage->pending) {
         const int base = node_capture(self, x->storage);
         return !gathered && array_is_whole(x) ? base : alias_capture(self, x);
@@ -205,8 +208,9 @@ static int node_capture(evaluation *self, storage *store) {
     int32_t operands[MAX_PIECES];
     for (int i = 0; i < own->operand_count; i++) {
         const cv_array *x = own->operands[i].array;
-        operands[i] = value_capture(self, x, x->storage ? x->dtype : operand_dtype(&made, i, x->dtype),
-                                    own->kind == NODE_GATHER && i == 1);
+        operands[i] =
+            value_capture(self, x, x->storage ? x->dtype : operand_dtype(&made, i, x->dtype),
+                          own->kind == NODE_GATHER && i == 1);
     }
     const int added = node_add(self, made, own->shape, own->ndim, operands, store);
     if (added >= 0 && own->kind >= NODE_PAD)

@@ -148,7 +148,8 @@ static bool side_chains_add(storage_list *old, uint64_t cut, uint64_t serial) {
         if (old->items[i]->pending->last_read >= cut)
             largest = max64(largest, old->items[i]->bytes);
     for (int i = 0; i < old->count; i++) {
-        for (const edge *link = old->items[i]->readers; link && old->count < most; link = link->next) {
+        for (const edge *link = old->items[i]->readers; link && old->count < most;
+             link = link->next) {
             storage *above = link->reader->storage;
             if (above->visit == serial || link->reader->born >= cut || above->bytes / 4 > largest)
                 continue;

@@ -16,7 +16,9 @@ static void buffer_hold(entry *own, const plan_buffer *buffer) {
         return;
     }
     own->bytes = own->store->bytes;
-    own->hold = buffer->first_write < 0 ? HOLDS_STORAGE : buffer->kept ? HOLDS_FILLING : HOLDS_BLOCK;
+    own->hold = buffer->first_write < 0 ? HOLDS_STORAGE
+                : buffer->kept          ? HOLDS_FILLING
+                                        : HOLDS_BLOCK;
     if (own->hold == HOLDS_BLOCK)
         return;
     usage_mark(&storage_retain(own->store)->usage);
@@ -149,7 +151,8 @@ static bool kernel_run(evaluation *self, int place, sink_finisher *finish, void 
     else if (work->folded)
         done = device_submit(self->device, &(command){COMMAND_REDUCE, .reduce = work});
     else if (self->needs_kernel)
-        done = device_submit(self->device, &(command){COMMAND_MAP, self->stream, .maps = {&work, 1}});
+        done =
+            device_submit(self->device, &(command){COMMAND_MAP, self->stream, .maps = {&work, 1}});
     else
         done = map_submit(work, self->device);
     if (done) {
@@ -214,7 +217,8 @@ static bool output_is_endangered(const evaluation *self, int place, const operan
             return true;
     }
     for (int i = 0; place + 1 < self->made->kernel_count && i < self->made->buffer_count; i++)
-        if (self->made->buffers[i].last_use > place && may_share_memory(leaf_of(self, i), destination) &&
+        if (self->made->buffers[i].last_use > place &&
+            may_share_memory(leaf_of(self, i), destination) &&
             arrays_overlap(leaf_of(self, i), destination))
             return true;
     return false;

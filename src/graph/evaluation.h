@@ -1,7 +1,8 @@
 /* An evaluation takes a snapshot of what some results need, finds its plan, and runs that.
  *
- * Begin one, add its roots, plan it, run it and end it. Nothing may pause before the run. If another
- * call is in the way, the plan is refused with no failure and `busy` is set: wait, and begin again. */
+ * Begin one, add its roots, plan it, run it and end it. Nothing may pause before the run. If
+ * another call is in the way, the plan is refused with no failure and `busy` is set: wait, and
+ * begin again. */
 #ifndef GRAPH_EVALUATION_H
 #define GRAPH_EVALUATION_H
 

@@ -9,8 +9,8 @@ static int batch_explain(text *out, int *kernels, storage *const *stores, int *a
         return count;
     const int end = first + (int)evaluation_ask_some(work, stores + first, count - first);
     for (int i = 0; i < count; i++)
-        asked[i] = stores[i]->pending && evaluation_has(work, stores[i]) &&
-                           stores[i]->slot >= 0 && work->graph.nodes[stores[i]->slot].flags & NODE_ASKED
+        asked[i] = stores[i]->pending && evaluation_has(work, stores[i]) && stores[i]->slot >= 0 &&
+                           work->graph.nodes[stores[i]->slot].flags & NODE_ASKED
                        ? stores[i]->slot
                        : -1;
     work->busy = false;

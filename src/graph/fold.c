@@ -10,8 +10,8 @@ static bool repeats_along_an_axis(const cv_array *x) {
     return false;
 }
 
-/* The array whose strides tell how the memory behind x runs: the first of its size that it is computed
- * from, element by element. */
+/* The array whose strides tell how the memory behind x runs: the first of its size that it is
+ * computed from, element by element. */
 static const cv_array *leading_array(const cv_array *x) {
     if (!array_is_pending(x) || x->storage->pending->kind > NODE_CAST || !array_is_whole(x))
         return x;
@@ -24,8 +24,8 @@ static const cv_array *leading_array(const cv_array *x) {
     return x;
 }
 
-/* Puts the folded axes in the order of memory, which thereby is the order of the fold. Gives whether
- * any has moved. */
+/* Puts the folded axes in the order of memory, which thereby is the order of the fold. Gives
+ * whether any has moved. */
 static bool axes_order(int *order, const cv_array *leading, uint32_t axes) {
     bool moved = false;
     for (int d = 0; d < leading->ndim; d++) {
@@ -79,7 +79,8 @@ static bool fold(cv_array **results, operation op, const cv_array *const *values
     const bool permutes = leading && axes_order(order, leading, axes);
     wanted.flags = leading && runs_across(leading, axes) ? NODE_ACROSS : 0;
     for (int i = 0; i < count; i++) {
-        operands[i] = values[i]->form == FORM_CONSTANT ? array_clone(values[i], CV_ROW_MAJOR) : values[i];
+        operands[i] =
+            values[i]->form == FORM_CONSTANT ? array_clone(values[i], CV_ROW_MAJOR) : values[i];
         if (permutes)
             operands[i] = array_permute(array_expand(operands[i], x->shape, x->ndim), order);
         if (!operands[i])
@@ -88,8 +89,9 @@ static bool fold(cv_array **results, operation op, const cv_array *const *values
     for (int i = 0; i < count; i++) {
         wanted.kind = count == 1 ? NODE_FOLD : i == 0 ? NODE_WINNER : NODE_CONTEST;
         wanted.dtype = values[i]->dtype;
-        results[i] = array_size(x) > 0 ? node_new(&wanted, shape, x->ndim)
-                                       : fold_of_nothing(op, wanted.dtype, wanted.device, shape, x->ndim);
+        results[i] = array_size(x) > 0
+                         ? node_new(&wanted, shape, x->ndim)
+                         : fold_of_nothing(op, wanted.dtype, wanted.device, shape, x->ndim);
         if (!results[i])
             return false;
         memcpy(results[i]->names, x->names, sizeof x->names);

@@ -41,8 +41,9 @@ cv_array *array_span(const cv_array *x);
 /* span[offsets], where `span` is a packed vector and `offsets` int32 or int64 below its length. A
  * negative offset gives 0. */
 cv_array *array_gather(const cv_array *span, const cv_array *offsets);
-/* Of `shape`, which has x's number of axes, and without names: x, which is not empty, at each position
- * plus `shifts`, bent back inside it. Where that was outside, `fill` if there is one: a 0-d value. */
+/* Of `shape`, which has x's number of axes, and without names: x, which is not empty, at each
+ * position plus `shifts`, bent back inside it. Where that was outside, `fill` if there is one: a
+ * 0-d value. */
 cv_array *array_bent(const cv_array *x, const int64_t *shape, const int64_t *shifts, bend_kind kind,
                      const cv_array *fill);
 /* Up to MOST_JOINED pieces that fit together, one after another and cast, without names. */
@@ -109,10 +110,13 @@ bool array_fill_by_user(const cv_array *target, const char *source, const cv_arr
 /* Broadcasts and casts, from any device. Fails if the destination repeats an element. `moved` is a
  * caller's handle that will be released on success, or NULL. */
 bool array_assign(const cv_array *destination, const cv_array *value, const cv_array *moved);
-/* Several at once, as if every value were read first. They are on one device, and do not overlap. */
-bool array_assign_all(const cv_array *const *destinations, const cv_array *const *values, int count);
-/* By a kernel, on a CUDA stream or NULL, of a value of the destination's type, with no look at readers
- * or overlap. The destination is stored and not empty, and no other call knows of either. */
+/* Several at once, as if every value were read first. They are on one device, and do not overlap.
+ */
+bool array_assign_all(const cv_array *const *destinations, const cv_array *const *values,
+                      int count);
+/* By a kernel, on a CUDA stream or NULL, of a value of the destination's type, with no look at
+ * readers or overlap. The destination is stored and not empty, and no other call knows of either.
+ */
 bool array_assign_unchecked(const cv_array *destination, const cv_array *value, void *stream);
 /* array_span(destination)[offsets] = value, or += with `accumulate`. `value` broadcasts to the
  * offsets, and negative offsets are skipped. */

@@ -58,8 +58,7 @@ typedef struct region {
 
 static region region_of(uintptr_t data, int64_t size, int ndim, const int64_t *shape,
                         const int64_t *strides) {
-    region found = {data, data + (uint64_t)size - 1, size, ndim, shape,
-                    strides};
+    region found = {data, data + (uint64_t)size - 1, size, ndim, shape, strides};
     for (int d = 0; d < ndim; d++)
         *(strides[d] < 0 ? &found.first : &found.last) +=
             (uint64_t)((shape[d] - 1) * strides[d] * size);
@@ -127,8 +126,7 @@ bool array_repeats(const cv_array *x) {
 
 bool arrays_coincide(const cv_array *a, const cv_array *b) {
     return a == b || (a->storage == b->storage && a->offset == b->offset && a->dtype == b->dtype &&
-                      array_same_shape(a, b) &&
-                      extents_equal(a->strides, b->strides, a->ndim));
+                      array_same_shape(a, b) && extents_equal(a->strides, b->strides, a->ndim));
 }
 
 /* A bend or a gather counts as one more axis. */
@@ -148,7 +146,8 @@ static region operand_region(int64_t *shape, int64_t *strides, const task *work,
     return region_of((uintptr_t)data, dtype_size(x->dtype), count + 1, shape, strides);
 }
 
-/* A kernel that folds and gathers may come back to a position after another thread has written it. */
+/* A kernel that folds and gathers may come back to a position after another thread has written it.
+ */
 static bool rereads_elsewhere(const task *work) {
     for (int i = 0; work->folded && i < work->input_count; i++)
         if (work->inputs[i].reach)

@@ -1,5 +1,5 @@
-/* A storage with many readers has a treap of them: a search tree by their first byte, and a heap by a
- * hash. Each subtree knows its bounds, both in the storage and within a row of it, which tells
+/* A storage with many readers has a treap of them: a search tree by their first byte, and a heap by
+ * a hash. Each subtree knows its bounds, both in the storage and within a row of it, which tells
  * columns apart. */
 #include "graph/reader_index.h"
 
@@ -119,7 +119,8 @@ static bool index_open(const cv_array *written) {
         const cv_array *x = i ? written : store->readers->array;
         for (int d = 0; d < x->ndim; d++)
             if (x->shape[d] > 1)
-                store->index->row = max64(store->index->row, abs64(x->strides[d]) * dtype_size(x->dtype));
+                store->index->row =
+                    max64(store->index->row, abs64(x->strides[d]) * dtype_size(x->dtype));
     }
     return true;
 }

@@ -1,5 +1,5 @@
-/* Keeping pending readers' values the same across a write. Each write has a serial, and `written` is
- * stored unless a comment says otherwise. */
+/* Keeping pending readers' values the same across a write. Each write has a serial, and `written`
+ * is stored unless a comment says otherwise. */
 #ifndef GRAPH_READERS_H
 #define GRAPH_READERS_H
 

@@ -41,7 +41,8 @@ cv_array *array_compact(const cv_array *x, const cv_array *mask) {
     if (!result || array_size(x) == 0)
         return result;
     values[0] = array_operand(x, x->dtype, where);
-    return values[0] && sink_run(values[0], values, NULL, 2, compact_finish, result) ? result : NULL;
+    return values[0] && sink_run(values[0], values, NULL, 2, compact_finish, result) ? result
+                                                                                     : NULL;
 }
 
 static bool tally_finish(void *context, task *work, device *where) {
@@ -55,7 +56,8 @@ bool array_tally(const cv_array *totals, const cv_array *bins, const cv_array *w
     if (!totals)
         return false;
     const cv_array *values[] = {array_cast(bins, CV_INT64),
-                                weights ? array_operand(weights, CV_FLOAT64, totals->device) : NULL};
+                                weights ? array_operand(weights, CV_FLOAT64, totals->device)
+                                        : NULL};
     return !call_failed() &&
            (array_size(bins) == 0 ||
             sink_run(values[0], values, NULL, weights ? 2 : 1, tally_finish, (void *)totals));
@@ -68,8 +70,8 @@ static bool user_finish(void *context, task *work, device *where) {
         function->operands[i] = work->results[i + 1];
     work->user = function;
     work->output_count = 1;
-    work->results[0] =
-        (uint16_t)task_append(work, (term){TERM_USER, (uint8_t)dtype_class(work->outputs[0].dtype)});
+    work->results[0] = (uint16_t)task_append(
+        work, (term){TERM_USER, (uint8_t)dtype_class(work->outputs[0].dtype)});
     return task_run(work, where);
 }
 

@@ -12,7 +12,8 @@ static bool any_is_written_elsewhere(storage *const *stores, int64_t count) {
 
 bool arrays_evaluate(const cv_array *const *arrays, int64_t count) {
     storage *few[8];
-    storage **stores = count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(storage *));
+    storage **stores =
+        count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(storage *));
     int64_t backed = 0;
     for (int64_t i = 0; stores && i < count; i++)
         if (arrays[i]->storage)

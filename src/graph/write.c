@@ -1,7 +1,7 @@
 /* Writing into arrays that exist.
  *
- * A write claims its destinations, which keeps other calls from them until this one ends. Waiting for
- * another call gives up the claims, so a write that has waited starts again. */
+ * A write claims its destinations, which keeps other calls from them until this one ends. Waiting
+ * for another call gives up the claims, so a write that has waited starts again. */
 #include "graph/readers.h"
 
 #include <string.h>
@@ -81,7 +81,8 @@ static void destinations_claim(const cv_array *const *destinations, int count) {
 
 static bool claims_hold(const cv_array *const *destinations, int count) {
     for (int i = 0; i < count; i++)
-        if (destinations[i]->storage->exposed && !usage_is_written_here(&destinations[i]->storage->usage))
+        if (destinations[i]->storage->exposed &&
+            !usage_is_written_here(&destinations[i]->storage->usage))
             return false;
     return true;
 }
@@ -170,7 +171,8 @@ static bool targets_choose(const writes *all, uint64_t write) {
 /* Computes the values into memory of their own. */
 static bool values_stage(const writes *all) {
     for (int i = 0; i < all->count; i++)
-        if (all->values[i]->storage && !(all->values[i] = array_clone(all->values[i], CV_ROW_MAJOR)))
+        if (all->values[i]->storage &&
+            !(all->values[i] = array_clone(all->values[i], CV_ROW_MAJOR)))
             return false;
     return arrays_evaluate(all->values, all->count);
 }
@@ -199,7 +201,8 @@ static outcome targets_write(writes *all) {
     evaluation *work = evaluation_begin(all->targets[0]->device);
     for (int i = 0; work && i < all->count; i++)
         all->places[i] = evaluation_write(work, all->targets[i], all->values[i]);
-    const bool planned = evaluation_plan(work), hazards = planned && !all->staged && evaluation_has_hazards(work);
+    const bool planned = evaluation_plan(work),
+               hazards = planned && !all->staged && evaluation_has_hazards(work);
     for (int i = 0; hazards && i < all->count; i++)
         all->places[i] = work->entries[all->places[i]].endangered;
     const bool done = planned && !hazards && evaluation_run(work, NULL, NULL);
@@ -264,14 +267,16 @@ static bool destinations_are_apart(const cv_array *const *destinations, int coun
     return true;
 }
 
-bool array_assign_all(const cv_array *const *destinations, const cv_array *const *values, int count) {
+bool array_assign_all(const cv_array *const *destinations, const cv_array *const *values,
+                      int count) {
     const cv_array **lists = call_scratch(3 * (int64_t)count, sizeof(cv_array *));
     int *places = call_scratch(count, sizeof *places);
     if (!lists || !places)
         return false;
     writes all = {lists, lists + count, lists + 2 * (ptrdiff_t)count, places};
     for (int i = 0; i < count; i++)
-        if (!destination_check(destinations[i]) || !(all.values[i] = source_fit(values[i], destinations[i])))
+        if (!destination_check(destinations[i]) ||
+            !(all.values[i] = source_fit(values[i], destinations[i])))
             return false;
     if (!destinations_are_apart(destinations, count))
         return false;
@@ -312,7 +317,8 @@ static bool scatter_finish(void *context, task *work, device *where) {
     output->data = array_data(self->span);
     output->reach = self->span->shape[0];
     work->mode = self->mode;
-    for (const operand *x = work->inputs; !self->staged && x < work->inputs + work->input_count; x++)
+    for (const operand *x = work->inputs; !self->staged && x < work->inputs + work->input_count;
+         x++)
         if (x->data && operands_clash(work, x, x->data, output, output->data))
             return true;
     return self->done = task_run(work, where);

@@ -21,11 +21,15 @@ static bool bend_add(builder *self, address *sum, derived variable, int64_t stri
     int64_t lowest = 0, highest = 0;
     position_range(&lowest, &highest, self->p, self->host, &from);
     const bool near = lowest > -variable.extent && highest < 2 * variable.extent - 1;
-    if (from.count != 1 || from.variables[0] >= FIRST_DERIVED || !(near || variable.how == BEND_CLAMP))
+    if (from.count != 1 || from.variables[0] >= FIRST_DERIVED ||
+        !(near || variable.how == BEND_CLAMP))
         return false;
-    sum->bends[sum->straight.bend_count++] =
-        (bend){from.offset, from.factors[0], variable.extent, stride,
-               self->places[from.variables[0]], (int32_t)variable.how};
+    sum->bends[sum->straight.bend_count++] = (bend){from.offset,
+                                                    from.factors[0],
+                                                    variable.extent,
+                                                    stride,
+                                                    self->places[from.variables[0]],
+                                                    (int32_t)variable.how};
     return true;
 }
 
@@ -68,14 +72,17 @@ static int variable_term(builder *self, int variable);
 static int address_term(builder *self, const address *sum) {
     const operand *counter = &sum->straight;
     const cv_dtype dtype = counter->dtype;
-    bool counts = sum->count == 0 || counter->start != 0 || counter->bend_count || counter->buffer >= 0;
+    bool counts =
+        sum->count == 0 || counter->start != 0 || counter->bend_count || counter->buffer >= 0;
     for (int d = 0; d < self->work.ndim; d++)
         counts |= counter->strides[d] != 0;
     int total = counts ? term_input(self, TERM_COUNTER, counter, sum->bends, 0) : -1;
     for (int i = 0; i < sum->count; i++) {
-        int part = term_cast(self, variable_term(self, sum->variables[i]), self->index_dtype, dtype);
+        int part =
+            term_cast(self, variable_term(self, sum->variables[i]), self->index_dtype, dtype);
         if (sum->factors[i] != 1)
-            part = term_apply(self, OP_mul, dtype, part, index_literal(self, sum->factors[i], dtype), 0);
+            part = term_apply(self, OP_mul, dtype, part,
+                              index_literal(self, sum->factors[i], dtype), 0);
         total = total < 0 ? part : term_apply(self, OP_add, dtype, total, part, 0);
     }
     return total;
@@ -91,13 +98,15 @@ static int bent_term(builder *self, int value, bend_kind kind, int64_t extent) {
     const cv_dtype dtype = self->index_dtype;
     if (kind == BEND_CLAMP) {
         value = term_apply(self, OP_relu, dtype, value, 0, 0);
-        return term_apply(self, OP_minimum, dtype, value, index_literal(self, extent - 1, dtype), 0);
+        return term_apply(self, OP_minimum, dtype, value, index_literal(self, extent - 1, dtype),
+                          0);
     }
     const int period = index_literal(self, kind == BEND_WRAP ? extent : 2 * (extent - 1), dtype);
     value = term_apply(self, OP_remainder, dtype, value, period, 0);
     if (kind == BEND_WRAP)
         return value;
-    return term_apply(self, OP_minimum, dtype, value, term_apply(self, OP_sub, dtype, period, value, 0), 0);
+    return term_apply(self, OP_minimum, dtype, value,
+                      term_apply(self, OP_sub, dtype, period, value, 0), 0);
 }
 
 static int derived_term(builder *self, derived variable) {
@@ -105,7 +114,8 @@ static int derived_term(builder *self, derived variable) {
     if (variable.kind == DERIVED_VALUE) {
         /* A negative offset reads the first element, which the gather then drops. */
         const cv_dtype own = (cv_dtype)node_at(self->p, self->p->uses[variable.from].node)->dtype;
-        return term_cast(self, term_apply(self, OP_relu, own, term_of_use(self, variable.from), 0, 0),
+        return term_cast(self,
+                         term_apply(self, OP_relu, own, term_of_use(self, variable.from), 0, 0),
                          own, dtype);
     }
     const position from = position_at(self->p, variable.from);
@@ -113,7 +123,8 @@ static int derived_term(builder *self, derived variable) {
     if (variable.kind == DERIVED_BEND)
         return bent_term(self, value, (bend_kind)variable.how, variable.extent);
     if (variable.how > 1)
-        value = term_apply(self, OP_trunc_divide, dtype, value, index_literal(self, variable.how, dtype), 0);
+        value = term_apply(self, OP_trunc_divide, dtype, value,
+                           index_literal(self, variable.how, dtype), 0);
     return term_apply(self, OP_fmod, dtype, value, index_literal(self, variable.extent, dtype), 0);
 }
 
@@ -133,7 +144,9 @@ int term_is_below(builder *self, position at, int64_t end, bool from_0) {
         return -1;
     /* As unsigned numbers, the negative ones are past the end too. */
     const cv_dtype signed_dtype = self->index_dtype;
-    const cv_dtype dtype = !from_0 ? signed_dtype : signed_dtype == CV_INT32 ? CV_UINT32 : CV_UINT64;
+    const cv_dtype dtype = !from_0                    ? signed_dtype
+                           : signed_dtype == CV_INT32 ? CV_UINT32
+                                                      : CV_UINT64;
     const int value = term_cast(self, position_term(self, &at), signed_dtype, dtype);
     return term_apply(self, OP_lt, dtype, value, index_literal(self, end, dtype), 0);
 }

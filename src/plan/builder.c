@@ -40,7 +40,8 @@ int term_cast(builder *self, int value, cv_dtype from, cv_dtype to) {
 }
 
 static int scalar_term(builder *self, int index, cv_dtype dtype) {
-    return term_add(self, (term){TERM_SCALAR, (uint8_t)dtype_class(dtype), .operands = {(uint16_t)index}});
+    return term_add(
+        self, (term){TERM_SCALAR, (uint8_t)dtype_class(dtype), .operands = {(uint16_t)index}});
 }
 
 static int scalar_add(builder *self, scalar value, int constant, cv_dtype dtype) {
@@ -85,6 +86,8 @@ int term_input(builder *self, term_kind kind, const operand *input, const bend *
         for (int k = 0; k < input->bend_count; k++)
             self->bends[work->bend_count++] = bends[k];
     }
-    return term_add(self, (term){(uint8_t)kind, (uint8_t)dtype_class(input->dtype), 0, (uint8_t)i,
-                                 {(uint16_t)offset}});
+    return term_add(
+        self,
+        (term){
+            (uint8_t)kind, (uint8_t)dtype_class(input->dtype), 0, (uint8_t)i, {(uint16_t)offset}});
 }

@@ -24,7 +24,8 @@ typedef struct builder {
     int16_t buckets[TERM_BUCKETS], next_terms[MAX_TERMS];
 } builder;
 
-/* ---- builder.c. Each of these gives its term, which is an earlier one if that is the same. ---- */
+/* ---- builder.c. Each of these gives its term, which is an earlier one if that is the same. ----
+ */
 
 void builder_begin(builder *self);
 int term_add(builder *self, term wanted);

@@ -65,12 +65,14 @@ static void buffer_write(const describer *self, const char *verb, int buffer) {
                shape_text(shape + 1, shape[0]).text);
 }
 
-static void operands_write(const describer *self, const operand *operands, int count, bool written) {
+static void operands_write(const describer *self, const operand *operands, int count,
+                           bool written) {
     for (int i = 0; i < count; i++) {
         int places = 0;
         bool first = operands[i].data != NULL;
         for (int k = 0; first && k < count; k++) {
-            if (operands[k].data && storage_of(self, operands[k].buffer) == storage_of(self, operands[i].buffer)) {
+            if (operands[k].data &&
+                storage_of(self, operands[k].buffer) == storage_of(self, operands[i].buffer)) {
                 first = k >= i;
                 places++;
             }
@@ -97,13 +99,14 @@ static void kernel_write(const describer *self, const task *work, int number) {
         folds += term_folds(&work->terms[i]);
     }
     const int64_t rows = task_rows(work);
-    text_print(self->out, "%d. %s of %lld %s%s", number, work->folded ? "reduce" : "map", (long long)rows,
-               work->folded ? "row" : "position", plural(rows));
+    text_print(self->out, "%d. %s of %lld %s%s", number, work->folded ? "reduce" : "map",
+               (long long)rows, work->folded ? "row" : "position", plural(rows));
     if (work->folded) {
         task_passes passes;
         task_passes_find(&passes, work);
-        text_print(self->out, " of %lld, with %d fold%s in %d pass%s", (long long)(task_size(work) / rows),
-                   folds, plural(folds), passes.count, passes.count == 1 ? "" : "es");
+        text_print(self->out, " of %lld, with %d fold%s in %d pass%s",
+                   (long long)(task_size(work) / rows), folds, plural(folds), passes.count,
+                   passes.count == 1 ? "" : "es");
     }
     text_print(self->out, ", %d operation%s\n", operations, plural(operations));
     operands_write(self, work->inputs, work->input_count, false);

@@ -65,7 +65,8 @@ int64_t fold_length(const planner *p, int fold) {
 /* Otherwise neighbouring threads would each read a stretch of their own, a few bytes at a time. */
 static bool unrolled_loads_coalesce(const planner *p, int fold) {
     const int source = node_operand(p, fold, 0);
-    const double bytes = (double)p->facts[source].size * (double)dtype_size(node_at(p, source)->dtype);
+    const double bytes =
+        (double)p->facts[source].size * (double)dtype_size(node_at(p, source)->dtype);
     return node_at(p, fold)->flags & NODE_ACROSS || 2 * node_reads(p, source) <= bytes;
 }
 
@@ -83,7 +84,7 @@ bool fold_prefers_unrolling(const planner *p, int fold) {
     const int64_t length = fold_length(p, fold);
     return length == 1 ||
            (fold_unrolls(p, fold) && p->facts[fold].size * length >= LARGE_WORK &&
-            length <= (unrolled_loads_coalesce(p, fold) ? LONGEST_UNROLLED : tune("SHORT", SHORT_FOLD)) / 2);
+            length <= (unrolled_loads_coalesce(p, fold) ? LONGEST_UNROLLED : SHORT_FOLD) / 2);
 }
 
 /* ---- Leaves and views ---- */
@@ -120,9 +121,10 @@ static void leaf_survey(planner *p, int node, int *source_count) {
         return;
     }
     const int first = (int)node_details(p, node)[0];
-    own->sources = first < node ? p->facts[first].sources
-                                : source_new(p, source_count,
-                                             elements * (double)dtype_size(node_at(p, node)->dtype));
+    own->sources =
+        first < node
+            ? p->facts[first].sources
+            : source_new(p, source_count, elements * (double)dtype_size(node_at(p, node)->dtype));
 }
 
 static void view_survey(planner *p, int node) {
@@ -220,7 +222,8 @@ static void node_survey(planner *p, int node, int *source_count) {
             continue;
         operand_count_in(p, node, source);
         if (is_broadcast(p, node, source))
-            small_reads += (double)p->facts[source].size * (double)dtype_size(node_at(p, source)->dtype);
+            small_reads +=
+                (double)p->facts[source].size * (double)dtype_size(node_at(p, source)->dtype);
     }
     if (!own->sources.bits)
         own->sources = source_new(p, source_count, small_reads);

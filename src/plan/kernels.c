@@ -5,7 +5,8 @@ enum {
     /* The longest rows that a block can hold in its registers, or its threads' columns. */
     HELD_ROW = 1 << 15,
     HELD_COLUMN = 1 << 10,
-    /* Longer rows are held by several blocks or read again, if there are enough to give each block its own. */
+    /* Longer rows are held by several blocks or read again, if there are enough to give each block
+       its own. */
     CACHED_ROW = 1 << 18,
     ENOUGH_ROWS = 128
 };
@@ -26,7 +27,8 @@ int64_t kernel_size(const kernel *host, axis_set axes) {
 
 axis_set use_span(const planner *p, const use *wanted) {
     const kernel *host = &p->kernels[wanted->kernel];
-    return kernel_axes(host) & (map_axes(p, wanted->map) & host->inner ? ~(axis_set)0 : ~host->inner);
+    return kernel_axes(host) &
+           (map_axes(p, wanted->map) & host->inner ? ~(axis_set)0 : ~host->inner);
 }
 
 /* ---- Hints ---- */
@@ -80,7 +82,8 @@ bool kernel_match(int *positions, planner *p, int host, axis_set axes, const int
                     kernel_refine(p, host, a, left);
                 return false;
             }
-            const position step = {axis.extent * part_along(self, a, part), axis.extent > 1, {a}, {1}};
+            const position step = {
+                axis.extent * part_along(self, a, part), axis.extent > 1, {a}, {1}};
             if (!position_add(&at, &step, covered))
                 return false;
             covered *= axis.extent * axis.parts;
@@ -123,8 +126,8 @@ bool kernel_takes_fold(planner *p, const use *wanted, int fold, bool commits) {
     for (int a = 0; a < host->axis_count; a++)
         if (inner >> a & 1 && host->axes[a].parts > 1)
             return false;
-    if (!kernel_match(positions, p, wanted->kernel, inner, shape, (uint32_t)node_details(p, fold)[0],
-                      0, true))
+    if (!kernel_match(positions, p, wanted->kernel, inner, shape,
+                      (uint32_t)node_details(p, fold)[0], 0, true))
         return false;
     if (commits) {
         host->inner = inner;

@@ -25,7 +25,8 @@ static int operand_term_as(builder *self, const use *reader, int index, cv_dtype
 static int operand_term(builder *self, const use *reader, int index) {
     const int source = node_operand(self->p, reader->node, index);
     const cv_dtype own = source < 0 ? CV_DTYPE_AUTO : (cv_dtype)node_at(self->p, source)->dtype;
-    return operand_term_as(self, reader, index, operand_dtype(node_at(self->p, reader->node), index, own));
+    return operand_term_as(self, reader, index,
+                           operand_dtype(node_at(self->p, reader->node), index, own));
 }
 
 static int apply_term(builder *self, const use *reader) {
@@ -34,7 +35,8 @@ static int apply_term(builder *self, const use *reader) {
     int operands[MAX_ARITY] = {0};
     for (int i = 0; i < node->operand_count; i++)
         operands[i] = operand_term(self, reader, i);
-    const int value = term_apply(self, node->op, node->runs_in, operands[0], operands[1], operands[2]);
+    const int value =
+        term_apply(self, node->op, node->runs_in, operands[0], operands[1], operands[2]);
     if (row->rule == RULE_EXACT || row->result == SLOT_B)
         return value;
     return term_cast(self, value, dtype_widened(node->dtype), node->dtype);
@@ -65,8 +67,9 @@ static int gather_term(builder *self, const use *reader) {
     /* A gather of a plain copy still only moves bits. */
     const cv_dtype index_dtype = class_rows[self->terms[read.operands[0]].result].dtype;
     const scalar nowhere = scalar_cast((scalar){.i32 = -1}, CV_INT32, index_dtype);
-    read.operands[0] = (uint16_t)term_apply(self, OP_where, index_dtype, skipped,
-                                            term_literal(self, nowhere, index_dtype), read.operands[0]);
+    read.operands[0] =
+        (uint16_t)term_apply(self, OP_where, index_dtype, skipped,
+                             term_literal(self, nowhere, index_dtype), read.operands[0]);
     return term_add(self, read);
 }
 
@@ -84,7 +87,8 @@ static int pad_inside_term(builder *self, const use *reader) {
         at.offset += node_details(self->p, reader->node)[1 + d];
         const int within = term_is_below(self, at, shape[d], true);
         if (within >= 0)
-            inside = inside < 0 ? within : term_apply(self, OP_logical_and, CV_BOOL, inside, within, 0);
+            inside =
+                inside < 0 ? within : term_apply(self, OP_logical_and, CV_BOOL, inside, within, 0);
     }
     return inside;
 }
@@ -94,7 +98,8 @@ static int pad_term(builder *self, const use *reader) {
     const int value = operand_term(self, reader, 0);
     const int inside = node->operand_count > 1 ? pad_inside_term(self, reader) : -1;
     return inside < 0 ? value
-                      : term_apply(self, OP_where, node->dtype, inside, value, operand_term(self, reader, 1));
+                      : term_apply(self, OP_where, node->dtype, inside, value,
+                                   operand_term(self, reader, 1));
 }
 
 static int join_term(builder *self, const use *reader) {
@@ -104,11 +109,14 @@ static int join_term(builder *self, const use *reader) {
         if (linked(self, reader, i) < 0)
             continue;
         const int piece = operand_term(self, reader, i);
-        const int within = value < 0 ? -1
-                                     : term_is_below(self, position_of(self, reader, node_details(self->p, join)[0]),
-                                                     piece_start(self->p, join, i + 1), false);
+        const int within =
+            value < 0
+                ? -1
+                : term_is_below(self, position_of(self, reader, node_details(self->p, join)[0]),
+                                piece_start(self->p, join, i + 1), false);
         value = within < 0 ? piece
-                           : term_apply(self, OP_where, node_at(self->p, join)->dtype, within, piece, value);
+                           : term_apply(self, OP_where, node_at(self->p, join)->dtype, within,
+                                        piece, value);
     }
     return value;
 }
@@ -201,15 +209,18 @@ static void sink_lower(builder *self, const output *wanted) {
         const int place = (int)details[2 * i + 1];
         operand target = {.dtype = (cv_dtype)details[2 * i], .buffer = -1};
         if (place >= 0)
-            target = operand_placed(self, place, map_broadcast(self->p, sink->map, sink->node, place));
+            target =
+                operand_placed(self, place, map_broadcast(self->p, sink->map, sink->node, place));
         result_add(self, target, operand_term_as(self, sink, i, target.dtype));
     }
 }
 
 static void output_lower(builder *self, const output *wanted) {
     const snapshot_node *node = node_at(self->p, wanted->node);
-    const int value = term_cast(self, term_of_use(self, wanted->use), use_dtype(self, wanted->use), node->dtype);
-    const int place = node->kind == NODE_WRITE ? (int)node_details(self->p, wanted->node)[0] : wanted->node;
+    const int value =
+        term_cast(self, term_of_use(self, wanted->use), use_dtype(self, wanted->use), node->dtype);
+    const int place =
+        node->kind == NODE_WRITE ? (int)node_details(self->p, wanted->node)[0] : wanted->node;
     operand target = operand_placed(self, place, wanted->map);
     target.per_row = wanted->per_row;
     result_add(self, target, value);
@@ -260,11 +271,13 @@ static bool kernel_lower(builder *self, int number) {
         if (each->kernel == number)
             (self->host->role == KERNEL_SINK ? sink_lower : output_lower)(self, each);
     const task *work = &self->work;
-    if (self->overflows || (work->input_count + work->output_count) * (1 + work->ndim) > MOST_OPERAND_WORDS)
+    if (self->overflows ||
+        (work->input_count + work->output_count) * (1 + work->ndim) > MOST_OPERAND_WORDS)
         return false;
     if (self->host->role != KERNEL_SINK)
         task_arrange(self);
-    const size_t bytes = task_bytes(work), constant_bytes = (size_t)work->scalar_count * sizeof(int32_t);
+    const size_t bytes = task_bytes(work),
+                 constant_bytes = (size_t)work->scalar_count * sizeof(int32_t);
     char *memory = host_allocate(bytes + constant_bytes);
     if (!memory)
         return false;
@@ -299,8 +312,8 @@ static void kernels_order(planner *p, int *order) {
             order[p->kernels[number].place = count++] = number;
 }
 
-/* A host's collector may be slow to let go of a node, so one in the middle of a chain keeps nothing.
- * It keeps what is small, what others read, and what the last kernels need anyway. */
+/* A host's collector may be slow to let go of a node, so one in the middle of a chain keeps
+ * nothing. It keeps what is small, what others read, and what the last kernels need anyway. */
 static void buffers_settle(const planner *p, plan *made, const int *order) {
     for (plan_buffer *each = made->buffers; each < made->buffers + made->buffer_count; each++) {
         const kernel *last = &p->kernels[order[each->last_use]];
@@ -314,7 +327,8 @@ static void buffers_settle(const planner *p, plan *made, const int *order) {
 plan *planner_lower(planner *p) {
     const size_t kernels = (size_t)p->kernel_count, nodes = (size_t)p->graph->node_count;
     builder *self = host_allocate(sizeof *self + kernels * sizeof(int));
-    plan *made = host_allocate(sizeof *made + kernels * sizeof(plan_kernel) + nodes * sizeof(plan_buffer));
+    plan *made =
+        host_allocate(sizeof *made + kernels * sizeof(plan_kernel) + nodes * sizeof(plan_buffer));
     if (!self || !made) {
         free(self);
         free(made);

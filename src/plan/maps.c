@@ -35,7 +35,8 @@ static int64_t digit_of(const base *of, int axis, int64_t offset) {
     return offset / of->strides[axis] % of->shape[axis];
 }
 
-/* Where a step of each variable is the same step along each axis, and never carries into another. */
+/* Where a step of each variable is the same step along each axis, and never carries into another.
+ */
 static int map_by_steps(planner *p, const kernel *host, const base *of, const position *flat) {
     int positions[CV_MAX_DIMS];
     int64_t lowest = 0, highest = 0;
@@ -81,9 +82,10 @@ static int map_by_division(planner *p, const base *of, const position *flat) {
     int positions[CV_MAX_DIMS];
     const int whole = position_keep(p, flat);
     for (int d = 0; d < of->ndim; d++)
-        positions[d] = of->shape[d] == 1 ? 0
-                                         : position_derive(p, (derived){DERIVED_DIGIT, whole,
-                                                                        of->shape[d], of->strides[d]});
+        positions[d] =
+            of->shape[d] == 1
+                ? 0
+                : position_derive(p, (derived){DERIVED_DIGIT, whole, of->shape[d], of->strides[d]});
     return map_keep(p, positions, of->ndim);
 }
 
@@ -166,7 +168,8 @@ int64_t piece_start(const planner *p, int join, int piece) {
 
 void join_reach(int *first, int *last, const planner *p, const use *of_join) {
     const int join = of_join->node;
-    const position at = position_at(p, map_position(p, of_join->map, (int)node_details(p, join)[0]));
+    const position at =
+        position_at(p, map_position(p, of_join->map, (int)node_details(p, join)[0]));
     int64_t lowest = 0, highest = 0, end = 0;
     position_range(&lowest, &highest, p, &p->kernels[of_join->kernel], &at);
     *first = *last = 0;

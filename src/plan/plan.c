@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    /* A kernel computes this many uses, and loads this many, unless its task then passes a limit. */
+    /* A kernel computes this many uses, and loads this many, unless its task then passes a limit.
+     */
     MOST_COMPUTED = 800,
     MOST_OPEN = MAX_INPUTS - 8,
     MOST_CACHED_BYTES = 16 << 20

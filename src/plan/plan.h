@@ -33,8 +33,8 @@ typedef struct plan_buffer {
 typedef enum kernel_role { KERNEL_STORES, KERNEL_WRITES, KERNEL_SINK } kernel_role;
 
 typedef struct plan_kernel {
-    /* An operand's `start` counts from its buffer, if it has one. `data` tells only whether it is in
-     * memory. A sink keeps its node's axes, and any other task is arranged for its command. */
+    /* An operand's `start` counts from its buffer, if it has one. `data` tells only whether it is
+     * in memory. A sink keeps its node's axes, and any other task is arranged for its command. */
     task *work;
     int32_t *constants; /* for each scalar, the snapshot's constant that replaces it, or -1 */
     kernel_role role;

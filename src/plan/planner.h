@@ -75,11 +75,12 @@ typedef enum use_form { USE_OPEN, USE_LOAD, USE_COMPUTED, USE_FOLDED } use_form;
 
 typedef struct use {
     int node, kernel, map;
-    int next;  /* of the same node, or -1 */
-    int depth; /* the passes over a row that must follow it */
+    int next;     /* of the same node, or -1 */
+    int depth;    /* the passes over a row that must follow it */
     double share; /* of the kernel's positions at which its value matters */
     use_form form;
-    int operands; /* where its own uses start in `links`: -1 for a constant, or one that is not needed */
+    int operands; /* where its own uses start in `links`: -1 for a constant, or one that is not
+                     needed */
     int term;
 } use;
 
@@ -93,9 +94,9 @@ typedef struct planner {
     const snapshot *graph;
     facts *facts;
     double source_bytes[64];
-    bool wide;    /* whether positions need 64 bits */
-    bool unbroken; /* whether any node is */
-    int writes;   /* how many nodes write */
+    bool wide;                    /* whether positions need 64 bits */
+    bool unbroken;                /* whether any node is */
+    int writes;                   /* how many nodes write */
     int most_computed, most_open; /* in a kernel */
     hint hints[MOST_HINTS];
     int hint_count;
@@ -127,7 +128,9 @@ static inline const int64_t *node_shape(const planner *p, int node) {
 static inline const int64_t *node_details(const planner *p, int node) {
     return &p->graph->numbers[node_at(p, node)->details];
 }
-static inline bool planner_stopped(const planner *p) { return p->restarts || p->overflows || call_failed(); }
+static inline bool planner_stopped(const planner *p) {
+    return p->restarts || p->overflows || call_failed();
+}
 
 /* ---- facts.c ---- */
 
@@ -210,15 +213,15 @@ axis_set kernel_axes(const kernel *host);
 int64_t kernel_size(const kernel *host, axis_set axes);
 /* The axes along which a use is computed afresh. */
 axis_set use_span(const planner *p, const use *wanted);
-/* Gives each of the extents in the bit set `chosen` a position, so that they count through `axes` in
- * row-major order, at one of the kernel's parts. With `refines`, a failure may give a hint. */
+/* Gives each of the extents in the bit set `chosen` a position, so that they count through `axes`
+ * in row-major order, at one of the kernel's parts. With `refines`, a failure may give a hint. */
 bool kernel_match(int *positions, planner *p, int host, axis_set axes, const int64_t *shape,
                   uint32_t chosen, int part, bool refines);
 /* Both give whether they have made a hint. */
 bool kernel_refine(planner *p, int host, int axis, int64_t inner);
 bool kernel_split(planner *p, int host, int axis, int64_t parts);
-/* Whether the use's kernel can have `fold` in a pass over its rows, where the use has an element for
- * each total. If so, and `commits`, the kernel folds those axes from now on. */
+/* Whether the use's kernel can have `fold` in a pass over its rows, where the use has an element
+ * for each total. If so, and `commits`, the kernel folds those axes from now on. */
 bool kernel_takes_fold(planner *p, const use *wanted, int fold, bool commits);
 
 /* ---- stores.c ---- */

@@ -76,8 +76,8 @@ int position_keep(planner *p, const position *at) {
     int64_t list[LONGEST] = {0, at->count, at->offset};
     for (int i = 0; i < at->count; i++) {
         const int variable = at->variables[i];
-        list[0] |= variable < FIRST_DERIVED ? INT64_C(1) << variable
-                                            : p->words[variable - FIRST_DERIVED];
+        list[0] |=
+            variable < FIRST_DERIVED ? INT64_C(1) << variable : p->words[variable - FIRST_DERIVED];
         list[3 + 2 * i] = variable;
         list[4 + 2 * i] = at->factors[i];
     }

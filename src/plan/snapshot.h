@@ -1,5 +1,5 @@
-/* A snapshot is a piece of the graph as the planner sees it: numbers alone, with no addresses and no
- * values. Equal snapshots have the same plan. */
+/* A snapshot is a piece of the graph as the planner sees it: numbers alone, with no addresses and
+ * no values. Equal snapshots have the same plan. */
 #ifndef PLAN_SNAPSHOT_H
 #define PLAN_SNAPSHOT_H
 
@@ -16,7 +16,8 @@ typedef enum node_kind {
      * outside, it has operand 1 if there is one. Details: a bend_kind, and each axis's shift. */
     NODE_PAD,
     NODE_JOIN, /* its operands, one after another. Details: the axis */
-    /* Operand 0 folded by `op` over some axes, where the node has extent 1. Details: their bit set */
+    /* Operand 0 folded by `op` over some axes, where the node has extent 1. Details: their bit set
+     */
     NODE_FOLD,
     NODE_CONTEST, /* the same for maximum or minimum, but it has the winner's entry in operand 1 */
     NODE_WINNER,  /* the winner itself, of the same contest */
@@ -25,8 +26,8 @@ typedef enum node_kind {
     NODE_STORED,  /* Details: the first node that has the same storage, and the strides */
     NODE_COUNTER, /* Details: nothing, and the strides */
     NODE_WRITE,   /* operand 0, into a NODE_STORED. Details: that node */
-    /* The operands, as results of a task that the caller finishes. Details: for each its type, and the
-     * NODE_STORED that is its output or -1. */
+    /* The operands, as results of a task that the caller finishes. Details: for each its type, and
+     * the NODE_STORED that is its output or -1. */
     NODE_SINK
 } node_kind;
 
@@ -38,8 +39,9 @@ enum {
     NODE_VISIBLE = 4,        /* the host has had a handle of it */
     NODE_READ_ELSEWHERE = 8, /* by a node that is not in the snapshot */
     NODE_COLUMN_MAJOR = 16,
-    NODE_ACROSS = 32,  /* a fold whose input's memory runs along an axis that stays */
-    /* With one such node, no kernel's program depends on short extents, so a pack can have them all. */
+    NODE_ACROSS = 32, /* a fold whose input's memory runs along an axis that stays */
+    /* With one such node, no kernel's program depends on short extents, so a pack can have them
+       all. */
     NODE_UNBROKEN = 64
 };
 

@@ -1,5 +1,5 @@
-/* Choosing the kernel that stores a node: one that computes all of it anyway, else one over the same
- * axes that reads the same memory, else a new one. */
+/* Choosing the kernel that stores a node: one that computes all of it anyway, else one over the
+ * same axes that reads the same memory, else a new one. */
 #include "plan/planner.h"
 
 #include <string.h>
@@ -139,7 +139,8 @@ static void users_store(planner *p, int node, int host) {
 typedef struct job {
     int node, piece, value;
     kernel_role role;
-    /* The axes that a kernel runs over for it. With a fold, the value has an element for each row. */
+    /* The axes that a kernel runs over for it. With a fold, the value has an element for each row.
+     */
     int ndim;
     int64_t shape[CV_MAX_DIMS];
     uint32_t folded;
@@ -161,7 +162,9 @@ static bool has_same_extents(const planner *p, int a, int b) {
 static job job_describe(const planner *p, int node, int piece) {
     const int kind = node_at(p, node)->kind;
     const int value = piece < 0 ? node : node_operand(p, node, piece), fold = p->facts[value].fold;
-    job self = {node, piece, value,
+    job self = {node,
+                piece,
+                value,
                 kind == NODE_WRITE  ? KERNEL_WRITES
                 : kind == NODE_SINK ? KERNEL_SINK
                                     : KERNEL_STORES,
@@ -191,7 +194,8 @@ static int parts_of(const kernel *host) {
 /* Whether the kernel's axes count through the job's. It gives those that the job folds. */
 static bool axes_match(axis_set *inner, planner *p, const job *wanted, int host) {
     int positions[CV_MAX_DIMS];
-    if (!kernel_match(positions, p, host, ~(axis_set)0, wanted->shape, all_axes(wanted->ndim), 0, false))
+    if (!kernel_match(positions, p, host, ~(axis_set)0, wanted->shape, all_axes(wanted->ndim), 0,
+                      false))
         return false;
     *inner = 0;
     for (int d = 0; d < wanted->ndim; d++)
@@ -212,7 +216,8 @@ static bool is_user(const planner *p, int node, int host) {
 /* Folds that one kernel waits for save a launch together, even if they read different memory. */
 static bool is_related(const planner *p, const job *wanted, int host) {
     const kernel *self = &p->kernels[host];
-    if (sources_meet(self->sources, p->facts[wanted->value].sources) || self->founder == wanted->node)
+    if (sources_meet(self->sources, p->facts[wanted->value].sources) ||
+        self->founder == wanted->node)
         return true;
     for (int u = p->facts[wanted->node].first_use; wanted->folded && u >= 0; u = p->uses[u].next)
         if (self->inner && precedes(p, host, p->uses[u].kernel))
@@ -226,8 +231,8 @@ static bool takes_job(axis_set *inner, planner *p, const job *wanted, int host) 
     const int parts = parts_of(self);
     if (self->role != wanted->role || !is_related(p, wanted, host) || is_too_late(p, host) ||
         is_user(p, wanted->node, host) || self->outputs + parts > MAX_OUTPUTS ||
-        self->column_major != wanted->column_major || !has_room(p, self, wanted->value, 2 * parts) ||
-        !axes_match(inner, p, wanted, host))
+        self->column_major != wanted->column_major ||
+        !has_room(p, self, wanted->value, 2 * parts) || !axes_match(inner, p, wanted, host))
         return false;
     if (wanted->folded && self->inner)
         return *inner == self->inner && self->across == wanted->across &&
@@ -256,7 +261,8 @@ static int kernel_found(axis_set *inner, planner *p, const job *wanted) {
     if (!LIST_RESERVE(p->kernels, p->kernel_room, p->kernel_count + 1))
         return -1;
     kernel *self = &p->kernels[p->kernel_count];
-    *self = (kernel){wanted->role,      wanted->node,        wanted->piece, .column_major = wanted->column_major,
+    *self = (kernel){wanted->role,      wanted->node,
+                     wanted->piece,     .column_major = wanted->column_major,
                      .first_later = -1, .first_earlier = -1};
     for (int d = 0; d < wanted->ndim; d++)
         if (wanted->shape[d] > 1)
@@ -298,9 +304,10 @@ static int job_place(planner *p, int node, int piece) {
         self->across = wanted.across;
     }
     /* Across a very short axis, a thread takes all of it. */
+    enum { VERY_SHORT = 3 };
     const int last = self->axis_count - 1;
     if (wanted.folded && wanted.across && !(inner >> last & 1) && self->axes[last].extent > 1 &&
-        self->axes[last].extent <= tune("PSPLIT", 4) && kernel_size(self, inner) >= LARGE_WORK)
+        self->axes[last].extent <= VERY_SHORT && kernel_size(self, inner) >= LARGE_WORK)
         kernel_split(p, host, last, self->axes[last].extent);
     const int ndim = node_ndim(p, wanted.value);
     for (int part = 0; part < parts_of(self); part++) {
@@ -326,7 +333,8 @@ static void others_load(planner *p, int node, int host) {
 }
 
 /* Pieces of one shape share a kernel that way. Others take one each, which small ones are not worth
- * unless they are plain copies, nor those that share the sectors of memory with their neighbours. */
+ * unless they are plain copies, nor those that share the sectors of memory with their neighbours.
+ */
 static bool stores_piece_by_piece(const planner *p, int join) {
     enum { FEW_PIECES = 4, SMALL_JOIN = 1 << 20, SECTOR = 32, LONG_RUN = 2048 };
     const int count = node_at(p, join)->operand_count;

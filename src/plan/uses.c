@@ -1,5 +1,5 @@
-/* Deciding for each node whether it is stored or computed at each of its uses. This weighs the bytes
- * that storing moves against the work that computing repeats. */
+/* Deciding for each node whether it is stored or computed at each of its uses. This weighs the
+ * bytes that storing moves against the work that computing repeats. */
 #include "plan/planner.h"
 
 enum {
@@ -38,9 +38,9 @@ static bool can_unroll(const planner *p, const use *wanted) {
     const int64_t length = fold_length(p, wanted->node);
     const facts *source = &p->facts[node_operand(p, wanted->node, 0)];
     /* A kernel that ran out of room would store the fold's input, which is far larger. */
-    return length == 1 ||
-           (fold_unrolls(p, wanted->node) && host->open - 1 + length * source->loads <= p->most_open &&
-            host->computed + length * source->nodes <= p->most_computed);
+    return length == 1 || (fold_unrolls(p, wanted->node) &&
+                           host->open - 1 + length * source->loads <= p->most_open &&
+                           host->computed + length * source->nodes <= p->most_computed);
 }
 
 static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : a; }
@@ -84,7 +84,8 @@ static void broadcast_absorb(planner *p, const use *wanted) {
     const facts *own = &p->facts[wanted->node];
     const kernel *host = &p->kernels[wanted->kernel];
     const axis_set missing = use_span(p, wanted) & ~map_axes(p, wanted->map);
-    if (!missing || (!host->inner && own->fold >= 0 && kernel_takes_fold(p, wanted, own->fold, true)))
+    if (!missing ||
+        (!host->inner && own->fold >= 0 && kernel_takes_fold(p, wanted, own->fold, true)))
         return;
     const int64_t repeats = kernel_size(host, missing);
     if (own->cost <= CHEAP_COST || missing & host->inner ||
@@ -247,7 +248,8 @@ static use_form fold_expand(planner *p, use reader) {
     for (int d = 0; d < ndim; d++)
         positions[d] = map_position(p, reader.map, d);
     if (kernel_takes_fold(p, &reader, fold, true)) {
-        kernel_match(positions, p, reader.kernel, p->kernels[reader.kernel].inner, shape, axes, 0, false);
+        kernel_match(positions, p, reader.kernel, p->kernels[reader.kernel].inner, shape, axes, 0,
+                     false);
         p->kernels[reader.kernel].folds++;
         reader.depth++;
         fold_operands_use(p, &reader, positions);

@@ -68,7 +68,8 @@ static const char *summarise(const char *name, summary *compute, const float *x,
     const cv_array *input = cudamat_vector(x, "x", dtype, n);
     scalar value;
     if (input && require(result, "result") &&
-        array_item(&value, array_folds_stored(compute(input)), count == 2 ? CV_COMPLEX128 : CV_FLOAT64))
+        array_item(&value, array_folds_stored(compute(input)),
+                   count == 2 ? CV_COMPLEX128 : CV_FLOAT64))
         memcpy(result, &value, count * sizeof *result);
     return cudamat_end();
 }

@@ -59,17 +59,17 @@ EACH_FULL_TYPE(SCATTER_ADD_LOOP)
 COUNTER_LOOP(count_32_bits, u32)
 COUNTER_LOOP(count_64_bits, u64)
 
-#define PAIR_LOOP(class, op)                                                                  \
+#define PAIR_LOOP(class, op)                                                                    \
     static void pairs_##op##_##class(void *out, const void *in, int64_t pairs, int64_t width) { \
-        const class *x = in;                                                                  \
-        if (width == 1) {                                                                     \
-            FOR_EACH (i, pairs)                                                               \
-                ((class *)out)[i] = op##_##class(x[2 * i], x[2 * i + 1]);                     \
-            return;                                                                           \
-        }                                                                                     \
-        for (int64_t i = 0; i < pairs; i++, x += 2 * width)                                   \
-            FOR_EACH (j, width)                                                               \
-                ((class *)out)[i * width + j] = op##_##class(x[j], x[width + j]);             \
+        const class *x = in;                                                                    \
+        if (width == 1) {                                                                       \
+            FOR_EACH (i, pairs)                                                                 \
+                ((class *)out)[i] = op##_##class(x[2 * i], x[2 * i + 1]);                       \
+            return;                                                                             \
+        }                                                                                       \
+        for (int64_t i = 0; i < pairs; i++, x += 2 * width)                                     \
+            FOR_EACH (j, width)                                                                 \
+                ((class *)out)[i * width + j] = op##_##class(x[j], x[width + j]);               \
     }
 EACH_FLOAT(PAIR_LOOP, add)
 EACH_FLOAT(PAIR_LOOP, mul)

@@ -32,7 +32,8 @@ static cv_array *solve_small(cv_array **singular, const cv_array *a, const cv_ar
                         .size = (int32_t)row_count(b),
                         .columns = (int32_t)column_count(b),
                         .dtype = factor_dtype(b->dtype)};
-    const cv_array *left = one_batch_axis(work.a_strides, a), *right = one_batch_axis(work.b_strides, b);
+    const cv_array *left = one_batch_axis(work.a_strides, a),
+                   *right = one_batch_axis(work.b_strides, b);
     cv_array *solution = array_new(b->shape, b->ndim, work.dtype, CV_ROW_MAJOR, where);
     *singular = array_new(b->shape, row_axis(b), CV_INT32, CV_ROW_MAJOR, where);
     if (!left || !right || !solution || !*singular)
@@ -41,7 +42,8 @@ static cv_array *solve_small(cv_array **singular, const cv_array *a, const cv_ar
     work.b = array_data(right);
     work.x = array_data(solution);
     work.singular = (int32_t *)array_data(*singular);
-    return device_submit(where, &(command){COMMAND_SMALL_SOLVE, .small_solve = &work}) ? solution : NULL;
+    return device_submit(where, &(command){COMMAND_SMALL_SOLVE, .small_solve = &work}) ? solution
+                                                                                       : NULL;
 }
 
 cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b) {

@@ -185,7 +185,7 @@ static void totals_add_between(const cv_array *totals, const cv_array *x, const 
     for (int64_t start = 0; start < size && !call_failed(); start += piece) {
         const int64_t length = min64(piece, size - start);
         array_tally(totals, bins_between(array_narrow(x, 0, start, length), edges),
-                   array_narrow(weights, 0, start, length));
+                    array_narrow(weights, 0, start, length));
         temporaries_release(mark, NULL);
     }
 }

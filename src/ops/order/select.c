@@ -37,7 +37,8 @@ static picks select_along(const cv_array *x, uint32_t axes, selection work) {
                            work.rows.descending};
     work.values = array_data(found.values);
     work.positions = (int64_t *)array_data(found.positions);
-    return device_submit(x->device, &(command){COMMAND_SELECT, .select = &work}) ? found : (picks){0};
+    return device_submit(x->device, &(command){COMMAND_SELECT, .select = &work}) ? found
+                                                                                 : (picks){0};
 }
 
 static bool k_check(int64_t k, int64_t least, int64_t extent) {

@@ -57,7 +57,8 @@ static cv_array *join_at_once(const cv_array *layout, const cv_array *const *arr
     temporaries_mark mark = temporaries_now();
     for (int64_t i = 0, start = 0; joined && i < count; i++) {
         const cv_array *piece = piece_of(layout, arrays[i], axis, stack);
-        if (!piece || !array_assign(array_narrow(joined, axis, start, piece->shape[axis]), piece, NULL))
+        if (!piece ||
+            !array_assign(array_narrow(joined, axis, start, piece->shape[axis]), piece, NULL))
             return NULL;
         start += piece->shape[axis];
         temporaries_release(mark, NULL);
@@ -73,8 +74,9 @@ static cv_array *join(const cv_array *const *arrays, int64_t count, int axis, bo
         return array_named(join_at_once(layout, arrays, count, axis, stack), layout->names);
     for (int i = 0; i < count; i++)
         pieces[i] = piece_of(layout, arrays[i], axis, stack);
-    return call_failed() ? NULL
-                         : array_named(array_joined(pieces, (int)count, axis, layout->dtype), layout->names);
+    return call_failed()
+               ? NULL
+               : array_named(array_joined(pieces, (int)count, axis, layout->dtype), layout->names);
 }
 
 cv_array *array_cat(const cv_array *const *arrays, int64_t count, int axis) {

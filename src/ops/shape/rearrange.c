@@ -94,7 +94,10 @@ cv_array *array_pad(const cv_array *x, const int64_t *before, const int64_t *aft
         padded = array_clone(x, CV_ROW_MAJOR);
     else if (mode != CV_PAD_CONSTANT)
         padded = array_bent(x, shape, shifts,
-                            mode == CV_PAD_EDGE ? BEND_CLAMP : mode == CV_PAD_WRAP ? BEND_WRAP : BEND_REFLECT, NULL);
+                            mode == CV_PAD_EDGE   ? BEND_CLAMP
+                            : mode == CV_PAD_WRAP ? BEND_WRAP
+                                                  : BEND_REFLECT,
+                            NULL);
     else if ((value = array_source(value, x->dtype, x->device)))
         padded = array_bent(x, shape, shifts, BEND_CLAMP, value);
     return array_named(padded, x->names);

@@ -154,7 +154,8 @@ static cv_array *convolution_run(const convolution *c, cv_convolve_method method
                           c->x->device);
     if (method == CV_METHOD_FFT)
         return convolve_by_fft(c);
-    if (method == CV_METHOD_AUTO && device_accepts(c->x->device, &(command){COMMAND_FOURIER}) && fft_is_faster(c)) {
+    if (method == CV_METHOD_AUTO && device_accepts(c->x->device, &(command){COMMAND_FOURIER}) &&
+        fft_is_faster(c)) {
         /* An infinity or NaN in either input, or an overflow, reaches the result. */
         temporaries_mark mark = temporaries_now();
         cv_array *result = array_stored(convolve_by_fft(c));

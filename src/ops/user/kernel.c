@@ -216,7 +216,7 @@ static bool arguments_pass(argument *passed, user_kernel *kernel, memory_span *b
         passed[i].address = array_data(targets[i]);
         buffers[kernel->buffer_count++] =
             (memory_span){passed[i].address, array_size(targets[i]) * dtype_size(targets[i]->dtype),
-                     signature->parameters[i].form == PARAMETER_WRITES};
+                          signature->parameters[i].form == PARAMETER_WRITES};
     }
     return true;
 }
