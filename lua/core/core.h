@@ -135,6 +135,8 @@ int core_strides(lua_State *L);
 /* Sets every row of the library's table, its in-place form and its operator. */
 void elementwise_register(lua_State *L, int methods);
 int core_assign_move(lua_State *L);
+int core_clamp(lua_State *L);
+int core_cast(lua_State *L);
 
 /* ---- index.c ---- */
 

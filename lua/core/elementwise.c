@@ -77,6 +77,53 @@ int core_assign_move(lua_State *L) {
     return move_into_first(L, x, handle_check(L, 2, "the result"));
 }
 
+/* ---- Two functions that are as common as the rows, but are none ---- */
+
+static cv_status clamp_call(cv_array **result, const operand *operands) {
+    cv_array *arrays[3];
+    cv_status status = operands_open(operands, arrays, 3);
+    if (status == CV_OK)
+        status = cv_clamp(result, arrays[0], arrays[1], arrays[2]);
+    operands_close(operands, arrays, 3);
+    return status;
+}
+
+/* clamp(x, low, high) */
+int core_clamp(lua_State *L) {
+    static const char *const names[] = {"x", "low", "high"};
+    operand operands[3] = {
+        {.value.kind = CV_KIND_NONE}, {.value.kind = CV_KIND_NONE}, {.value.kind = CV_KIND_NONE}};
+    for (int i = 0; i < 3; i++)
+        if (!lua_isnoneornil(L, i + 1))
+            operand_check(L, i + 1, names[i], &operands[i]);
+    handle *result = handle_push(L);
+    CALL(L, clamp_call(&result->array, operands));
+    collector_check(L, result->array);
+    return 1;
+}
+
+static cv_status cast_call(cv_array **result, const operand *x, cv_dtype dtype) {
+    cv_array *array = NULL;
+    cv_status status = operands_open(x, &array, 1);
+    if (status == CV_OK)
+        status = cv_cast(result, array, dtype);
+    operands_close(x, &array, 1);
+    return status;
+}
+
+/* cast(x, dtype) */
+int core_cast(lua_State *L) {
+    operand x = {.value.kind = CV_KIND_NONE};
+    lua_settop(L, 2);
+    if (!lua_isnil(L, 1))
+        operand_check(L, 1, "x", &x);
+    cv_dtype dtype = dtype_check(L, 2, "dtype");
+    handle *result = handle_push(L);
+    CALL(L, cast_call(&result->array, &x, dtype));
+    collector_check(L, result->array);
+    return 1;
+}
+
 static const struct {
     const char *name;
     const char *event;

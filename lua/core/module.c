@@ -35,6 +35,8 @@ static const luaL_Reg array_methods[] = {
 
 static const luaL_Reg core_functions[] = {
     {"assign_move", core_assign_move},
+    {"cast", core_cast},
+    {"clamp", core_clamp},
     {"clock", core_clock},
     {"expected", core_expected},
     {"fail", core_fail},

@@ -59,9 +59,9 @@ local Array = core.methods
 local cv = {}
 core.register(cv)
 
--- Every axis is checked against `ndim`, so it has a faster form of its own.
+-- Every axis is checked against `ndim`, and loops are full of the others, so they have faster forms.
 ---@type table<string, function>
-local C = setmetatable({ ndim = core.ndim }, {
+local C = setmetatable({ ndim = core.ndim, cast = core.cast, clamp = core.clamp }, {
     __index = function(bound, name)
         bound[name] = core.bind("cv_" .. name)
         return bound[name]
@@ -168,6 +168,9 @@ function binding.optional(names, ...)
         return
     end
     local signature, last = signatures[names], select(count, ...)
+    if count <= #signature and type(last) ~= "table" then
+        return ...
+    end
     local named = binding.is_options(last) and (next(last) or not takes_list[signature[count]])
     if count > #signature + (named and 1 or 0) then
         fail("too many arguments; the optional ones are %s", table.concat(signature, ", "))

@@ -7,6 +7,7 @@ typedef struct caller {
     struct caller *next_paused;
     uint64_t number; /* 0 while it has dropped its marks */
     bool marks, writes, bars;
+    void *local; /* while it is paused */
 } caller;
 
 static _Thread_local caller this_caller;
@@ -14,6 +15,7 @@ static _Thread_local caller this_caller;
 static mutex lock = MUTEX_INITIALIZER;
 static condition changed = CONDITION_INITIALIZER;
 static caller *running, *paused;
+void *lock_local;
 static uint64_t newest;
 static int sleepers, bars;
 static bool started;
@@ -47,6 +49,7 @@ void lock_enter(void) {
         sleep_until_change();
     running = &this_caller;
     *running = (caller){.number = ++newest};
+    lock_local = NULL;
     if (!started) {
         started = true;
         library_pin(lock_enter);
@@ -61,12 +64,14 @@ void lock_leave(void) {
 }
 
 static void pause_begin(void) {
+    running->local = lock_local;
     running->next_paused = paused;
     paused = running;
 }
 
 static void pause_end(void) {
     running = &this_caller;
+    lock_local = running->local;
     caller **link = &paused;
     while (*link != running)
         link = &(*link)->next_paused;

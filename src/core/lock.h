@@ -26,6 +26,9 @@ bool lock_has_paused_calls(void);
 /* Waits for every other call to end, and lets none begin until this one has. */
 void lock_exclude(void);
 
+/* One word that is the running call's own, and starts as NULL. It is quicker than a thread's. */
+extern void *lock_local;
+
 /* For something that one call at a time may use across its pauses. `taken` starts as false. */
 void turn_take(bool *taken);
 void turn_give(bool *taken);

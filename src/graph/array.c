@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local cv_array *temporaries;
-
+/* The call's temporaries are a list, which starts at lock_local. */
 static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     cv_array *x = record_allocate(RECORD_HANDLE);
     if (!x)
@@ -22,11 +21,12 @@ static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     x->offset = 0;
     x->references = 1;
     x->temporary = true;
-    x->next_temporary = temporaries;
+    x->original = false;
+    x->next_temporary = lock_local;
     x->form = form;
     x->dtype = dtype;
     x->device = where;
-    temporaries = x;
+    lock_local = x;
     return x;
 }
 
@@ -194,10 +194,10 @@ void array_release(cv_array *x) {
     record_release(RECORD_HANDLE, x);
 }
 
-temporaries_mark temporaries_now(void) { return temporaries; }
+temporaries_mark temporaries_now(void) { return lock_local; }
 
 void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int count) {
-    cv_array **link = &temporaries;
+    cv_array *first = lock_local, **link = &first;
     while (*link != mark) {
         cv_array *x = *link;
         int i = 0;
@@ -211,6 +211,7 @@ void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int co
         x->temporary = false;
         array_release(x);
     }
+    lock_local = first;
 }
 
 cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep) {

@@ -21,6 +21,7 @@ struct cv_array {
     int64_t references;
     struct cv_array *next_temporary;
     bool temporary;
+    bool original; /* it has the layout that its node gave it */
     array_form form;
     device *device; /* NULL for a host scalar, which is a weakly typed constant */
     struct storage *storage;

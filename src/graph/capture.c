@@ -23,7 +23,7 @@ evaluation *evaluation_begin(device *where) {
         return NULL;
     self->device = where;
     self->serial = serial_next();
-    self->busy = self->needs_kernel = false;
+    self->failed = self->busy = self->needs_kernel = false;
     self->stream = NULL;
     self->graph.node_count = self->graph.operand_count = 0;
     self->graph.number_count = self->graph.constant_count = 0;
@@ -60,6 +60,11 @@ bool evaluation_is_full(const evaluation *self) { return self->graph.node_count 
 
 /* ---- Adding nodes. After a failure the numbers that these give mean nothing. ---- */
 
+static int capture_fail(evaluation *self) {
+    self->failed = true;
+    return -1;
+}
+
 static void number_add(evaluation *self, int64_t number) {
     self->graph.numbers[self->graph.number_count++] = number;
 }
@@ -89,12 +94,12 @@ static int shape_add(evaluation *self, const int64_t *shape, int ndim, const int
 static int node_add(evaluation *self, snapshot_node made, const int64_t *shape, int ndim,
                     const int32_t *operands, storage *store) {
     snapshot *graph = &self->graph;
-    if (call_failed() || !LIST_RESERVE(graph->nodes, self->node_room, graph->node_count + 1) ||
+    if (self->failed || !LIST_RESERVE(graph->nodes, self->node_room, graph->node_count + 1) ||
         !LIST_RESERVE(self->entries, self->entry_room, graph->node_count + 1) ||
         !LIST_RESERVE(graph->operands, self->operand_room, graph->operand_count + MAX_PIECES) ||
         !LIST_RESERVE(graph->numbers, self->number_room,
                       graph->number_count + 1 + CV_MAX_DIMS + 2 * MAX_PIECES))
-        return -1;
+        return capture_fail(self);
     const uint8_t computed = made.kind < NODE_VIEW ? store->pending->computed : 0;
     made.operands = graph->operand_count;
     made.shape = shape_add(self, shape, ndim, operands, made.operand_count);
@@ -171,7 +176,7 @@ static int alias_capture(evaluation *self, const cv_array *x) {
 static int constant_capture(evaluation *self, const cv_array *x, cv_dtype dtype) {
     const int number = self->graph.constant_count;
     if (!LIST_RESERVE(self->constants, self->constant_room, number + 1))
-        return -1;
+        return capture_fail(self);
     self->constants[number] = x->dtype == dtype ? x->value : scalar_cast(x->value, x->dtype, dtype);
     self->graph.constant_count++;
     return ~number;

@@ -34,7 +34,7 @@ typedef struct evaluation {
     struct evaluation *next_spare;
     device *device;
     uint64_t serial;
-    bool busy;
+    bool failed, busy;
     bool needs_kernel; /* even for a plain copy */
     void *stream;      /* for its writes */
     snapshot graph;

@@ -67,7 +67,7 @@ void node_drop(graph_node *self) {
     record_release(RECORD_NODE, self);
 }
 
-bool array_is_whole(const cv_array *x) {
+bool view_is_whole(const cv_array *x) {
     const graph_node *self = x->storage->pending;
     if (x->offset != 0 || x->dtype != self->dtype)
         return false;
@@ -131,6 +131,7 @@ cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim) {
     graph_node *self = result->storage->pending = node_allocate(wanted, ndim);
     if (!self)
         return NULL;
+    result->original = true;
     self->storage = result->storage;
     self->kind = (uint8_t)wanted->kind;
     self->op = (uint8_t)wanted->op;
@@ -154,15 +155,38 @@ cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim) {
     return node_fit(self) ? result : NULL;
 }
 
+/* The usual case: the others have its shape and names, or no axes. Else NULL. */
+static const cv_array *operand_that_shapes(const recipe *wanted, int count) {
+    const cv_array *found = wanted->operands[0];
+    for (int i = 1; i < count; i++) {
+        const cv_array *x = wanted->operands[i];
+        if (found->ndim == 0)
+            found = x;
+        else if (x->ndim > 0 &&
+                 (x->ndim != found->ndim || !extents_equal(x->shape, found->shape, x->ndim) ||
+                  memcmp(x->names, found->names, sizeof x->names) != 0))
+            return NULL;
+    }
+    return found;
+}
+
+static cv_array *node_named(const recipe *wanted, const int64_t *shape, int ndim,
+                            const axis_name *names) {
+    cv_array *result = node_new(wanted, shape, ndim);
+    if (result)
+        memcpy(result->names, names, sizeof result->names);
+    return result;
+}
+
 cv_array *node_broadcast(const recipe *wanted, int count) {
+    const cv_array *like = operand_that_shapes(wanted, count);
+    if (like)
+        return node_named(wanted, like->shape, like->ndim, like->names);
     int64_t shape[CV_MAX_DIMS];
     axis_name names[CV_MAX_DIMS] = {0};
     int ndim = 0;
     for (int i = 0; i < count; i++)
         if (!shape_broadcast(shape, names, &ndim, wanted->operands[i]))
             return NULL;
-    cv_array *result = node_new(wanted, shape, ndim);
-    if (result)
-        memcpy(result->names, names, sizeof names);
-    return result;
+    return node_named(wanted, shape, ndim, names);
 }

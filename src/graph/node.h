@@ -91,7 +91,8 @@ void node_drop(graph_node *self);
 void edge_attach(edge *link, cv_array *array);
 void edge_detach(edge *link);
 /* Whether a pending array has its node's own layout, and is not some view of it. */
-bool array_is_whole(const cv_array *x);
+bool view_is_whole(const cv_array *x);
+static inline bool array_is_whole(const cv_array *x) { return x->original || view_is_whole(x); }
 
 /* ---- cut.c ---- */
 

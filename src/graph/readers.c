@@ -256,6 +256,7 @@ void readers_exchange(storage *store, storage *fresh) {
 }
 
 bool array_unshare(cv_array *x) {
+    x->original = false;
     for (edge *link = x->storage ? x->storage->readers : NULL; link; link = link->next)
         if (link->array == x && !edge_own_handle(link))
             return false;
