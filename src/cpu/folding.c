@@ -44,10 +44,11 @@ static void partial_absorb(const fold *how, partial *into, partial from) {
 static const char *pair_off(const fold *how, char *room, const char *values, int64_t rows,
                             int64_t width) {
     const int64_t row_bytes = width * how->value_bytes;
-    for (; rows > 1; rows -= rows / 2, values = room) {
-        how->pairs(room, values, rows / 2, width);
+    for (; rows > 1; values = room) {
+        const int64_t made = how->pairs(room, values, rows, width);
         if (rows % 2)
-            memcpy(room + rows / 2 * row_bytes, values + (rows - 1) * row_bytes, (size_t)row_bytes);
+            memcpy(room + made * row_bytes, values + (rows - 1) * row_bytes, (size_t)row_bytes);
+        rows = made + rows % 2;
     }
     return values;
 }

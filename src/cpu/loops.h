@@ -18,8 +18,9 @@ typedef void counter_loop(void *to, int64_t first, const window *place);
 /* Replaces each best value and its position with the challenger's, where that wins. */
 typedef void contest_loop(void *best, void *best_at, const void *value, const void *value_at,
                           int64_t count);
-/* Row i of `out`, which may be `in`, combines rows 2i and 2i + 1. */
-typedef void pair_loop(void *out, const void *in, int64_t pairs, int64_t width);
+/* Row i of `out`, which may be `in`, combines rows 2i and 2i + 1. It may go on with further rounds
+ * that leave no row over, and gives the rows that it has made. */
+typedef int64_t pair_loop(void *out, const void *in, int64_t rows, int64_t width);
 /* Whether any value could win against `bar`. If so, the best number among them becomes the bar. */
 typedef bool screening_loop(void *bar, const void *values, int64_t count);
 /* sums[i] += the sum over q of mask[q] * input[i + q] */

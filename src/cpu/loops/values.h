@@ -59,17 +59,26 @@ EACH_FULL_TYPE(SCATTER_ADD_LOOP)
 COUNTER_LOOP(count_32_bits, u32)
 COUNTER_LOOP(count_64_bits, u64)
 
-#define PAIR_LOOP(class, op)                                                                    \
-    static void pairs_##op##_##class(void *out, const void *in, int64_t pairs, int64_t width) { \
-        const class *x = in;                                                                    \
-        if (width == 1) {                                                                       \
-            FOR_EACH (i, pairs)                                                                 \
-                ((class *)out)[i] = op##_##class(x[2 * i], x[2 * i + 1]);                       \
-            return;                                                                             \
-        }                                                                                       \
-        for (int64_t i = 0; i < pairs; i++, x += 2 * width)                                     \
-            FOR_EACH (j, width)                                                                 \
-                ((class *)out)[i * width + j] = op##_##class(x[j], x[width + j]);               \
+#define PAIRED(class, op, x) op##_##class((x)[0], (x)[1])
+#define PAIRED_TWICE(class, op, x) op##_##class(PAIRED(class, op, x), PAIRED(class, op, (x) + 2))
+#define PAIR_LOOP(class, op)                                                                      \
+    static int64_t pairs_##op##_##class(void *out, const void *in, int64_t rows, int64_t width) { \
+        const class *x = in;                                                                      \
+        if (width == 1 && rows % 8 == 0) {                                                        \
+            FOR_EACH (i, rows / 8)                                                                \
+                ((class *)out)[i] = op##_##class(PAIRED_TWICE(class, op, x + 8 * i),              \
+                                                 PAIRED_TWICE(class, op, x + 8 * i + 4));         \
+            return rows / 8;                                                                      \
+        }                                                                                         \
+        if (width == 1) {                                                                         \
+            FOR_EACH (i, rows / 2)                                                                \
+                ((class *)out)[i] = PAIRED(class, op, x + 2 * i);                                 \
+            return rows / 2;                                                                      \
+        }                                                                                         \
+        for (int64_t i = 0; i < rows / 2; i++, x += 2 * width)                                    \
+            FOR_EACH (j, width)                                                                   \
+                ((class *)out)[i * width + j] = op##_##class(x[j], x[width + j]);                 \
+        return rows / 2;                                                                          \
     }
 EACH_FLOAT(PAIR_LOOP, add)
 EACH_FLOAT(PAIR_LOOP, mul)

@@ -1,8 +1,8 @@
 /* Products of vectors and matrices. */
 #include "ops/ops.h"
 
-/* A product with a factor of up to this size is a plain expression, since BLAS would leave most of
- * each tile idle. */
+/* A product of matrices up to this size is a plain expression, since BLAS would leave most of each
+ * tile idle. On a GPU one such factor is enough. */
 enum { SMALL_FACTOR = 8 };
 
 cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
@@ -48,8 +48,9 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
                     .columns = shape[2],
                     .inner = a->shape[2]};
     command order = {COMMAND_MULTIPLY, .multiply = &work};
+    const int64_t outer = (device_is_gpu(where) ? min64 : max64)(work.rows, work.columns);
     const bool for_blas = dtype_is_inexact(a->dtype) && (work.rows > 1 || work.columns > 1) &&
-                          max64(min64(work.rows, work.columns), work.inner) > SMALL_FACTOR;
+                          max64(outer, work.inner) > SMALL_FACTOR;
     if (for_blas && (!matrix_prepare(&work.a, a) || !matrix_prepare(&work.b, b)))
         return NULL;
     if (!for_blas || !device_accepts(where, &order))
