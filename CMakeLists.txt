@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(cudavec VERSION 0.1.0 DESCRIPTION "GPU arrays for scripting hosts" LANGUAGES C)
+project(cudavec VERSION 0.2.0 DESCRIPTION "GPU arrays for scripting hosts" LANGUAGES C)
 if(WIN32)
   enable_language(RC)
 endif()
