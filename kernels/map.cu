@@ -2,7 +2,7 @@
  *
  * Settings: THREADS, and UNROLL, the lanes that a thread has in flight. SCATTER, if it is defined,
  * is the type that result 0 is written as, at the offset in result 1; ACCUMULATE adds it there,
- * which with LOGICAL is an or. */
+ * which for bool is an or. */
 #include "task.cuh"
 
 #ifdef SCATTER

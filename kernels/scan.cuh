@@ -1,7 +1,10 @@
 /* What a scan carries along, and how two of those combine.
  *
- * Settings: POSITIONS, and OPERATION: the fold, or with positions the comparison by which a later
- * value takes over. */
+ * Settings:
+ *   POSITIONS   whether an i64 goes with each value
+ *   OPERATION   the fold, or with positions the comparison by which a later value takes over
+ *   EXPONENTS   0; or 1 for a product of significands, whose positions are their exponents; or 2 to
+ *               store that as whole values */
 #pragma once
 #include "task.cuh"
 
@@ -13,7 +16,11 @@ struct running {
 };
 
 __device__ __forceinline__ running combine(const running &earlier, const running &later) {
-#if POSITIONS
+#if EXPONENTS
+    const result0_t product = RESULT0(mul)(earlier.value, later.value);
+    const i32 carry = RESULT0(exponent)(product);
+    return {RESULT0(scaled)(-carry, product), earlier.position + later.position + carry};
+#elif POSITIONS
     const bool takes_over =
         OF_RESULT0(OPERATION)(later.value, earlier.value) || RESULT0(isnan)(later.value);
     return {takes_over ? later.value : earlier.value,
@@ -49,4 +56,14 @@ __device__ __forceinline__ void lane_follow(lane_results &lane, const running &b
 #pragma unroll
     for (int k = 0; k < LANES; k++)
         lane_set(lane, k, combine(before, lane_get(lane, k)));
+}
+
+/* Makes a lane ready to store. */
+__device__ __forceinline__ void lane_finish(lane_results &lane) {
+#if EXPONENTS == 2
+#pragma unroll
+    for (int k = 0; k < LANES; k++)
+        lane.first[k] =
+            RESULT0(scaled)((i32)max(min(lane.second[k], 4096LL), -4096LL), lane.first[k]);
+#endif
 }

@@ -63,6 +63,7 @@ __device__ __forceinline__ void walk_items(running (&run)[LANES], const column_w
             run[k] = combine(run[k], lane_get(lane, k));
             lane_set(lane, k, combine(walk.before[k], run[k]));
         }
+        lane_finish(lane);
         if (STORES_RESULTS && exists && length == LANES)
             task_store<true>(t, lane, p[n], LANES);
         else if (STORES_RESULTS && exists)

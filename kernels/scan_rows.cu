@@ -197,6 +197,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
 #pragma unroll
         for (int n = 0; n < ITEMS; n++) {
             lane_follow(items[n], start);
+            lane_finish(items[n]);
             item_store(items[n], t, place, tile, round * ITEMS + n);
         }
     }

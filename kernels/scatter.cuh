@@ -16,22 +16,6 @@ template <class Complex> __device__ __forceinline__ void add_at(Complex *place, 
     add_at(&place->im, value.im);
 }
 
-/* Types under 32 bits have no atomics, so this swaps the word around the element. */
-template <class Element>
-__device__ __forceinline__ void add_within_word(Element *place, result0_t value) {
-    u32 *word = (u32 *)((u64)place & ~3ULL);
-    const u32 shift = 8 * (u32)((u64)place & 3), mask = (1U << 8 * sizeof(Element)) - 1;
-    for (u32 seen = *(volatile u32 *)word;;) {
-        const Element sum =
-            OF_TYPE(store_, SCATTER)(OF_TYPE(load_, SCATTER)((Element)(seen >> shift)) + value);
-        const u32 found =
-            atomicCAS(word, seen, (seen & ~(mask << shift)) | ((u32)sum & mask) << shift);
-        if (found == seen)
-            return;
-        seen = found;
-    }
-}
-
 /* One store where alignment allows, so that of several writers one wins whole. */
 template <class Element> __device__ __forceinline__ void put_at(Element *place, Element value) {
     if (alignof(Element) == sizeof(Element) || (u64)place % sizeof(Element) == 0)
@@ -49,8 +33,6 @@ __device__ __forceinline__ void scatter(char *data, i64 offset, result0_t value)
         put_at<Element>(place, OF_TYPE(store_, SCATTER)(value));
     else if constexpr (sizeof(Element) >= 4)
         add_at(place, value);
-    else if constexpr (!LOGICAL)
-        add_within_word(place, value);
     else if (Element(value))
         *place = 1;
 }

@@ -52,25 +52,38 @@ SCALAR T OWN(fma)(T a, T b, T c) {
                      PART(fma)(a.re, b.im, PART(fma)(a.im, b.re, c.im)));
 }
 
-/* Smith's method, which never squares the divisor's parts. */
-SCALAR T OWN(div)(T a, T b) {
-    if (!OWN(to_bool)(b))
-        return OWN(scale)(a, (R)SCALAR_INFINITY);
-    if (PART(abs)(b.re) < PART(abs)(b.im)) {
-        a = OWN(make)(a.im, -a.re);
-        b = OWN(make)(b.im, -b.re);
-    }
-    const R ratio = b.im / b.re, divisor = b.re + b.im * ratio;
-    return OWN(make)((a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor);
-}
-
-SCALAR T OWN(reciprocal)(T z) { return OWN(div)(OWN(make)(1, 0), z); }
+SCALAR T OWN(scaled)(i32 n, T z) { return OWN(make)(PART(scaled)(n, z.re), PART(scaled)(n, z.im)); }
+SCALAR i32 OWN(exponent)(T z) { return PART(exponent)(OWN(larger_part)(z)); }
+SCALAR T OWN(significand)(T z) { return OWN(scaled)(-OWN(exponent)(z), z); }
+SCALAR T OWN(mul_significands)(T a, T b) { return OWN(significand)(OWN(mul)(a, b)); }
 
 /* A power of 4 that brings z to where its magnitude neither overflows nor loses digits. */
 SCALAR R OWN(safe_factor)(T z) {
     const R size = OWN(larger_part)(z);
     return size > EXTREME ? (R)0.25 : size < 1 / EXTREME ? LARGE * LARGE : 1;
 }
+
+/* Smith's method, which never squares the divisor's parts. If their ratio underflows, the dividend
+ * is divided first. */
+SCALAR T OWN(div)(T a, T b) {
+    if (!OWN(to_bool)(b))
+        return OWN(scale)(a, (R)SCALAR_INFINITY);
+    const R a_factor = OWN(safe_factor)(a), b_factor = OWN(safe_factor)(b);
+    a = OWN(scale)(a, a_factor);
+    b = OWN(scale)(b, b_factor);
+    if (PART(abs)(b.re) < PART(abs)(b.im)) {
+        a = OWN(make)(a.im, -a.re);
+        b = OWN(make)(b.im, -b.re);
+    }
+    const R ratio = b.im / b.re, divisor = b.re + b.im * ratio;
+    T cross = OWN(scale)(a, ratio);
+    if (PART(abs)(ratio) < 1 / EXTREME && b.im != 0 && PART(abs)(b.re) >= 1)
+        cross = OWN(make)(a.re / b.re * b.im, a.im / b.re * b.im);
+    const T quotient = OWN(make)((a.re + cross.im) / divisor, (a.im - cross.re) / divisor);
+    return a_factor == b_factor ? quotient : OWN(scale)(quotient, b_factor / a_factor);
+}
+
+SCALAR T OWN(reciprocal)(T z) { return OWN(div)(OWN(make)(1, 0), z); }
 
 SCALAR T OWN(sign)(T z) {
     const T safe = OWN(scale)(z, OWN(safe_factor)(z));
@@ -145,13 +158,16 @@ SCALAR T OWN(pow)(T base, T exponent) {
         return OWN(make)(0, 0);
     if (exponent.im != 0 || size > 64 || size != PART(trunc)(size))
         return OWN(exp)(OWN(mul)(exponent, OWN(log)(base)));
+    /* A power that is to be inverted may be out of range where its reciprocal is not. */
+    const i32 doublings = exponent.re < 0 ? OWN(exponent)(base) * (i32)exponent.re : 0;
+    base = exponent.re < 0 ? OWN(significand)(base) : base;
     T result = (i32)size & 1 ? base : OWN(make)(1, 0);
     for (i32 bits = (i32)size >> 1; bits; bits >>= 1) {
         base = OWN(square)(base);
         if (bits & 1)
             result = OWN(mul)(result, base);
     }
-    return exponent.re < 0 ? OWN(reciprocal)(result) : result;
+    return OWN(scaled)(doublings, exponent.re < 0 ? OWN(reciprocal)(result) : result);
 }
 
 SCALAR T OWN(ldexp)(T a, T b) {

@@ -1,6 +1,7 @@
 /* The functions of a float class. The includer defines T, the class; COMPLEX, its complex class;
- * DIGITS, the bits of its significand; OWN(name), which adds the class's suffix; and MATH(name),
- * the C library's function for T. */
+ * DIGITS, the bits of its significand; BITS, the unsigned class of its width; BIAS, that of its
+ * exponent; OWN(name), which adds the class's suffix; and MATH(name), the C library's function for
+ * T. */
 #include "scalar/real_template.h"
 
 SCALAR T OWN(add)(T a, T b) { return a + b; }
@@ -45,6 +46,30 @@ SCALAR i32 OWN(isnan)(T x) { return x != x; }
 SCALAR i32 OWN(isinf)(T x) { return OWN(abs)(x) == (T)SCALAR_INFINITY; }
 SCALAR i32 OWN(isfinite)(T x) { return OWN(abs)(x) < (T)SCALAR_INFINITY; }
 SCALAR i32 OWN(signbit)(T x) { return (i32)(OWN(bits_of)(x) >> (8 * sizeof x - 1)); }
+
+/* ---- Powers of two ---- */
+
+SCALAR T OWN(power_of_two)(i32 n) { return OWN(from_bits)((BITS)(BIAS + n) << (DIGITS - 1)); }
+
+/* Two normal factors take a number near 1 past either end of the range. */
+SCALAR T OWN(scaled)(i32 n, T x) {
+    const i32 most = 2 * (BIAS - 1), held = n > most ? most : n < -most ? -most : n;
+    return x * OWN(power_of_two)(held >> 1) * OWN(power_of_two)(held - (held >> 1));
+}
+
+SCALAR i32 OWN(exponent)(T x) {
+    const T size = OWN(abs)(x);
+    const i32 lift = size < OWN(power_of_two)(1 - BIAS) ? DIGITS : 0;
+    const BITS bits = OWN(bits_of)(size * OWN(power_of_two)(lift)) + ((BITS)1 << (DIGITS - 2));
+    return (size > 0) & OWN(isfinite)(x) ? (i32)(bits >> (DIGITS - 1)) - BIAS - lift : 0;
+}
+
+SCALAR T OWN(significand)(T x) { return OWN(scaled)(-OWN(exponent)(x), x); }
+
+SCALAR T OWN(mul_significands)(T a, T b) {
+    const T both = a * b, size = OWN(abs)(both);
+    return both * (size >= (T)1.5 ? (T)0.5 : size < (T)0.75 ? 2 : 1);
+}
 
 /* ---- Rounding ---- */
 
@@ -181,8 +206,9 @@ SCALAR T OWN(pow_half)(T x) { return OWN(isinf)(x) ? OWN(abs)(x) : OWN(abs)(OWN(
 
 /* The whole part goes to the exponent, so 2^b need not fit the class. */
 SCALAR T OWN(ldexp)(T a, T b) {
+    const T held = OWN(isfinite)(b) ? OWN(saturate)(b, -4096, 4096) : b;
     const i32 whole = (i32)OWN(saturate)(b, -4096, 4096);
-    return MATH(ldexp)(a * OWN(exp2)(b - (T)whole), whole);
+    return MATH(ldexp)(OWN(significand)(a) * OWN(exp2)(held - (T)whole), whole + OWN(exponent)(a));
 }
 
 /* Equal infinities are no distance apart. */
@@ -203,13 +229,29 @@ SCALAR COMPLEX OWN(complex)(T re, T im) {
 
 /* ---- Activations ---- */
 
-SCALAR T OWN(sigmoid)(T x) { return 1 / (1 + OWN(exp)(-x)); }
+/* x times the sigmoid of u. The exponential is of a negative number, so it cannot overflow. */
+SCALAR T OWN(gated)(T x, T u) {
+    const T power = OWN(exp)(-OWN(abs)(u));
+    return (u < 0 ? x * power : x) / (1 + power);
+}
+
+SCALAR T OWN(sigmoid)(T x) { return OWN(gated)(1, x); }
 SCALAR T OWN(softsign)(T x) { return x / (1 + OWN(abs)(x)); }
-SCALAR T OWN(gelu)(T x) { return (T)0.5 * x * (1 + OWN(erf)(x * (T)0.70710678118654752440)); }
+
+/* This goes by the normal distribution's tail, since 1 + erf() cancels there. The exponential
+ * would magnify the rounding of the square, so that is made up for. */
+SCALAR T OWN(gelu)(T x) {
+    const T last = DIGITS > 24 ? 39 : 15, size = OWN(abs)(x) > last ? last : OWN(abs)(x);
+    const T t = 4 / (4 + size), square = size * size;
+    const T ratio = size * t * OWN(normal_tail_series)(t - (T)0.5);
+    const T lost = OWN(fma)(size, size, -square);
+    const T tail = OWN(fma)(ratio, lost * (T)-0.5, ratio) * OWN(exp)(square * (T)-0.5);
+    return x < 0 ? -tail : x - tail;
+}
 
 /* (1 + tanh u) / 2 is the sigmoid of 2u, which costs less and does not cancel. */
 SCALAR T OWN(gelu_tanh)(T x) {
-    return x / (1 + OWN(exp)((T)-1.5957691216057307118 * (x + (T)0.044715 * OWN(cube)(x))));
+    return OWN(gated)(x, (T)1.5957691216057307118 * (x + (T)0.044715 * OWN(cube)(x)));
 }
 
 /* ---- The GPU's intrinsics, which work in f32 ---- */
@@ -261,5 +303,7 @@ SCALAR T OWN(random_normal)(u64 position, u64 first, u64 key) {
 #undef T
 #undef COMPLEX
 #undef DIGITS
+#undef BITS
+#undef BIAS
 #undef OWN
 #undef MATH

@@ -10,15 +10,6 @@ typedef struct double_f64 {
     f64 high, low;
 } double_f64;
 
-/* The first term is the constant one. */
-SCALAR f64 polynomial_f64(f64 x, const f64 *terms, int count) {
-    f64 sum = terms[count - 1];
-    SCALAR_UNROLL
-    for (int i = count - 2; i >= 0; i--)
-        sum = fma(sum, x, terms[i]);
-    return sum;
-}
-
 /* (e^r - 1 - r) / r^2, for r within ln(2) / 2 of 0. */
 SCALAR f64 exp_series_f64(f64 r) {
     const f64 terms[] = {0.5,

@@ -194,6 +194,12 @@ function cv.randint(low, high, shape, ...)
     return C.randint(low, high, shape, optional("dtype device", ...))
 end
 
+---From `low` through `high`, which may be 0-d arrays, so that all of a 64-bit type is in reach.
+---@type fun(low: cv.Operand, high: cv.Operand, shape: cv.Shape, dtype?: cv.New): cv.Array
+function cv.random_integers(low, high, shape, ...)
+    return C.random_integers(low, high, shape, optional("dtype device", ...))
+end
+
 ---@type fun(x: cv.Array, low: integer, high: integer, dtype?: cv.Dtype): cv.Array
 function Array.randint_like(x, low, high, ...)
     return C.randint_like(x, low, high, optional("dtype", ...))

@@ -142,6 +142,8 @@ def randint(
     low: int, high: int, shape: Shape, *, dtype: DType | None = None, device: Place = None
 ) -> Array:
     """From `low` up to, and without, `high`; by default int64."""
+    if low < high and high >= 2**63:
+        return C.random_integers(operand(low), operand(high - 1), shape, dtype, device)
     return C.randint(low, high, shape, dtype, device)
 
 

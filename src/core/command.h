@@ -47,7 +47,8 @@ typedef enum command_kind {
     /* `scan`, from task_group() of one axis: stores the running fold of result 0 along it, with
      * add, mul, maximum, minimum or logaddexp. With two outputs, result 1 is an i64 position that
      * goes with the maximum or minimum so far: a NaN wins, and of equals the latest. Outputs are
-     * packed alike. */
+     * packed alike. A product of floats is of significands, and result 1 is their i64 exponents:
+     * output 0 gets whole values unless output 1 is stored too. */
     COMMAND_SCAN,
     /* `compact`, from task_merge(): packs result 0, in the type of output 0, wherever result 1 (a
      * bool) is set. It sets `count`, and `block` to memory from device_allocate(), or to NULL. */

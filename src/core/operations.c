@@ -18,7 +18,14 @@ scalar operation_identity(operation op, cv_dtype dtype) {
         return scalar_lowest(dtype);
     if (op == OP_minimum || op == OP_fmin)
         return scalar_highest(dtype);
-    return scalar_cast((scalar){.i32 = op == OP_mul || op == OP_logical_and}, CV_BOOL, dtype);
+    const bool multiplies = op == OP_mul || op == OP_mul_significands || op == OP_logical_and;
+    return scalar_cast((scalar){.i32 = multiplies}, CV_BOOL, dtype);
+}
+
+scalar operation_exact_identity(operation op, cv_dtype dtype) {
+    if (op == OP_add && dtype_is_inexact(dtype))
+        return scalar_cast((scalar){.c128 = {-0.0, -0.0}}, CV_COMPLEX128, dtype);
+    return operation_identity(op, dtype);
 }
 
 /* Whether the values of one type are values of another in the same class. */

@@ -80,6 +80,9 @@ static inline cv_dtype slot_dtype(type_slot place, cv_dtype dtype) {
 
 /* What folding nothing gives. */
 scalar operation_identity(operation op, cv_dtype dtype);
+/* What a fold starts from: the same, but -0 for a sum, since only that leaves every sum as it is.
+ */
+scalar operation_exact_identity(operation op, cv_dtype dtype);
 
 typedef struct cast_step {
     operation op;

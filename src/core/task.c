@@ -10,7 +10,8 @@ int term_arity(const term *step) {
 }
 
 bool term_is_ordered(const term *step) {
-    return step->kind == TERM_FOLD && (step->source == OP_add || step->source == OP_mul) &&
+    return step->kind == TERM_FOLD &&
+           (step->source == OP_add || step->source == OP_mul_significands) &&
            CLASSES_INEXACT >> step->runs_in & 1;
 }
 

@@ -123,6 +123,36 @@ static const void *input_fetch(const instruction *next, void *memory, const patc
     return memory;
 }
 
+/* The sum in the counter's type, which wraps. */
+static int64_t offset_sum(const operand *counter, int64_t a, int64_t b) {
+    const uint64_t sum = (uint64_t)a + (uint64_t)b;
+    return counter->dtype == CV_INT32 ? (int32_t)sum : (int64_t)sum;
+}
+
+/* As in any gather, a negative offset gives 0. */
+static void rows_gather(const instruction *next, char *memory, const int64_t *row_offsets,
+                        const patch *here, int ndim) {
+    const operand *counter = next->counter;
+    const char *data = ((const operand *)next->source)->data;
+    const int64_t size = next->element_bytes;
+    window place;
+    const int64_t start =
+        offset_sum(counter, counter->start, patch_window(&place, here, counter, ndim));
+    const int64_t reach = (here->columns - 1) * place.column_stride;
+    for (int64_t i = 0; i < here->rows; i++) {
+        const int64_t first = offset_sum(counter, start + i * place.row_stride, row_offsets[i]);
+        const bool whole = first >= 0 && offset_sum(counter, first, reach) >= 0;
+        const window run = {1, whole ? here->columns : 1, 0, place.column_stride};
+        for (int64_t j = 0; j < here->columns; j += run.columns, memory += run.columns * size) {
+            const int64_t offset = offset_sum(counter, first, j * place.column_stride);
+            if (offset < 0)
+                memset(memory, 0, (size_t)size);
+            else
+                next->run.read(memory, data + offset * size, &run);
+        }
+    }
+}
+
 /* Runs an instruction that is not an INSTRUCTION_APPLY, and gives where its value is. */
 static const void *fetch(const evaluator *self, int worker, const instruction *next, void *memory,
                          const void *first_operand, const patch *here) {
@@ -133,6 +163,9 @@ static const void *fetch(const evaluator *self, int worker, const instruction *n
     case INSTRUCTION_GATHER:
         next->run.loop(memory, ((const operand *)next->source)->data, first_operand, NULL,
                        patch_size(here));
+        break;
+    case INSTRUCTION_GATHER_ROWS:
+        rows_gather(next, memory, first_operand, here, self->work->ndim);
         break;
     case INSTRUCTION_FILL: next->run.read(memory, next->source, &place); break;
     case INSTRUCTION_TOTAL:

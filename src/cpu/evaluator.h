@@ -76,9 +76,10 @@ typedef enum instruction_kind {
     INSTRUCTION_LOAD,
     INSTRUCTION_COUNTER,
     INSTRUCTION_GATHER,
-    INSTRUCTION_FILL,   /* repeats a scalar */
-    INSTRUCTION_SPREAD, /* repeats each row's value along the row */
-    INSTRUCTION_TOTAL   /* repeats what an earlier pass has folded */
+    INSTRUCTION_GATHER_ROWS, /* at a counter plus an offset for each row */
+    INSTRUCTION_FILL,        /* repeats a scalar */
+    INSTRUCTION_SPREAD,      /* repeats each row's value along the row */
+    INSTRUCTION_TOTAL        /* repeats what an earlier pass has folded */
 } instruction_kind;
 
 /* Values are numbered as the instructions that make them, from 1. Value 0 is NULL. */
@@ -94,6 +95,7 @@ typedef struct instruction {
         counter_loop *counter;
     } run;
     const void *source; /* an operand, a scalar, or the first worker's totals */
+    const operand *counter;
 } instruction;
 
 /* How a caller wants a result. */

@@ -9,7 +9,7 @@ fold fold_describe(const task *work, const term *step, bool long_row) {
     const bool largest = step->source == OP_maximum;
     fold how = {step, cpu_loop_of(step->source, runs_in), .value_bytes = class_size(runs_in)};
     if (term_is_ordered(step))
-        how.pairs = cpu_loops()->pairs[runs_in][step->source == OP_mul];
+        how.pairs = cpu_loops()->pairs[runs_in][step->source == OP_mul_significands];
     if (step->kind == TERM_CONTEST) {
         how.position_bytes = class_size(work->terms[step->operands[2]].result);
         how.contest = cpu_loops()->contests[runs_in][largest][how.position_bytes == 8];

@@ -33,9 +33,29 @@ PLAIN_FOLD(add, u64)
 PLAIN_FOLD(add, f64)
 PLAIN_FOLD(mul, i64)
 PLAIN_FOLD(mul, u64)
-PLAIN_FOLD(mul, f64)
-PLAIN_FOLD(mul, c128)
 PLAIN_FOLD(logaddexp, f64)
+
+/* The positions are exponents. The running significand is brought back only when it strays far. */
+#define PRODUCT_FOLD(T, size_of)                                                              \
+    static void fold_mul_##T(running *state, void *values, int64_t *positions, int64_t count, \
+                             int64_t step) {                                                  \
+        T so_far;                                                                             \
+        int64_t exponent = state->position;                                                   \
+        memcpy(&so_far, &state->value, sizeof so_far);                                        \
+        for (int64_t i = 0; i < count * step; i += step) {                                    \
+            so_far = mul_##T(so_far, ((T *)values)[i]);                                       \
+            exponent += positions[i];                                                         \
+            if (size_of(so_far) > 0x1p64 || size_of(so_far) < 0x1p-64) {                      \
+                exponent += exponent_##T(so_far);                                             \
+                so_far = significand_##T(so_far);                                             \
+            }                                                                                 \
+            ((T *)values)[i] = scaled_##T((i32)max64(min64(exponent, 4096), -4096), so_far);  \
+        }                                                                                     \
+        memcpy(&state->value, &so_far, sizeof so_far);                                        \
+        state->position = exponent;                                                           \
+    }
+PRODUCT_FOLD(f64, abs_f64)
+PRODUCT_FOLD(c128, larger_part_c128)
 
 #define EXTREME_FOLD(op, T, reaches)                                                             \
     static void fold_##op##_##T(running *state, void *values, int64_t *positions, int64_t count, \
@@ -68,7 +88,7 @@ static void sum_with_errors(double *total, double *total_lost, double *values, i
         const double next = sum + values[i], taken = next - sum;
         lost += (sum - (next - taken)) + (values[i] - taken);
         sum = next;
-        values[i] = isnan(lost) ? sum : sum + lost;
+        values[i] = isnan(lost) || lost == 0 ? sum : sum + lost;
     }
     *total = sum;
     *total_lost = lost;
@@ -167,10 +187,12 @@ static void scan_item(void *context, int64_t item, int worker) {
     const int64_t batch = job->strips == 1 ? BLOCK / columns : 1;
     running states[STRIP];
     scalar values[BLOCK];
+    int64_t exponents[BLOCK];
     for (int64_t row = slab * job->length; row < end; row += batch) {
         const int64_t rows = min64(batch, end - row), first = row * job->width + column;
-        int64_t *positions =
-            job->work->output_count > 1 ? (int64_t *)outputs[1].data + first : NULL;
+        int64_t *positions = job->work->output_count == 1 ? NULL
+                             : outputs[1].data            ? (int64_t *)outputs[1].data + first
+                                                          : exponents;
         evaluator_read(job->source, worker, first, rows * columns, (void *[]){values, positions});
         fold_rows(job, states, (char *)values, positions, row, rows, columns);
         store_narrowed(outputs[0].data + first * dtype_size(outputs[0].dtype), values,

@@ -82,6 +82,19 @@ static int emit_apply(builder *self, const term *source) {
     return emit(self, next, class_size(source->result));
 }
 
+/* The counter in a gather's offsets, if they are its sum with the term `rest` and rows are long. */
+static const operand *row_counter(const task *work, const term *offsets, int *rest) {
+    enum { LEAST_COLUMNS = 8 };
+    if (offsets->kind != TERM_APPLY || offsets->source != OP_add || work->ndim < 2 ||
+        work->shape[work->ndim - 1] < LEAST_COLUMNS)
+        return NULL;
+    const term *first = &work->terms[offsets->operands[0]];
+    *rest = offsets->operands[1];
+    return first->kind == TERM_COUNTER && !work->inputs[first->source].bend_count
+               ? &work->inputs[first->source]
+               : NULL;
+}
+
 static int emit_input(builder *self, const term *source) {
     const operand *input = &self->work->inputs[source->source];
     instruction next = {.phase = (uint8_t)operand_phase(self->work, input), .source = input};
@@ -91,9 +104,18 @@ static int emit_input(builder *self, const term *source) {
         return emit(self, next, class_size(source->result));
     }
     const move_loops *moves = cpu_moves(dtype_size(input->dtype));
+    int rest = 0;
     if (source->kind == TERM_LOAD) {
         next.kind = INSTRUCTION_LOAD;
         next.run.read = moves->read;
+    } else if ((next.counter =
+                    row_counter(self->work, &self->work->terms[source->operands[0]], &rest)) &&
+               phase_of(self, term_value(self, rest)) == PHASE_ROW) {
+        next.kind = INSTRUCTION_GATHER_ROWS;
+        next.phase = PHASE_FULL;
+        next.run.read = moves->read;
+        next.operands[0] =
+            (int16_t)emit_offset(self, term_value(self, rest), self->work->terms[rest].result);
     } else {
         const int offset = source->operands[0];
         next.kind = INSTRUCTION_GATHER;
@@ -166,6 +188,13 @@ static void emit_operands(builder *self, const program *wanted) {
             needed[wanted->results[i].term] = RESULT;
     for (int i = self->work->term_count - 1; i >= 0; i--) {
         const term *source = &self->work->terms[i];
+        int rest = 0;
+        /* Such a gather may do without the sum, and else makes it itself. */
+        if (needed[i] && source->kind == TERM_GATHER &&
+            row_counter(self->work, &self->work->terms[source->operands[0]], &rest)) {
+            needed[rest] = OPERAND;
+            continue;
+        }
         for (int k = 0; needed[i] && !is_total(source) && k < term_arity(source); k++)
             needed[source->operands[k]] = OPERAND;
     }

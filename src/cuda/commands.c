@@ -59,7 +59,10 @@ static bool command_run(device *gpu, command *order) {
     case COMMAND_SMALL_EIGEN: return cuda_small_eigen(gpu, order->small_eigen);
     case COMMAND_SMALL_SOLVE: return cuda_small_solve(gpu, order->small_solve);
     case COMMAND_USER: return cuda_user_launch(gpu, order->user);
-    default: return cuda_is_real(gpu) ? vendor_run(gpu, order) : true;
+    default:
+        if (order->kind == COMMAND_MULTIPLY && !dtype_is_inexact(order->multiply->dtype))
+            return cuda_multiply_integers(gpu, order->multiply);
+        return cuda_is_real(gpu) ? vendor_run(gpu, order) : true;
     }
 }
 

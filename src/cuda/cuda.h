@@ -177,6 +177,8 @@ bool cuda_compact(device *gpu, task *work, void **block, int64_t *count);
 bool cuda_stencil(device *gpu, const stencil *work);
 bool cuda_multiplies(device *gpu, const product *work);
 bool cuda_multiply(device *gpu, const product *work);
+bool cuda_multiplies_integers(const device *gpu, const product *work);
+bool cuda_multiply_integers(device *gpu, const product *work);
 bool cuda_factorise(device *gpu, factorisation *work);
 bool cuda_small_eigen(device *gpu, const small_eigen *work);
 bool cuda_small_solve(device *gpu, const small_solve *work);

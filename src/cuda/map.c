@@ -128,8 +128,7 @@ static bool launch_lanes(device *gpu, const task *work, launch_manner manner, bo
     const setting settings[] = {{"THREADS", NULL, THREADS},
                                 {"UNROLL", NULL, unroll},
                                 {"SCATTER", dtype_name(written), 0},
-                                {"ACCUMULATE", NULL, work->mode == WRITE_SCATTER_ADD},
-                                {"LOGICAL", NULL, written == CV_BOOL}};
+                                {"ACCUMULATE", NULL, work->mode == WRITE_SCATTER_ADD}};
     const kernel_request kernel = {"map.cu", "map",
                                    settings, work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings),
                                    &plan,    general ? FORM_GENERAL : FORM_TUNED};

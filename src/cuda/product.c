@@ -40,9 +40,10 @@ static bool is_aligned(const void *address, cv_dtype dtype) {
 
 bool cuda_multiplies(device *gpu, const product *work) {
     const cv_dtype dtype = work->dtype;
-    return dtype_is_inexact(dtype) && (dtype != CV_BFLOAT16 || gpu->capability >= 80) &&
-           is_aligned(work->a.data, dtype) && is_aligned(work->b.data, dtype) &&
-           is_aligned(work->output, dtype);
+    if (!dtype_is_inexact(dtype))
+        return cuda_multiplies_integers(gpu, work);
+    return (dtype != CV_BFLOAT16 || gpu->capability >= 80) && is_aligned(work->a.data, dtype) &&
+           is_aligned(work->b.data, dtype) && is_aligned(work->output, dtype);
 }
 
 static cublasOperation_t operation_of(const matrix *x) {

@@ -69,14 +69,16 @@ typedef struct thread_share {
 static bool launch_scan(device *gpu, const char *file, const char *entry, const fused *plan,
                         operation op, thread_share share, const launch *how) {
     const bool positions = has_positions(plan->work);
-    if (positions)
+    const int exponents = !positions || op != OP_mul ? 0 : plan->work->outputs[1].data ? 1 : 2;
+    if (positions && !exponents)
         op = op == OP_maximum ? OP_ge : OP_le;
     const setting settings[] = {{"THREADS", NULL, how->threads},
                                 {"ITEMS", NULL, share.items},
                                 {"ROUNDS", NULL, share.rounds},
                                 {"BLOCKS", NULL, share.blocks},
                                 {"OPERATION", operation_rows[op].name, 0},
-                                {"POSITIONS", NULL, positions}};
+                                {"POSITIONS", NULL, positions},
+                                {"EXPONENTS", NULL, exponents}};
     return cuda_launch(gpu, &(kernel_request){file, entry, settings, COUNT_OF(settings), plan},
                        how);
 }

@@ -2,6 +2,7 @@
  * their devices. */
 #include "graph/node.h"
 
+#include <float.h>
 #include <math.h>
 
 static bool device_share(device **shared, const cv_array *x) {
@@ -110,6 +111,32 @@ static cv_array *compare(operation op, cv_dtype dtype, const cv_array *const *op
     return array_apply_in(op, dtype, sides);
 }
 
+/* Whether a float type would make a number infinite, or drop its digits by underflow. */
+static bool is_out_of_range(double value, cv_dtype dtype) {
+    const double size = fabs(value), least = dtype == CV_FLOAT16 ? 0x1p-14 : FLT_MIN;
+    if ((size >= least && size < 0x1p15) || dtype == CV_FLOAT64 || !isfinite(size))
+        return false;
+    const scalar held = scalar_cast((scalar){.f64 = size}, CV_FLOAT64, dtype);
+    return isinf(held.f32) || (size < least && held.f32 != size);
+}
+
+/* `dtype`, or a wider one if a host scalar among the operands is out of its range. */
+static cv_dtype dtype_in_range(cv_dtype dtype, const cv_array *const *operands, int count) {
+    for (int i = 0; i < count; i++) {
+        const cv_array *x = operands[i];
+        if (!array_is_weak(x))
+            continue;
+        const scalar z = x->dtype == CV_FLOAT64 ? (scalar){.c128 = {x->value.f64, 0}}
+                                                : scalar_cast(x->value, x->dtype, CV_COMPLEX128);
+        while (is_out_of_range(z.c128[0], dtype_real(dtype)) ||
+               (z.c128[1] != 0 && is_out_of_range(z.c128[1], dtype_real(dtype))))
+            dtype = dtype == CV_COMPLEX64 ? CV_COMPLEX128
+                    : dtype == CV_FLOAT32 ? CV_FLOAT64
+                                          : CV_FLOAT32;
+    }
+    return dtype;
+}
+
 cv_array *array_apply(operation op, const cv_array *const *operands) {
     const operation_row *row = &operation_rows[op];
     if (!operands_agree(NULL, NULL, operands, row->arity))
@@ -123,7 +150,18 @@ cv_array *array_apply(operation op, const cv_array *const *operands) {
         return NULL;
     if (row->rule == RULE_COMPARISON)
         return compare(op, dtype, operands);
-    return array_apply_in(op, row->rule == RULE_FUNCTION ? dtype_inexact(dtype) : dtype, operands);
+    if (row->rule == RULE_FUNCTION)
+        dtype = dtype_inexact(dtype);
+    const bool computes = dtype_is_inexact(dtype) && row->rule != RULE_EXACT &&
+                          row->result == SLOT_T && op != OP_nextafter;
+    const cv_dtype wide = computes ? dtype_in_range(dtype, operands, row->arity) : dtype;
+    if (wide == dtype)
+        return array_apply_in(op, dtype, operands);
+    /* The others still take the type that they promote to. */
+    const cv_array *cast[MAX_ARITY] = {NULL};
+    for (int i = 0; i < row->arity; i++)
+        cast[i] = array_is_weak(operands[i]) ? operands[i] : array_cast(operands[i], dtype);
+    return array_cast(array_apply_in(op, wide, cast), dtype);
 }
 
 /* The analyser cannot see that no operand past an operation's arity is read. */

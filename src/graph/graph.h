@@ -52,7 +52,8 @@ cv_array *array_joined(const cv_array *const *pieces, int count, int axis, cv_dt
 
 /* Folds x with `op` over the bit set `axes`, which stay with extent 1. The result has x's type, so
  * cast narrow types up before a sum or product. Folding nothing gives the identity. `op` is one of
- * add, mul, maximum, minimum, fmax, fmin, logaddexp, logical_and, logical_or and contest. */
+ * add, mul (of integers), mul_significands, maximum, minimum, fmax, fmin, logaddexp, logical_and,
+ * logical_or and contest. */
 cv_array *array_reduce(operation op, const cv_array *x, uint32_t axes);
 /* The same for maximum or minimum, with the winner's entry in `positions`, an int32 or int64 value
  * of x's shape such as a counter. A NaN wins, and of equals the lowest position. */
@@ -89,8 +90,8 @@ bool array_item(scalar *value, const cv_array *x, cv_dtype dtype);
 
 /* ---- Primitives that take pending inputs into their loads, and run at once ---- */
 
-/* Scans values[0] into outputs[0], with the positions in values[1] if `count` is 2, as a
- * COMMAND_SCAN does. The outputs are new. */
+/* Scans values[0] into outputs[0], with the positions or exponents in values[1] if `count` is 2, as
+ * a COMMAND_SCAN does. The outputs are new, or NULL for exponents. */
 bool array_scan_into(const cv_array *const *outputs, operation op, const cv_array *const *values,
                      int count, int axis);
 /* Adds 1, or the weight, to the totals for each of `bins` that is not negative. */
@@ -119,9 +120,13 @@ bool array_assign_all(const cv_array *const *destinations, const cv_array *const
  */
 bool array_assign_unchecked(const cv_array *destination, const cv_array *value, void *stream);
 /* array_span(destination)[offsets] = value, or += with `accumulate`. `value` broadcasts to the
- * offsets, and negative offsets are skipped. */
+ * offsets, and negative offsets are skipped. Only bool and types that fill their class accumulate.
+ */
 bool array_scatter(const cv_array *destination, const cv_array *offsets, const cv_array *value,
                    bool accumulate);
+/* Its checks alone. Gives the value in the destination's type and on its device. */
+const cv_array *array_scatter_source(const cv_array *destination, const cv_array *offsets,
+                                     const cv_array *value);
 /* Before anything else writes x's elements: stores x, and gives its readers the old contents. */
 bool array_make_writable(const cv_array *x);
 /* The same for several, along with arrays_evaluate() of others. All have storage. */

@@ -16,7 +16,7 @@ bool array_scan_into(const cv_array *const *outputs, operation op, const cv_arra
                      int count, int axis) {
     if (call_failed() || array_size(values[0]) == 0)
         return !call_failed();
-    scan_job job = {{op, operation_identity(op, values[0]->dtype)}, axis};
+    scan_job job = {{op, operation_exact_identity(op, values[0]->dtype)}, axis};
     return sink_run(values[0], values, outputs, count, scan_finish, &job);
 }
 

@@ -324,12 +324,18 @@ static bool scatter_finish(void *context, task *work, device *where) {
     return self->done = task_run(work, where);
 }
 
+const cv_array *array_scatter_source(const cv_array *destination, const cv_array *offsets,
+                                     const cv_array *value) {
+    return destination_check(destination) && offsets
+               ? source_convert(source_fit(value, offsets), destination)
+               : NULL;
+}
+
 bool array_scatter(const cv_array *destination, const cv_array *offsets, const cv_array *value,
                    bool accumulate) {
-    if (!destination_check(destination) || !offsets)
+    if (!(value = array_scatter_source(destination, offsets, value)))
         return false;
-    const cv_array *values[] = {source_convert(source_fit(value, offsets), destination),
-                                array_operand(offsets, offsets->dtype, destination->device)};
+    const cv_array *values[] = {value, array_operand(offsets, offsets->dtype, destination->device)};
     scatter job = {destination, array_span(destination),
                    accumulate ? WRITE_SCATTER_ADD : WRITE_SCATTER,
                    array_size(offsets) == 0 || array_size(destination) == 0};

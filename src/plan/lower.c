@@ -134,13 +134,6 @@ static int pairs_term(builder *self, const use *reader, int first, int count) {
                       pairs_term(self, reader, first + half, count - half), 0);
 }
 
-/* Only -0 leaves every sum as it is. */
-static scalar exact_identity(operation op, cv_dtype dtype) {
-    if (op == OP_add && dtype_is_inexact(dtype))
-        return scalar_cast((scalar){.c128 = {-0.0, -0.0}}, CV_COMPLEX128, dtype);
-    return operation_identity(op, dtype);
-}
-
 static int fold_term(builder *self, const use *reader) {
     const snapshot_node *node = node_at(self->p, reader->node);
     const cv_dtype dtype = use_dtype(self, linked(self, reader, 0));
@@ -163,7 +156,8 @@ static int fold_term(builder *self, const use *reader) {
             break;
     }
     if (total == self->work.term_count) {
-        fold.operands[0] = (uint16_t)term_literal(self, exact_identity(node->op, dtype), dtype);
+        fold.operands[0] =
+            (uint16_t)term_literal(self, operation_exact_identity(node->op, dtype), dtype);
         total = term_add(self, fold);
     }
     if (node->kind == NODE_WINNER)

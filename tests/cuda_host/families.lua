@@ -102,6 +102,12 @@ function families.solves()
     cv.eval(new({ 100, 3, 3 }):inverse())
 end
 
+function families.products()
+    cv.eval(new({ 4096, 100 }, "int32"):matmul(new({ 100, 4096 }, "int32")))
+    cv.eval(new({ 99, 100 }, "int64"):matmul(new({ 100, 99 }, "int64")))
+    cv.eval(new({ 99, 100 }, "bool"):matmul(new({ 100, 99 }, "bool")))
+end
+
 function families.user()
     cv.eval(cv.elementwise_kernel({ "a", "b" }, "a * b + a")(new(9, "complex64"), 2))
     cv.raw_kernel('extern "C" __global__ void nothing() {}', "nothing") { grid = 1, block = 1 }

@@ -12,14 +12,6 @@
 #define SCALAR_MODEST_COS OWN(modest_cos)
 #define TERMS(array) array, (int)COUNT_OF(array)
 
-SCALAR f32 polynomial_f32(f32 x, const f32 *terms, int count) {
-    f32 sum = terms[count - 1];
-    SCALAR_UNROLL
-    for (int i = count - 2; i >= 0; i--)
-        sum = fmaf(sum, x, terms[i]);
-    return sum;
-}
-
 SCALAR f32 exp_series_f32(f32 r) {
     const f32 terms[] = {0.5F, 0.166665405F, 0.0416664779F, 0.00836682599F, 0.00139336975F};
     return polynomial_f32(r, TERMS(terms));

@@ -181,13 +181,12 @@ SCALAR T OWN(fused_atan)(T x) { return OWN(fused_atan2)(x, 1); }
 SCALAR T OWN(fused_asin)(T x) { return OWN(fused_atan2)(x, MATH(sqrt)(FMA(-x, x, 1))); }
 SCALAR T OWN(fused_acos)(T x) { return OWN(fused_atan2)(MATH(sqrt)(FMA(-x, x, 1)), x); }
 
-SCALAR T OWN(power_of_two)(i32 n) { return OWN(from_bits)((BITS)(BIAS + n) << FRACTION); }
-
 /* Very large and very small sides are scaled, so that their squares are normal. */
 SCALAR T OWN(fused_hypot)(T x, T y) {
     const T a = MATH(fabs)(x), b = MATH(fabs)(y), infinity = SCALAR_INFINITY;
     const T smaller = a > b ? b : a, larger = a > b ? a : b;
-    const T limit = OWN(power_of_two)(BIAS * 3 / 8), up = OWN(power_of_two)(BIAS * 3 / 4);
+    const T limit = OWN(from_bits)((BITS)(BIAS + BIAS * 3 / 8) << FRACTION);
+    const T up = OWN(from_bits)((BITS)(BIAS + BIAS * 3 / 4) << FRACTION);
     const T scale = larger > limit ? 1 / up : larger < 1 / limit ? up : 1;
     const T back = larger > limit ? up : larger < 1 / limit ? 1 / up : 1;
     const T p = larger * scale, q = smaller * scale, usual = MATH(sqrt)(FMA(p, p, q * q)) * back;

@@ -22,19 +22,20 @@ enum { CORRELATION_BYTES = 256 };
 #define BY_CLASS(class, prefix) [CLASS_##class] = prefix##_##class,
 #define MOVES(size) \
     { read_##size, write_##size, gather_##size, scatter_##size, keep_##size }
-#define NARROW_TYPE(TYPE, type, ...) \
-    [CV_##TYPE] = {widen_##type, narrow_##type, scatter_add_##type},
+#define NARROW_TYPE(TYPE, type, ...) [CV_##TYPE] = {widen_##type, narrow_##type, NULL},
 #define FULL_TYPE(TYPE, type, ...) [CV_##TYPE] = {NULL, NULL, scatter_add_##type},
 #define CONTESTS(class, prefix)                                                \
     [CLASS_##class] = {{prefix##_lt_##class##_i32, prefix##_lt_##class##_i64}, \
                        {prefix##_gt_##class##_i32, prefix##_gt_##class##_i64}},
 
-#define PAIRS(class, prefix) [CLASS_##class] = {prefix##_add_##class, prefix##_mul_##class},
+#define PAIRS(class, prefix) \
+    [CLASS_##class] = {prefix##_add_##class, prefix##_mul_significands_##class},
 #define SCREENINGS(class, prefix) [CLASS_##class] = {prefix##_lt_##class, prefix##_gt_##class},
 
 const loop_table LOOP_TABLE = {
     .moves = {MOVES(1), MOVES(2), MOVES(4), MOVES(8), MOVES(16)},
-    .types = {EACH_NARROW_TYPE(NARROW_TYPE) EACH_FULL_TYPE(FULL_TYPE)},
+    .types = {[CV_BOOL] = {widen_bool, narrow_bool, scatter_add_bool},
+              EACH_NARROW_TYPE(NARROW_TYPE) EACH_FULL_TYPE(FULL_TYPE)},
     .counters = {[CLASS_i32] = count_32_bits, [CLASS_i64] = count_64_bits},
     .contests = {EACH_REAL(CONTESTS, contest)},
     .pairs = {EACH_FLOAT(PAIRS, pairs) EACH_COMPLEX(PAIRS, pairs)},

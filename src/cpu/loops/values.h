@@ -1,27 +1,19 @@
 /* The loops, other than operations, that depend on a type or a class. */
 #include "cpu/loops/common.h"
 
-/* X(TYPE, type, class, how it adds), for the types that are narrower than their class and the rest
- */
-#define EACH_NARROW_TYPE(X)        \
-    X(BOOL, bool, i32, logical_or) \
-    X(INT8, int8, i32, add)        \
-    X(INT16, int16, i32, add)      \
-    X(UINT8, uint8, i32, add)      \
-    X(UINT16, uint16, i32, add)    \
-    X(FLOAT16, float16, f32, add)  \
-    X(BFLOAT16, bfloat16, f32, add)
-#define EACH_FULL_TYPE(X)             \
-    X(INT32, int32, i32, add)         \
-    X(INT64, int64, i64, add)         \
-    X(UINT32, uint32, u32, add)       \
-    X(UINT64, uint64, u64, add)       \
-    X(FLOAT32, float32, f32, add)     \
-    X(FLOAT64, float64, f64, add)     \
-    X(COMPLEX64, complex64, c64, add) \
-    X(COMPLEX128, complex128, c128, add)
+/* X(TYPE, type, class), for the numbers that are narrower than their class and the rest. */
+#define EACH_NARROW_TYPE(X) \
+    X(INT8, int8, i32)      \
+    X(INT16, int16, i32)    \
+    X(UINT8, uint8, i32) X(UINT16, uint16, i32) X(FLOAT16, float16, f32) X(BFLOAT16, bfloat16, f32)
+#define EACH_FULL_TYPE(X)                                                    \
+    X(INT32, int32, i32)                                                     \
+    X(INT64, int64, i64)                                                     \
+    X(UINT32, uint32, u32)                                                   \
+    X(UINT64, uint64, u64) X(FLOAT32, float32, f32) X(FLOAT64, float64, f64) \
+        X(COMPLEX64, complex64, c64) X(COMPLEX128, complex128, c128)
 
-#define CONVERSION_LOOPS(TYPE, type, class, add)                              \
+#define CONVERSION_LOOPS(TYPE, type, class)                                   \
     LOOP(widen_##type) {                                                      \
         (void)b, (void)c;                                                     \
         FOR_EACH (i, count)                                                   \
@@ -32,9 +24,10 @@
         FOR_EACH (i, count)                                                   \
             ((element_##type *)out)[i] = store_##type(((const class *)a)[i]); \
     }
+CONVERSION_LOOPS(BOOL, bool, i32)
 EACH_NARROW_TYPE(CONVERSION_LOOPS)
 
-#define SCATTER_ADD_LOOP(TYPE, type, class, add)                                                  \
+#define SCATTER_LOOP(type, class, add)                                                            \
     LOOP(scatter_add_##type) {                                                                    \
         (void)c;                                                                                  \
         element_##type *sums = out;                                                               \
@@ -44,7 +37,8 @@ EACH_NARROW_TYPE(CONVERSION_LOOPS)
                 sums[at[i]] =                                                                     \
                     store_##type(add##_##class(load_##type(sums[at[i]]), ((const class *)a)[i])); \
     }
-EACH_NARROW_TYPE(SCATTER_ADD_LOOP)
+#define SCATTER_ADD_LOOP(TYPE, type, class) SCATTER_LOOP(type, class, add)
+SCATTER_LOOP(bool, i32, logical_or)
 EACH_FULL_TYPE(SCATTER_ADD_LOOP)
 
 #define COUNTER_LOOP(name, Unsigned)                                                     \
@@ -81,9 +75,9 @@ COUNTER_LOOP(count_64_bits, u64)
         return rows / 2;                                                                          \
     }
 EACH_FLOAT(PAIR_LOOP, add)
-EACH_FLOAT(PAIR_LOOP, mul)
+EACH_FLOAT(PAIR_LOOP, mul_significands)
 EACH_COMPLEX(PAIR_LOOP, add)
-EACH_COMPLEX(PAIR_LOOP, mul)
+EACH_COMPLEX(PAIR_LOOP, mul_significands)
 
 /* A NaN beats any number, and of equals the lowest position wins. */
 #define CONTEST_LOOP(class, beats, Position)                                                   \

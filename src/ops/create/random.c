@@ -1,5 +1,5 @@
 /* Random arrays: functions of the seed and of counters that each reserves when it is made. */
-#include "ops/ops.h"
+#include "ops/create/whole.h"
 #include "ops/order/order.h"
 
 #include <inttypes.h>
@@ -49,13 +49,19 @@ static bool request_like(request *wanted, const cv_array *x, cv_dtype dtype) {
     return true;
 }
 
-static cv_array *draw(const request *wanted, operation op, cv_dtype dtype, int part) {
-    int64_t size = request_size(wanted);
-    cv_array *position =
-        array_counter(wanted->shape, wanted->ndim, NULL, 0, CV_INT64, wanted->where);
-    const cv_array *operands[] = {position, weak_uint(wanted->first + (uint64_t)(part * size)),
-                                  weak_uint(wanted->seed)};
+static cv_array *draw_positions(const request *wanted) {
+    return array_counter(wanted->shape, wanted->ndim, NULL, 0, CV_INT64, wanted->where);
+}
+
+static cv_array *draw_at(const request *wanted, operation op, cv_dtype dtype,
+                         const cv_array *positions, int part) {
+    const uint64_t first = wanted->first + (uint64_t)(part * request_size(wanted));
+    const cv_array *operands[] = {positions, weak_uint(first), weak_uint(wanted->seed)};
     return call_failed() ? NULL : array_apply_in(op, dtype, operands);
+}
+
+static cv_array *draw(const request *wanted, operation op, cv_dtype dtype, int part) {
+    return draw_at(wanted, op, dtype, draw_positions(wanted), part);
 }
 
 /* Ends the call. A failure gives the counters back, unless another thread has drawn since. */
@@ -93,21 +99,47 @@ static cv_array *normal(const request *wanted) {
                                               : NULL;
 }
 
-static bool dtype_holds(cv_dtype dtype, int64_t value) {
-    scalar held = scalar_cast((scalar){.i64 = value}, CV_INT64, dtype);
-    return (scalar_cast(held, dtype, CV_INT64).i64 == value &&
-            (value >= 0 || dtype_kind(dtype) != CV_KIND_UNSIGNED)) ||
-           fail(CV_INVALID_ARGUMENT, "%s cannot hold %" PRId64, dtype_name(dtype), value);
+static bool dtype_holds(cv_dtype dtype, whole value) {
+    return whole_fits(value, dtype) ||
+           fail(CV_INVALID_ARGUMENT, "%s cannot hold %s%" PRIu64, dtype_name(dtype),
+                value.negative ? "-" : "", value.negative ? 0 - value.bits : value.bits);
+}
+
+/* From 0 up to `count`, where 0 stands for 2^64. The bias is at most 2^-32: a wide range takes all
+ * 128 bits of each element's counter. */
+static cv_array *integers_below(const request *wanted, uint64_t count) {
+    const cv_array *range = weak_uint(count), *position = draw_positions(wanted);
+    if (count - 1 < UINT32_MAX)
+        return apply2(OP_multiply_high, draw(wanted, OP_random_bits, CV_UINT64, 0), range);
+    position = apply2(OP_add, position, position);
+    cv_array *high = draw_at(wanted, OP_random_bits, CV_UINT64, position, 0);
+    if (count == 0)
+        return high;
+    const cv_array *low =
+        draw_at(wanted, OP_random_bits, CV_UINT64, apply2(OP_add, position, weak_int(1)), 0);
+    const cv_array *rest = apply2(OP_mul, high, range);
+    const cv_array *carry =
+        apply2(OP_lt, apply2(OP_add, rest, apply2(OP_multiply_high, low, range)), rest);
+    return apply2(OP_add, apply2(OP_multiply_high, high, range), carry);
+}
+
+static cv_array *integers_through(const request *wanted, whole first, whole last) {
+    if (whole_is_less(last, first))
+        fail(CV_INVALID_ARGUMENT, "low is above high");
+    else if (first.negative && !last.negative && last.bits > INT64_MAX)
+        fail(CV_INVALID_ARGUMENT, "no integer type holds both low and high");
+    if (call_failed() || !dtype_holds(wanted->dtype, first) || !dtype_holds(wanted->dtype, last))
+        return NULL;
+    const cv_array *above = integers_below(wanted, last.bits - first.bits + 1);
+    const cv_array *values = apply2(OP_add, above, weak_uint(first.bits));
+    return array_cast(values, first.negative ? CV_INT64 : CV_UINT64);
 }
 
 static cv_array *integers(const request *wanted, int64_t low, int64_t high) {
-    if (low >= high)
-        fail(CV_INVALID_ARGUMENT, "low, %" PRId64 ", is not below high, %" PRId64, low, high);
-    if (low >= high || !dtype_holds(wanted->dtype, low) || !dtype_holds(wanted->dtype, high - 1))
-        return NULL;
-    cv_array *above_low = apply2(OP_multiply_high, draw(wanted, OP_random_bits, CV_UINT64, 0),
-                                 weak_uint((uint64_t)high - (uint64_t)low));
-    return apply2(OP_add, array_cast(above_low, CV_INT64), weak_int(low));
+    if (low < high)
+        return integers_through(wanted, whole_of(low), whole_of(high - 1));
+    fail(CV_INVALID_ARGUMENT, "low, %" PRId64 ", is not below high, %" PRId64, low, high);
+    return NULL;
 }
 
 cv_status cv_rand(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
@@ -132,6 +164,18 @@ cv_status cv_randint(cv_array **result, int64_t low, int64_t high, const int64_t
     request wanted;
     bool valid = request_make(&wanted, shape, ndim, dtype, CV_INT64, id);
     return valid ? draw_return(result, &wanted, integers(&wanted, low, high)) : call_end();
+}
+
+cv_status cv_random_integers(cv_array **result, const cv_array *low, const cv_array *high,
+                             const int64_t *shape, int64_t ndim, cv_dtype dtype, cv_device id) {
+    call_begin(__func__);
+    request wanted;
+    whole first, last;
+    bool valid = whole_read(&first, array_integer_only(scalar_argument(low, "low"), "low")) &&
+                 whole_read(&last, array_integer_only(scalar_argument(high, "high"), "high")) &&
+                 request_make(&wanted, shape, ndim, dtype, CV_INT64, id);
+    return valid ? draw_return(result, &wanted, integers_through(&wanted, first, last))
+                 : call_end();
 }
 
 cv_status cv_rand_like(cv_array **result, const cv_array *x, cv_dtype dtype) {
@@ -159,7 +203,7 @@ cv_status cv_randint_like(cv_array **result, const cv_array *x, int64_t low, int
 /* The order of 64 random bits for each position. */
 static cv_array *permutation(const request *wanted, int32_t origin) {
     if (!origin_check(origin) ||
-        !dtype_holds(wanted->dtype, max64(request_size(wanted), 1) - 1 + origin))
+        !dtype_holds(wanted->dtype, whole_of(max64(request_size(wanted), 1) - 1 + origin)))
         return NULL;
     cv_array *keys = draw(wanted, OP_random_bits, CV_UINT64, 0);
     return apply2(OP_add, keys ? array_argsort(keys, 0, false) : NULL, weak_int(origin));

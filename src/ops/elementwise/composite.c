@@ -60,7 +60,28 @@ cv_status cv_nan_to_num(cv_array **result, const cv_array *x, const cv_array *na
     return call_return(result, nan_to_num(array_argument(x, "x"), given));
 }
 
+/* To a multiple of 10^places, with halves to the even one. It wraps, as integers do. */
+static cv_array *integers_rounded(const cv_array *x, uint64_t places) {
+    enum { MOST_PLACES = 19 };
+    if (places > MOST_PLACES)
+        return apply2(OP_mul, x, weak_int(0));
+    uint64_t unit = 1;
+    while (places-- > 0)
+        unit *= 10;
+    const cv_array *size =
+        array_cast(apply1(OP_abs, array_cast(x, dtype_summed(x->dtype))), CV_UINT64);
+    const cv_array *units = apply2(OP_trunc_divide, size, weak_uint(unit));
+    const cv_array *rest = apply2(OP_sub, size, apply2(OP_mul, units, weak_uint(unit)));
+    const cv_array *odd = apply2(OP_bitwise_and, units, weak_int(1));
+    const cv_array *up = apply2(OP_gt, apply2(OP_add, rest, odd), weak_uint(unit / 2));
+    const cv_array *rounded = apply2(OP_mul, apply2(OP_add, units, up), weak_uint(unit));
+    return array_cast(apply3(OP_where, apply1(OP_signbit, x), apply1(OP_neg, rounded), rounded),
+                      x->dtype);
+}
+
 static cv_array *round_decimals(const cv_array *x, int64_t decimals) {
+    if (x && decimals < 0 && dtype_is_integer(x->dtype))
+        return integers_rounded(x, 0 - (uint64_t)decimals);
     if (!x || !dtype_is_inexact(x->dtype))
         return array_clone(x, CV_ROW_MAJOR);
     if (dtype_is_complex(x->dtype))

@@ -1,5 +1,6 @@
 /* Reading and writing through index arrays and masks, as gathers and scatters at offsets. */
 #include "ops/index/subscripts.h"
+#include "ops/index/take.h"
 
 #include <string.h>
 
@@ -119,7 +120,7 @@ static bool selection_write(subscripted *chosen, const cv_array *source, bool ac
         return assign_under_mask(view, mask, trailing, source_for(view, source, trailing),
                                  accumulate);
     cv_array *offsets = selection_offsets(chosen);
-    return offsets && array_scatter(chosen->view, offsets, source, accumulate);
+    return offsets && array_write_at(chosen->view, offsets, source, accumulate);
 }
 
 cv_status cv_index_assign(cv_array *x, const cv_subscript *subscripts, int64_t count,
@@ -242,7 +243,7 @@ cv_status cv_scatter_assign(cv_array *x, int64_t axis, const cv_array *positions
     cv_array *offsets =
         offsets_along(x, along, positions->shape, positions_along(x, along, positions, origin));
     if (offsets)
-        array_scatter(x, offsets, source, accumulate);
+        array_write_at(x, offsets, source, accumulate);
     return call_end();
 }
 

@@ -1,7 +1,5 @@
 #include "ops/index/subscripts.h"
 
-#include <string.h>
-
 static int subscript_axes(const cv_subscript *subscript) {
     if (subscript->kind == CV_SUBSCRIPT_ARRAY)
         return index_array_axes(subscript->array);
@@ -84,10 +82,17 @@ static bool view_add_run(cv_array *view, const cv_array *x, int axis, run entrie
 static bool selection_add_array(subscripted *chosen, const cv_array *x, int axis,
                                 const cv_array *array) {
     int count = index_array_axes(array), first = chosen->view->ndim;
-    if (array_is_mask(array) &&
-        memcmp(array->shape, x->shape + axis, (size_t)count * sizeof *x->shape) != 0)
-        return fail(CV_INDEX_ERROR, "a mask of shape %s does not match axes of shape %s",
-                    shape_text(array->shape, count).text, shape_text(x->shape + axis, count).text);
+    const int64_t *extents = x->shape + axis;
+    /* An extent of 0 fits any axis, and selects none of it. */
+    for (int d = 0; x && array_is_mask(array) && d < count; d++) {
+        if (array->shape[d] == 0)
+            x = array_narrow(x, axis + d, 0, 0);
+        else if (array->shape[d] != x->shape[axis + d])
+            return fail(CV_INDEX_ERROR, "a mask of shape %s does not match axes of shape %s",
+                        shape_text(array->shape, count).text, shape_text(extents, count).text);
+    }
+    if (!x)
+        return false;
     array = array_source(array, array->dtype, x->device);
     if (!array || !view_copy_axes(chosen->view, x, axis, axis + count))
         return false;

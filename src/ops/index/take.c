@@ -44,9 +44,11 @@ static cv_array *take_offsets(const cv_array *x, int axis, const cv_array *posit
     for (int d = axis + 1; d < x->ndim && positions; d++)
         positions = array_insert_axis(positions, positions->ndim, 1);
     int64_t stride = x->shape[axis] > 1 && array_size(x) > 0 ? x->strides[axis] : 0;
-    const cv_array *offsets = apply3(OP_fma, array_cast(positions, dtype), weak_int(stride),
-                                     array_counter(shape, ndim, strides, start, dtype, x->device));
-    return apply3(OP_where, apply2(OP_lt, positions, weak_int(0)), weak_int(-1), offsets);
+    /* Further below 0 than any offset is above it. */
+    const cv_array *skipped = weak_int(dtype == CV_INT32 ? INT32_MIN / 2 : INT64_MIN / 2);
+    const cv_array *along = apply3(OP_where, apply2(OP_lt, positions, weak_int(0)), skipped,
+                                   apply2(OP_mul, array_cast(positions, dtype), weak_int(stride)));
+    return apply2(OP_add, array_counter(shape, ndim, strides, start, dtype, x->device), along);
 }
 
 cv_array *array_take_or(const cv_array *x, int axis, const cv_array *positions,
@@ -60,7 +62,7 @@ cv_array *array_take_or(const cv_array *x, int axis, const cv_array *positions,
 bool array_put(const cv_array *x, int axis, const cv_array *positions, const cv_array *source,
                bool accumulate) {
     x = array_backed(x);
-    return array_scatter(x, take_offsets(x, axis, positions), source, accumulate);
+    return array_write_at(x, take_offsets(x, axis, positions), source, accumulate);
 }
 
 /* ---- The exports ---- */

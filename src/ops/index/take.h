@@ -16,4 +16,8 @@ cv_array *array_take_or(const cv_array *x, int axis, const cv_array *positions,
 bool array_put(const cv_array *x, int axis, const cv_array *positions, const cv_array *source,
                bool accumulate);
 
+/* As array_scatter(), but for any type when it accumulates. */
+bool array_write_at(const cv_array *x, const cv_array *offsets, const cv_array *source,
+                    bool accumulate);
+
 #endif

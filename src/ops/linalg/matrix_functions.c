@@ -119,6 +119,7 @@ static cv_array *pade_terms(const powers *a, int parity) {
     return array_stored(apply2(OP_add, apply2(OP_add, high, power_sum(a, parity)), constant));
 }
 
+/* Less the identity. */
 static cv_array *pade_approximant(const powers *a, const cv_array *halvings) {
     powers scaled = {.first = halved(a->first, halvings, 1)};
     for (int j = 0; j < EVEN_POWERS; j++)
@@ -127,22 +128,53 @@ static cv_array *pade_approximant(const powers *a, const cv_array *halvings) {
         return NULL;
     cv_array *even = pade_terms(&scaled, 0), *singular = NULL;
     cv_array *odd = array_matmul(scaled.first, pade_terms(&scaled, 1));
-    return matrices_solve(&singular, apply2(OP_sub, even, odd), apply2(OP_add, even, odd));
+    return matrices_solve(&singular, apply2(OP_sub, even, odd), times(odd, 2));
 }
 
-static cv_array *squared_repeatedly(cv_array *x, const cv_array *squarings) {
+/* A matrix as rest + diag(ones). An entry of the diagonal is held apart from its 1 while it is near
+ * that, or a slow mode's small change would round away before the squarings had magnified it. */
+typedef struct split_matrix {
+    const cv_array *rest, *ones; /* `ones` is a bool column */
+} split_matrix;
+
+static cv_array *with_ones(const cv_array *x, const cv_array *ones) {
+    const cv_array *diagonal = x ? matrices_identity(x, row_count(x), row_count(x)) : NULL;
+    return apply3(OP_where, apply2(OP_logical_and, diagonal, ones), plus(x, 1), x);
+}
+
+static split_matrix split_settled(const cv_array *rest, const cv_array *ones) {
+    if (!rest)
+        return (split_matrix){NULL, NULL};
+    const cv_array *change = array_insert_axis(matrices_diagonal(rest), column_axis(rest), 1);
+    const cv_array *kept =
+        apply2(OP_logical_and, ones, apply2(OP_lt, apply1(OP_abs, change), weak_float(0.5)));
+    kept = array_stored(kept);
+    return (split_matrix){array_stored(with_ones(rest, apply2(OP_ne, ones, kept))), kept};
+}
+
+/* The square of x + diag(ones), less diag(ones). */
+static cv_array *split_square(split_matrix x) {
+    const cv_array *rows = apply3(OP_where, x.ones, x.rest, weak_int(0));
+    const cv_array *columns = apply3(OP_where, matrices_transposed(x.ones), x.rest, weak_int(0));
+    return apply2(OP_add, array_matmul(x.rest, x.rest), apply2(OP_add, rows, columns));
+}
+
+/* Of the identity plus `change`. */
+static cv_array *squared_repeatedly(const cv_array *change, const cv_array *squarings) {
     scalar most;
-    if (!x || !squarings ||
-        !array_item(&most, array_reduce(OP_maximum, squarings, all_axes(x->ndim)), CV_INT32))
+    if (!change || !squarings ||
+        !array_item(&most, array_reduce(OP_maximum, squarings, all_axes(change->ndim)), CV_INT32))
         return NULL;
-    temporaries_mark mark = temporaries_now();
-    for (int k = 0; k < most.i32 && x; k++) {
-        cv_array *square = array_matmul(x, x);
+    const temporaries_mark mark = temporaries_now();
+    split_matrix x = split_settled(change, weak_bool(true));
+    for (int k = 0; k < most.i32 && !call_failed(); k++) {
+        const cv_array *square = split_square(x);
         if (array_size(squarings) > 1)
-            square = apply3(OP_where, apply2(OP_gt, squarings, weak_int(k)), square, x);
-        x = temporaries_release(mark, array_stored(square));
+            square = apply3(OP_where, apply2(OP_gt, squarings, weak_int(k)), square, x.rest);
+        x = split_settled(square, x.ones);
+        temporaries_keep(mark, (const cv_array *[]){x.rest, x.ones}, 2);
     }
-    return x;
+    return with_ones(x.rest, x.ones);
 }
 
 /* For finite matrices in double precision. */

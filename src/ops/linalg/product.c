@@ -49,8 +49,9 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
                     .inner = a->shape[2]};
     command order = {COMMAND_MULTIPLY, .multiply = &work};
     const int64_t outer = (device_is_gpu(where) ? min64 : max64)(work.rows, work.columns);
-    const bool for_blas = dtype_is_inexact(a->dtype) && (work.rows > 1 || work.columns > 1) &&
-                          max64(outer, work.inner) > SMALL_FACTOR;
+    const bool for_blas =
+        (dtype_is_inexact(a->dtype) || (device_is_gpu(where) && device_accepts(where, &order))) &&
+        (work.rows > 1 || work.columns > 1) && max64(outer, work.inner) > SMALL_FACTOR;
     if (for_blas && (!matrix_prepare(&work.a, a) || !matrix_prepare(&work.b, b)))
         return NULL;
     if (!for_blas || !device_accepts(where, &order))

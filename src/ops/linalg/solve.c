@@ -1,7 +1,12 @@
 /* What comes of the LU factorisation: solutions, inverses and determinants. */
 #include "ops/linalg/linalg.h"
+#include "ops/reduce/ranged.h"
 
+#include <float.h>
 #include <math.h>
+
+/* Room above the largest entry for elimination to grow into. */
+enum { GROWTH_BITS = 8 };
 
 typedef struct lu_factors {
     cv_array *factors, *pivots, *singular;
@@ -46,6 +51,49 @@ static cv_array *solve_small(cv_array **singular, const cv_array *a, const cv_ar
                                                                                        : NULL;
 }
 
+/* ---- Scaling. Libraries multiply by a pivot's reciprocal, which overflows for a subnormal one.
+ * Powers of two change neither the choice of pivots nor any rounding. ---- */
+
+static cv_array *factor_cast(const cv_array *x) {
+    return x ? array_cast(x, factor_dtype(x->dtype)) : NULL;
+}
+
+static int64_t top_exponent(const cv_array *x) {
+    return dtype_real(factor_dtype(x->dtype)) == CV_FLOAT32 ? FLT_MAX_EXP : DBL_MAX_EXP;
+}
+
+/* The doublings for both sides of each system: none, unless `a` comes close to an end of the range.
+ */
+static cv_array *system_doublings(const cv_array *a, const cv_array *b) {
+    const int64_t top = top_exponent(a), digits = top == FLT_MAX_EXP ? FLT_MANT_DIG : DBL_MANT_DIG;
+    uint32_t sharing = matrix_axes(b);
+    for (int d = 0; d < row_axis(b); d++)
+        sharing |= a->shape[d] == 1 ? axis_bit(d) : 0;
+    const cv_array *exponents = apply1(OP_exponent, factor_cast(a));
+    const cv_array *least = array_reduce(OP_minimum, exponents, matrix_axes(a));
+    const cv_array *greatest = array_reduce(OP_maximum, exponents, matrix_axes(a));
+    const cv_array *wanted = apply3(OP_where, apply2(OP_lt, least, weak_int(digits - top)),
+                                    weak_int(digits + 1), weak_int(0));
+    greatest = apply2(OP_maximum, greatest,
+                      array_reduce(OP_maximum, apply1(OP_exponent, factor_cast(b)), sharing));
+    const cv_array *room = apply2(OP_sub, weak_int(top - GROWTH_BITS), greatest);
+    return array_stored(apply2(OP_minimum, array_cast(wanted, CV_INT32), room));
+}
+
+/* The doublings that bring each column's largest entry well above 1, and short of overflow. */
+static cv_array *column_doublings(const cv_array *x) {
+    const cv_array *sizes = apply1(OP_abs, apply1(OP_real, x));
+    if (dtype_is_complex(x->dtype))
+        sizes = apply2(OP_maximum, sizes, apply1(OP_abs, apply1(OP_imag, x)));
+    const cv_array *now =
+        apply1(OP_exponent, array_reduce(OP_maximum, sizes, axis_bit(row_axis(x))));
+    const cv_array *wanted = apply2(OP_maximum, now, weak_int(top_exponent(x) / 3));
+    wanted = apply2(OP_minimum, wanted, weak_int(top_exponent(x) - GROWTH_BITS));
+    return array_stored(apply2(OP_sub, wanted, now));
+}
+
+/* ---- Solutions ---- */
+
 cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b) {
     int64_t shape[CV_MAX_DIMS];
     lu_factors lu;
@@ -63,6 +111,15 @@ cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array 
         if (a && array_size(b) > 0 && max64(row_count(b), columns) <= SMALL_SYSTEM &&
             !dtype_is_complex(b->dtype))
             return solve_small(singular, a, b);
+    }
+    if (a && array_size(b) > 0) {
+        const cv_array *left = a;
+        while (left && left->ndim < b->ndim)
+            left = array_insert_axis(left, 0, 1);
+        const cv_array *doublings = left ? system_doublings(left, b) : NULL;
+        b = apply2(OP_scaled, doublings, factor_cast(b));
+        doublings = array_drop_axes(doublings, b ? all_axes(b->ndim - a->ndim) : 0);
+        a = apply2(OP_scaled, doublings, factor_cast(a));
     }
     if (!lu_factorise(&lu, a))
         return NULL;
@@ -105,39 +162,38 @@ cv_status cv_inverse(cv_array **result, const cv_array *x, int32_t origin) {
 
 /* ---- Determinants ---- */
 
-/* The numbers whose product is the determinant: U's diagonal, negated where rows changed places. */
-static cv_array *determinant_terms(cv_array **singular, const cv_array *x) {
+/* The product of U's diagonal, negated where rows changed places. */
+static scaled_number determinant(const cv_array *x) {
     lu_factors lu;
-    if (!lu_factorise(&lu, matrices_transposed(x)))
-        return NULL;
-    *singular = lu.singular;
-    cv_array *terms = matrices_diagonal(lu.factors);
-    cv_array *rows = array_positions(lu.pivots, axis_bit(row_axis(x)), 1, CV_INT32);
-    return apply3(OP_where, apply2(OP_eq, lu.pivots, rows), terms, apply1(OP_neg, terms));
-}
-
-/* Past a pivot of 0 the factors mean nothing, so such a matrix gets `if_singular`. */
-static cv_array *terms_fold(operation op, const cv_array *terms, const cv_array *singular,
-                            double if_singular) {
-    if (!terms)
-        return NULL;
-    uint32_t last = axis_bit(terms->ndim - 1);
-    cv_array *folded = array_drop_axes(array_reduce(op, terms, last), last);
-    return apply3(OP_where, singular, weak_float(if_singular), folded);
+    const cv_array *columns = factor_cast(matrices_transposed(x));
+    const cv_array *doublings = columns ? column_doublings(columns) : NULL;
+    if (!lu_factorise(&lu, apply2(OP_scaled, doublings, columns)))
+        return (scaled_number){NULL, NULL};
+    const uint32_t last = axis_bit(row_axis(x));
+    const cv_array *terms = matrices_diagonal(lu.factors);
+    const cv_array *kept = apply2(OP_eq, lu.pivots, array_positions(lu.pivots, last, 1, CV_INT32));
+    const scaled_number diagonal =
+        scaled_product(apply3(OP_where, kept, terms, apply1(OP_neg, terms)), last);
+    const cv_array *added =
+        array_drop_axes(array_sum(doublings, matrix_axes(x), CV_INT64), matrix_axes(x));
+    /* Past a pivot of 0 the factors mean nothing. */
+    return (scaled_number){
+        apply3(OP_where, lu.singular, weak_int(0), array_drop_axes(diagonal.significand, last)),
+        apply2(OP_sub, array_drop_axes(diagonal.exponent, last), added)};
 }
 
 static cv_array *signed_logarithm(cv_array **sign, const cv_array *x) {
-    cv_array *singular = NULL;
-    cv_array *terms = determinant_terms(&singular, x);
-    *sign = terms_fold(OP_mul, apply1(OP_sign, terms), singular, 0);
-    return terms_fold(OP_add, apply1(OP_log, apply1(OP_abs, terms)), singular, -INFINITY);
+    const scaled_number value = determinant(x);
+    const cv_array *size = apply1(OP_log, apply1(OP_abs, value.significand));
+    *sign = apply1(OP_sign, value.significand);
+    const cv_array *exponent = size ? array_cast(value.exponent, size->dtype) : NULL;
+    return apply3(OP_fma, exponent, weak_float(log(2)), size);
 }
 
 cv_status cv_det(cv_array **result, const cv_array *x) {
     call_begin(__func__);
-    cv_array *singular = NULL;
-    cv_array *terms = determinant_terms(&singular, x = square_argument(x, "x"));
-    return call_return(result, matrices_result(terms_fold(OP_mul, terms, singular, 0), x));
+    x = square_argument(x, "x");
+    return call_return(result, matrices_result(scaled_value(determinant(x)), x));
 }
 
 cv_status cv_slogdet(cv_array **sign, cv_array **log_magnitude, const cv_array *x) {

@@ -97,14 +97,19 @@ static bool choose_range(double ends[2], const cv_array *x, const double *range,
     return true;
 }
 
+/* The gap between neighbouring floats at the range's larger end. */
+static double float_spacing(const double ends[2], bool single) {
+    const double size = fmax(fmax(fabs(ends[0]), fabs(ends[1])), single ? FLT_MIN : 0x1p-970);
+    return ldexp(single ? FLT_EPSILON : 4 * DBL_EPSILON, ilogb(size));
+}
+
 /* Edges must be finite and distinct in their type, or a bin could not be found from its width. */
 static bool bins_check(int64_t bins, const double ends[2], cv_dtype dtype) {
     if (bins < 1)
         return fail(CV_INVALID_ARGUMENT, "bins is %lld, but must be positive", (long long)bins);
     const bool single = dtype == CV_FLOAT32;
-    const double size = fmax(fmax(fabs(ends[0]), fabs(ends[1])), single ? FLT_MIN : 0x1p-970);
-    const double spacing = ldexp(single ? FLT_EPSILON : 4 * DBL_EPSILON, ilogb(size));
-    if ((ends[1] - ends[0]) / (double)bins < spacing || (single && size > FLT_MAX))
+    if ((ends[1] - ends[0]) / (double)bins < float_spacing(ends, single) ||
+        (single && fmax(-ends[0], ends[1]) > FLT_MAX))
         return fail(CV_INVALID_ARGUMENT, "%s cannot hold the edges of %lld bins from %g to %g",
                     dtype_name(dtype), (long long)bins, ends[0], ends[1]);
     return true;
@@ -119,14 +124,19 @@ static cv_array *equal_edges(int64_t bins, const double ends[2], cv_dtype dtype,
     return array_stored(array_cast(edges, dtype));
 }
 
-/* Arithmetic finds the bin to within one, and the rounded edges settle it. */
+/* Arithmetic finds the bin to within one, and the rounded edges settle it. Only very fine bins
+ * need float64 for that. */
 static cv_array *equal_bins(const cv_array *x, const cv_array *edges, const double ends[2]) {
     if (!edges)
         return NULL;
     const int64_t bins = edges->shape[0] - 1;
     const cv_array *last = weak_int(bins - 1);
-    const cv_array *offset = apply2(OP_sub, array_cast(x, CV_FLOAT64), weak_float(ends[0]));
-    const cv_array *scaled = apply2(OP_mul, offset, weak_float((double)bins / (ends[1] - ends[0])));
+    const double length = ends[1] - ends[0];
+    const bool coarse =
+        length / (double)bins >= 16 * float_spacing(ends, true) && length < FLT_MAX / 2;
+    const cv_array *offset =
+        apply2(OP_sub, coarse ? x : array_cast(x, CV_FLOAT64), weak_float(ends[0]));
+    const cv_array *scaled = apply2(OP_mul, offset, weak_float((double)bins / length));
     const cv_array *guess = array_cast(scaled, counter_dtype(bins));
     guess = apply2(OP_minimum, apply2(OP_maximum, guess, weak_int(0)), last);
     const cv_array *below = apply2(OP_lt, x, array_gather(edges, guess));

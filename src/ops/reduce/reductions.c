@@ -1,7 +1,5 @@
 /* Reductions, composed from array_reduce(). */
-#include "ops/ops.h"
-
-#include <math.h>
+#include "ops/reduce/ranged.h"
 
 cv_dtype dtype_summed(cv_dtype dtype) {
     if (dtype_is_inexact(dtype))
@@ -21,7 +19,7 @@ cv_array *array_sum(const cv_array *x, uint32_t axes, cv_dtype dtype) {
     return array_cast(accumulate(OP_add, x, axes, dtype), dtype);
 }
 
-static cv_array *count_nonzero(const cv_array *x, uint32_t axes) {
+cv_array *array_count_nonzero(const cv_array *x, uint32_t axes) {
     if (!x)
         return NULL;
     cv_array *count = array_sum(array_cast(x, CV_BOOL), axes, counter_dtype(axes_size(x, axes)));
@@ -36,81 +34,8 @@ bool array_any(bool *answer, const cv_array *x) {
     return true;
 }
 
-/* By parts, since a complex quotient would turn an infinite part into NaN. */
-static cv_array *divide_by_real(const cv_array *x, const cv_array *divisor) {
-    if (!x || !dtype_is_complex(x->dtype))
-        return apply2(OP_div, x, divisor);
-    return apply2(OP_complex, apply2(OP_div, apply1(OP_real, x), divisor),
-                  apply2(OP_div, apply1(OP_imag, x), divisor));
-}
-
-/* In the class of `dtype`. */
-static cv_array *wide_mean(const cv_array *x, uint32_t axes, cv_dtype dtype) {
-    return divide_by_real(accumulate(OP_add, x, axes, dtype),
-                          weak_float((double)axes_size(x, axes)));
-}
-
 static cv_array *without_nan(const cv_array *x) {
     return apply3(OP_where, apply1(OP_isnan, x), weak_bool(false), x);
-}
-
-static cv_array *squared_magnitude(const cv_array *x) {
-    if (!x || !dtype_is_complex(x->dtype))
-        return apply1(OP_square, x);
-    return apply2(OP_add, apply1(OP_square, apply1(OP_real, x)),
-                  apply1(OP_square, apply1(OP_imag, x)));
-}
-
-/* Two passes, since a mean of squares less a squared mean loses the digits of a small spread. */
-static cv_array *variance(const cv_array *x, uint32_t axes, double correction, bool root) {
-    cv_dtype dtype = dtype_inexact(x->dtype), wide = dtype_widened(dtype);
-    cv_array *deviation = apply2(OP_sub, array_cast(x, wide), wide_mean(x, axes, dtype));
-    double freedom = (double)axes_size(x, axes) - correction;
-    cv_array *value = apply2(OP_div, array_reduce(OP_add, squared_magnitude(deviation), axes),
-                             weak_float(freedom < 0 ? 0 : freedom));
-    return array_cast(root ? apply1(OP_sqrt, value) : value, dtype_real(dtype));
-}
-
-static cv_array *magnitude(const cv_array *x) {
-    return apply1(OP_abs, array_cast(x, dtype_widened(dtype_inexact(x->dtype))));
-}
-
-static cv_array *euclidean_norm(const cv_array *x, uint32_t axes) {
-    cv_dtype wide = dtype_is_complex(x->dtype) ? CV_COMPLEX128 : CV_FLOAT64;
-    /* float64 holds the square of any narrower value, so one pass does. */
-    if (dtype_real(x->dtype) != CV_FLOAT64)
-        return apply1(OP_sqrt, array_reduce(OP_add, squared_magnitude(array_cast(x, wide)), axes));
-    /* Scaling by a power of 2 rounds nothing. */
-    cv_array *exponent =
-        apply1(OP_floor, apply1(OP_log2, array_reduce(OP_maximum, magnitude(x), axes)));
-    exponent = apply2(OP_fmin, apply2(OP_fmax, exponent, weak_int(-1000)), weak_int(1000));
-    cv_array *scale = apply2(OP_ldexp, weak_float(1), apply1(OP_neg, exponent));
-    cv_array *squares = apply1(OP_square, apply2(OP_mul, magnitude(x), scale));
-    return apply2(OP_div, apply1(OP_sqrt, array_reduce(OP_add, squares, axes)), scale);
-}
-
-/* Relative to the magnitude that counts most, no power is above 1. */
-static cv_array *power_norm(const cv_array *x, uint32_t axes, double p) {
-    cv_array *extreme = array_reduce(p > 0 ? OP_maximum : OP_minimum, magnitude(x), axes);
-    if (isinf(p))
-        return apply2(OP_maximum, extreme, weak_int(0));
-    cv_array *usable = apply2(OP_logical_and, apply1(OP_isfinite, extreme), extreme);
-    cv_array *scale = apply3(OP_where, usable, extreme, weak_int(1));
-    cv_array *powers = apply2(OP_pow, apply2(OP_div, magnitude(x), scale), weak_float(p));
-    cv_array *sum = array_cast(array_reduce(OP_add, powers, axes), CV_FLOAT64);
-    return apply2(OP_mul, apply2(OP_pow, sum, weak_float(1 / p)), scale);
-}
-
-cv_array *array_norm(const cv_array *x, uint32_t axes, double p) {
-    if (isnan(p))
-        fail(CV_INVALID_ARGUMENT, "p is NaN");
-    if (!x || isnan(p))
-        return NULL;
-    cv_array *norm = p == 0   ? count_nonzero(x, axes)
-                     : p == 1 ? array_reduce(OP_add, magnitude(x), axes)
-                     : p == 2 ? euclidean_norm(x, axes)
-                              : power_norm(x, axes, p);
-    return array_cast(norm, dtype_real(dtype_inexact(x->dtype)));
 }
 
 /* ---- The exports ---- */
@@ -159,8 +84,10 @@ cv_status cv_prod(cv_array **result, const cv_array *x, const int64_t *axes, int
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim) ||
         !dtype_choose(&dtype, dtype_summed(x->dtype)))
         return call_end();
-    return reduction_return(result, &job,
-                            array_cast(accumulate(OP_mul, job.x, job.axes, dtype), dtype));
+    const cv_array *value = dtype_is_inexact(dtype)
+                                ? scaled_value(scaled_product(array_cast(job.x, dtype), job.axes))
+                                : accumulate(OP_mul, job.x, job.axes, dtype);
+    return reduction_return(result, &job, array_cast(value, dtype));
 }
 
 cv_status cv_mean(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -169,7 +96,8 @@ cv_status cv_mean(cv_array **result, const cv_array *x, const int64_t *axes, int
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim) ||
         !dtype_choose(&dtype, dtype_inexact(x->dtype)) || !dtype_inexact_check(dtype))
         return call_end();
-    return reduction_return(result, &job, array_cast(wide_mean(job.x, job.axes, dtype), dtype));
+    const cv_array *size = weak_float((double)axes_size(job.x, job.axes));
+    return reduction_return(result, &job, array_mean(job.x, job.axes, size, dtype));
 }
 
 cv_status cv_nanmean(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -178,9 +106,8 @@ cv_status cv_nanmean(cv_array **result, const cv_array *x, const int64_t *axes, 
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim) ||
         !dtype_choose(&dtype, dtype_inexact(x->dtype)) || !dtype_inexact_check(dtype))
         return call_end();
-    cv_array *sum = accumulate(OP_add, without_nan(job.x), job.axes, dtype);
-    cv_array *numbers = count_nonzero(apply2(OP_eq, job.x, job.x), job.axes);
-    return reduction_return(result, &job, array_cast(divide_by_real(sum, numbers), dtype));
+    cv_array *numbers = array_count_nonzero(apply2(OP_eq, job.x, job.x), job.axes);
+    return reduction_return(result, &job, array_mean(without_nan(job.x), job.axes, numbers, dtype));
 }
 
 cv_status cv_var(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -188,7 +115,7 @@ cv_status cv_var(cv_array **result, const cv_array *x, const int64_t *axes, int6
     reduction job;
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim))
         return call_end();
-    return reduction_return(result, &job, variance(job.x, job.axes, correction, false));
+    return reduction_return(result, &job, array_variance(job.x, job.axes, correction, false));
 }
 
 cv_status cv_std(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -196,7 +123,7 @@ cv_status cv_std(cv_array **result, const cv_array *x, const int64_t *axes, int6
     reduction job;
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim))
         return call_end();
-    return reduction_return(result, &job, variance(job.x, job.axes, correction, true));
+    return reduction_return(result, &job, array_variance(job.x, job.axes, correction, true));
 }
 
 cv_status cv_any(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -220,7 +147,7 @@ cv_status cv_count_nonzero(cv_array **result, const cv_array *x, const int64_t *
     reduction job;
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim))
         return call_end();
-    return reduction_return(result, &job, count_nonzero(job.x, job.axes));
+    return reduction_return(result, &job, array_count_nonzero(job.x, job.axes));
 }
 
 cv_status cv_norm(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,

@@ -17,7 +17,14 @@ cv_array *array_scan(operation op, const cv_array *x, int axis) {
     if (x->dtype == CV_BOOL && (op == OP_add || op == OP_mul))
         op = op == OP_add ? OP_maximum : OP_minimum;
     cv_array *result = array_new_like(x, x->dtype);
-    return array_scan_into((const cv_array *[]){result}, op, &x, 1, axis) ? result : NULL;
+    const cv_array *values[] = {x, NULL};
+    if (op == OP_mul && dtype_is_inexact(x->dtype)) {
+        const cv_array *wide = array_cast(x, dtype_widened(x->dtype));
+        values[0] = apply1(OP_significand, wide);
+        values[1] = array_cast(apply1(OP_exponent, wide), CV_INT64);
+    }
+    const cv_array *outputs[] = {result, NULL};
+    return array_scan_into(outputs, op, values, values[1] ? 2 : 1, axis) ? result : NULL;
 }
 
 cv_array *array_cumsum(const cv_array *x, int axis) { return array_scan(OP_add, x, axis); }

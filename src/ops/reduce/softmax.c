@@ -3,6 +3,18 @@
 
 typedef enum normal_form { NORMAL_SOFTMAX, NORMAL_LOG_SOFTMAX, NORMAL_LOGSUMEXP } normal_form;
 
+/* The logarithm of the powers' sum. Those of the peaks, which are 1, are counted apart, so that the
+ * others are not lost beside them. */
+static cv_array *logarithm_of_sum(const cv_array *shifted, const cv_array *powers, uint32_t axes) {
+    if (!powers || dtype_is_complex(powers->dtype))
+        return apply1(OP_log, array_reduce(OP_add, powers, axes));
+    const cv_array *is_peak = apply2(OP_eq, shifted, weak_int(0));
+    const cv_array *peaks = array_sum(is_peak, axes, counter_dtype(axes_size(powers, axes)));
+    const cv_array *others =
+        array_reduce(OP_add, apply3(OP_where, is_peak, weak_int(0), powers), axes);
+    return apply1(OP_log1p, apply2(OP_add, others, apply2(OP_sub, peaks, weak_int(1))));
+}
+
 static cv_array *array_normalise(const cv_array *x, uint32_t axes, normal_form form) {
     if (!x)
         return NULL;
@@ -11,12 +23,14 @@ static cv_array *array_normalise(const cv_array *x, uint32_t axes, normal_form f
     if (form == NORMAL_LOGSUMEXP)
         peak = apply3(OP_where, apply1(OP_isinf, peak), weak_int(0), peak);
     const cv_array *shifted = apply2(OP_sub, wide, peak), *powers = apply1(OP_exp, shifted);
-    const cv_array *sum = array_reduce(OP_add, powers, axes);
-    /* One division for each row. */
-    if (form == NORMAL_SOFTMAX)
-        return array_cast(apply2(OP_mul, powers, apply1(OP_reciprocal, sum)), x->dtype);
-    return array_cast(form == NORMAL_LOGSUMEXP ? apply2(OP_add, apply1(OP_log, sum), peak)
-                                               : apply2(OP_sub, shifted, apply1(OP_log, sum)),
+    if (form == NORMAL_SOFTMAX) {
+        /* One division for each row. */
+        const cv_array *share = apply1(OP_reciprocal, array_reduce(OP_add, powers, axes));
+        return array_cast(apply2(OP_mul, powers, share), x->dtype);
+    }
+    const cv_array *logarithm = logarithm_of_sum(shifted, powers, axes);
+    return array_cast(form == NORMAL_LOGSUMEXP ? apply2(OP_add, logarithm, peak)
+                                               : apply2(OP_sub, shifted, logarithm),
                       x->dtype);
 }
 

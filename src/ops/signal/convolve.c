@@ -9,7 +9,7 @@ enum { MOST_AXES = 3 };
 typedef struct convolution {
     cv_array *x, *mask;
     int rank, first_axis;
-    bool wrap;
+    bool wrap, integers;
     int64_t start[MOST_AXES];
     int64_t shape[CV_MAX_DIMS]; /* of the result */
     int64_t lengths[MOST_AXES]; /* of the transforms */
@@ -137,6 +137,52 @@ static cv_array *convolve_by_fft(const convolution *c) {
     return temporaries_release(mark, array_clone(result, CV_ROW_MAJOR));
 }
 
+/* The bits of the largest magnitude. It waits for the device. */
+static int magnitude_bits(const cv_array *x) {
+    scalar largest = {0};
+    array_item(&largest, array_reduce(OP_maximum, apply1(OP_abs, x), all_axes(x->ndim)),
+               CV_FLOAT64);
+    return largest.f64 > 0 ? ilogb(largest.f64) + 1 : 1;
+}
+
+/* The bits that two factors may have between them, for the transforms to err by well under 1/2. The
+ * error is within a few roundings for each stage, relative to the product of the two norms. */
+static int exact_bits(const convolution *c) {
+    double squares = (double)array_size(c->mask);
+    for (int i = 0; i < c->rank; i++)
+        squares *= (double)c->x->shape[c->first_axis + i] *
+                   (c->wrap ? (double)divide_up(c->mask->shape[i], c->lengths[i]) : 1);
+    const double stages = log2((double)shape_size(c->lengths, c->rank)) + 1;
+    return (int)fmax(49 - log2(sqrt(squares) * stages), 2);
+}
+
+/* `width` of the `bits` of whole numbers, from bit `first` up, with their signs. */
+static cv_array *digits_of(cv_array *x, int bits, int first, int width) {
+    if (first > 0)
+        x = apply1(OP_trunc, apply2(OP_mul, x, weak_float(ldexp(1, -first))));
+    return first + width < bits ? apply2(OP_fmod, x, weak_float(ldexp(1, width))) : x;
+}
+
+/* Rounding makes it exact. Large integers go in digits that are small enough for that. */
+static cv_array *integers_by_fft(const convolution *c) {
+    const int x_bits = magnitude_bits(c->x), mask_bits = magnitude_bits(c->mask),
+              room = exact_bits(c);
+    const int x_width = (int)min64(x_bits, max64(room / 2, room - mask_bits)),
+              mask_width = room - x_width;
+    const temporaries_mark mark = temporaries_now();
+    cv_array *sum = weak_int(0);
+    convolution part = *c;
+    for (int i = 0; i < x_bits; i += x_width)
+        for (int j = 0; j < mask_bits; j += mask_width) {
+            part.x = digits_of(c->x, x_bits, i, x_width);
+            part.mask = digits_of(c->mask, mask_bits, j, mask_width);
+            const cv_array *exact = call_failed() ? NULL : apply1(OP_round, convolve_by_fft(&part));
+            sum = apply2(OP_add, sum, apply2(OP_mul, exact, weak_float(ldexp(1, i + j))));
+            sum = temporaries_release(mark, array_stored(sum));
+        }
+    return sum;
+}
+
 /* Both costs are in multiply-adds of the direct sums. */
 static bool fft_is_faster(const convolution *c) {
     const double per_butterfly = 32, start_up = device_is_gpu(c->x->device) ? 0x1p30 : 0x1p20;
@@ -152,10 +198,14 @@ static cv_array *convolution_run(const convolution *c, cv_convolve_method method
     if (array_size(c->x) == 0)
         return array_full(c->shape, c->x->ndim, weak_int(0), c->x->dtype, CV_ROW_MAJOR,
                           c->x->device);
+    const bool chooses_fft = method == CV_METHOD_AUTO &&
+                             device_accepts(c->x->device, &(command){COMMAND_FOURIER}) &&
+                             fft_is_faster(c);
+    if (c->integers && (method == CV_METHOD_FFT || chooses_fft))
+        return integers_by_fft(c);
     if (method == CV_METHOD_FFT)
         return convolve_by_fft(c);
-    if (method == CV_METHOD_AUTO && device_accepts(c->x->device, &(command){COMMAND_FOURIER}) &&
-        fft_is_faster(c)) {
+    if (chooses_fft) {
         /* An infinity or NaN in either input, or an overflow, reaches the result. */
         temporaries_mark mark = temporaries_now();
         cv_array *result = array_stored(convolve_by_fft(c));
@@ -195,10 +245,11 @@ static cv_array *convolved(const cv_array *x, const cv_array *mask, cv_convolve_
         !options_check(mode, boundary, method) ||
         !operands_agree(&dtype, &where, (const cv_array *[]){x, mask}, 2))
         return NULL;
+    const bool integers = !dtype_is_inexact(dtype);
     dtype = dtype_inexact(dtype);
     convolution c = {array_cast(array_named(x, NULL), dtype_widened(dtype)),
                      array_cast(mask, dtype_widened(dtype)), mask->ndim,
-                     .wrap = boundary == CV_BOUNDARY_WRAP};
+                     .wrap = boundary == CV_BOUNDARY_WRAP, .integers = integers};
     if (!c.x || !c.mask || !convolution_plan(&c, mode))
         return NULL;
     return array_named(array_cast(convolution_run(&c, method), dtype), x->names);

@@ -1,0 +1,182 @@
+/* Products, means, variances and norms. They keep within range by powers of two, which round
+ * nothing. Where two ways are needed both are folds of one pass, and the totals choose. */
+#include "ops/reduce/ranged.h"
+
+#include <math.h>
+
+static cv_array *widened(const cv_array *x) {
+    return x ? array_cast(x, dtype_widened(dtype_inexact(x->dtype))) : NULL;
+}
+
+static cv_array *times(const cv_array *x, double factor) {
+    return apply2(OP_mul, x, weak_float(factor));
+}
+
+static cv_array *total(const cv_array *x, uint32_t axes) { return array_reduce(OP_add, x, axes); }
+
+static cv_array *within(const cv_array *x, int64_t limit) {
+    return apply2(OP_minimum, apply2(OP_maximum, x, weak_int(-limit)), weak_int(limit));
+}
+
+/* Whether even the squares of a type's values are far inside the range that it is added up in. */
+static bool has_headroom(cv_dtype dtype) { return dtype == CV_FLOAT16 || !dtype_is_inexact(dtype); }
+
+/* ---- Products ---- */
+
+static cv_array *log2_of_size(const cv_array *x) { return apply1(OP_log2, apply1(OP_abs, x)); }
+
+/* The fold drops a power of two at each step, and the sum of the logarithms tells how many. */
+scaled_number scaled_product(const cv_array *x, uint32_t axes) {
+    x = widened(x);
+    const cv_array *factors = apply1(OP_significand, x);
+    cv_array *folded = array_reduce(OP_mul_significands, factors, axes);
+    const cv_array *dropped =
+        apply2(OP_sub, total(log2_of_size(factors), axes), log2_of_size(folded));
+    const cv_array *given = total(array_cast(apply1(OP_exponent, x), CV_INT64), axes);
+    return (scaled_number){folded,
+                           apply2(OP_add, given, array_cast(apply1(OP_round, dropped), CV_INT64))};
+}
+
+cv_array *scaled_value(scaled_number number) {
+    return apply2(OP_scaled, within(number.exponent, INT32_MAX), number.significand);
+}
+
+/* ---- Means and variances ---- */
+
+/* A power of two that keeps any sum along these axes finite. */
+static double sum_shrinking(const cv_array *x, uint32_t axes) {
+    return axes_size(x, axes) < INT64_C(1) << 31 ? 0x1p-32 : 0x1p-64;
+}
+
+/* It loses digits only of values near underflow. */
+static cv_array *shrunken_mean(const cv_array *x, uint32_t axes, const cv_array *count) {
+    if (!x)
+        return NULL;
+    const double factor = sum_shrinking(x, axes);
+    return times(apply2(OP_div, total(times(x, factor), axes), count), 1 / factor);
+}
+
+static cv_array *real_mean(const cv_array *x, uint32_t axes, const cv_array *count, bool guarded) {
+    cv_array *plain = apply2(OP_div, total(x, axes), count);
+    if (!guarded)
+        return plain;
+    return apply3(OP_where, apply1(OP_isfinite, plain), plain, shrunken_mean(x, axes, count));
+}
+
+cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype) {
+    const cv_array *wide = widened(array_cast(x, dtype));
+    if (!wide)
+        return NULL;
+    const bool guarded = !has_headroom(x->dtype) && !has_headroom(dtype);
+    if (!dtype_is_complex(dtype))
+        return array_cast(real_mean(wide, axes, count, guarded), dtype);
+    return apply2(OP_complex, real_mean(apply1(OP_real, wide), axes, count, guarded),
+                  real_mean(apply1(OP_imag, wide), axes, count, guarded));
+}
+
+/* Less the first along the axes, since a float64 could lose the digits in which they differ. */
+static cv_array *long_integers_shifted(const cv_array *x, uint32_t axes) {
+    const cv_array *first = x;
+    for (int d = 0; d < x->ndim; d++)
+        first = axes & axis_bit(d) ? array_narrow(first, d, 0, 1) : first;
+    const cv_array *gap =
+        apply2(OP_sub, apply2(OP_maximum, x, first), apply2(OP_minimum, x, first));
+    gap = widened(array_cast(gap, CV_UINT64));
+    return apply3(OP_where, apply2(OP_lt, x, first), apply1(OP_neg, gap), gap);
+}
+
+/* Two passes, since a mean of squares less a squared mean loses the digits of a small spread. The
+ * deviations' own sum makes up for the rounding of the mean. */
+static cv_array *real_variance(const cv_array *x, uint32_t axes, double correction, bool root) {
+    if (!x)
+        return NULL;
+    const double size = (double)axes_size(x, axes);
+    const cv_array *least = array_reduce(OP_minimum, x, axes);
+    const cv_array *greatest = array_reduce(OP_maximum, x, axes);
+    const cv_array *centre = shrunken_mean(x, axes, weak_float(size));
+    centre = apply2(OP_minimum, apply2(OP_maximum, centre, least), greatest);
+    const cv_array *exponent =
+        within(apply1(OP_exponent, apply2(OP_maximum, greatest, apply1(OP_neg, least))),
+               x->dtype == CV_FLOAT32 ? 126 : 1022);
+    const cv_array *scale = apply2(OP_scaled, apply1(OP_neg, exponent),
+                                   array_operand(weak_int(1), x->dtype, x->device));
+    const cv_array *deviation =
+        apply2(OP_sub, apply2(OP_mul, x, scale), apply2(OP_mul, centre, scale));
+    const cv_array *excess =
+        apply2(OP_div, apply1(OP_square, total(deviation, axes)), weak_float(fmax(size, 1)));
+    const cv_array *squares = apply2(OP_sub, total(apply1(OP_square, deviation), axes), excess);
+    const cv_array *value = apply2(OP_div, apply2(OP_maximum, squares, weak_int(0)),
+                                   weak_float(size < correction ? 0 : size - correction));
+    return root ? apply2(OP_scaled, exponent, apply1(OP_sqrt, value))
+                : apply2(OP_scaled, apply2(OP_add, exponent, exponent), value);
+}
+
+cv_array *array_variance(const cv_array *x, uint32_t axes, double correction, bool root) {
+    const cv_dtype dtype = dtype_real(dtype_inexact(x->dtype));
+    if (dtype_is_complex(x->dtype))
+        return apply2(root ? OP_hypot : OP_add,
+                      real_variance(apply1(OP_real, x), axes, correction, root),
+                      real_variance(apply1(OP_imag, x), axes, correction, root));
+    if (dtype_is_integer(x->dtype) && dtype_size(x->dtype) == 8 && array_size(x) > 0)
+        x = long_integers_shifted(x, axes);
+    return array_cast(real_variance(widened(x), axes, correction, root), dtype);
+}
+
+/* ---- Norms ---- */
+
+static cv_array *magnitude(const cv_array *x) { return apply1(OP_abs, widened(x)); }
+
+/* The squares of x's parts times `factor`. A part counts as at least `floor`, since arithmetic on
+ * subnormal numbers is slow on a CPU. */
+static cv_array *squares_scaled(const cv_array *x, double factor, double floor) {
+    if (x && dtype_is_complex(x->dtype))
+        return apply2(OP_add, squares_scaled(apply1(OP_real, x), factor, floor),
+                      squares_scaled(apply1(OP_imag, x), factor, floor));
+    if (floor > 0)
+        x = apply2(OP_maximum, apply1(OP_abs, x), weak_float(floor));
+    return apply1(OP_square, factor == 1 ? x : times(x, factor));
+}
+
+static cv_array *root_of_squares(const cv_array *x, uint32_t axes, double factor, double floor) {
+    cv_array *root = apply1(OP_sqrt, total(squares_scaled(widened(x), factor, floor), axes));
+    return factor == 1 ? root : times(root, 1 / factor);
+}
+
+static cv_array *euclidean_norm(const cv_array *x, uint32_t axes) {
+    static const struct {
+        double shrinking, floor, growth, least_plain;
+    } by_width[] = {{0x1p-80, 0x1p20, 0x1p90, 0x1p-35}, {0x1p-600, 0x1p100, 0x1p600, 0x1p-400}};
+    const int width = dtype_real(x->dtype) == CV_FLOAT64;
+    cv_array *plain = root_of_squares(x, axes, 1, 0);
+    if (has_headroom(x->dtype))
+        return plain;
+    const cv_array *large =
+        root_of_squares(x, axes, by_width[width].shrinking, by_width[width].floor);
+    const cv_array *small = root_of_squares(x, axes, by_width[width].growth, 0);
+    return apply3(OP_where, apply2(OP_lt, plain, weak_float(by_width[width].least_plain)), small,
+                  apply3(OP_where, apply1(OP_isinf, plain), large, plain));
+}
+
+/* Relative to the magnitude that counts most, no power is above 1. */
+static cv_array *power_norm(const cv_array *x, uint32_t axes, double p) {
+    cv_array *extreme = array_reduce(p > 0 ? OP_maximum : OP_minimum, magnitude(x), axes);
+    if (isinf(p))
+        return apply2(OP_maximum, extreme, weak_int(0));
+    cv_array *usable = apply2(OP_logical_and, apply1(OP_isfinite, extreme), extreme);
+    cv_array *scale = apply3(OP_where, usable, extreme, weak_int(1));
+    cv_array *powers = apply2(OP_pow, apply2(OP_div, magnitude(x), scale), weak_float(p));
+    cv_array *sum = array_cast(total(powers, axes), CV_FLOAT64);
+    return apply2(OP_mul, apply2(OP_pow, sum, weak_float(1 / p)), scale);
+}
+
+cv_array *array_norm(const cv_array *x, uint32_t axes, double p) {
+    if (isnan(p))
+        fail(CV_INVALID_ARGUMENT, "p is NaN");
+    if (!x || isnan(p))
+        return NULL;
+    cv_array *norm = p == 0   ? array_count_nonzero(x, axes)
+                     : p == 1 ? total(magnitude(x), axes)
+                     : p == 2 ? euclidean_norm(x, axes)
+                              : power_norm(x, axes, p);
+    return array_cast(norm, dtype_real(dtype_inexact(x->dtype)));
+}

@@ -1,0 +1,178 @@
+"""A result that fits its type is right, though a plain formula would overflow or underflow."""
+
+import math
+from fractions import Fraction
+
+import cudavec as cv
+import numpy as np
+import pytest
+from common import assert_equal
+
+REALS = ["float32", "float64"]
+INEXACT = [*REALS, "complex64", "complex128"]
+
+
+def array(values, dtype="float64"):
+    return cv.asarray(np.asarray(values, dtype), copy=True)
+
+
+def assert_near(got, want, dtype, ulps=8):
+    info = np.finfo(dtype)
+    np.testing.assert_allclose(
+        np.asarray(got) / 4,
+        np.asarray(want) / 4,
+        rtol=ulps * info.eps,
+        atol=info.smallest_subnormal,
+    )
+
+
+def extremes(dtype):
+    """Powers of two whose squares are out of range."""
+    top = np.finfo(dtype).maxexp
+    return 2.0 ** (top - 2), 2.0 ** (2 - top)
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+def test_products(dtype):
+    big, small = extremes(dtype)
+    assert_equal(cv.prod(array([0, big, big, big], dtype)), np.zeros((), dtype))
+    assert_equal(cv.prod(array([big] * 99 + [0], dtype)), np.zeros((), dtype))
+    for values in ([2, 0.5] * 128, [big] * 3000 + [small] * 3000, [small, small, big, big]):
+        assert_equal(cv.prod(array(values, dtype)), np.ones((), dtype))
+    factors = np.array([[big, 3], [big, small], [-1.7, small], [small, big], [small, big]], dtype)
+    want = [factors[2, 0], 3]
+    assert_equal(cv.prod(array(factors, dtype), axis=0), np.array(want, dtype))
+    assert_equal(cv.prod(array(factors.T, dtype), axis=1), np.array(want, dtype))
+    assert_equal(cv.prod(array([big, small, small / 4], dtype)), np.array(small / 4, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", *REALS])
+def test_products_keep_their_limits(dtype):
+    def product(values):
+        x = cv.asarray(values, dtype=getattr(cv, dtype))
+        return float(cv.prod(x))
+
+    assert product([4096.0] * 99 + [1 / 4096] * 99) == 1
+    assert product([-4096.0] * 99) == -math.inf
+    assert math.copysign(1, product([-1 / 4096] * 99)) == -1 and product([1 / 4096] * 99) == 0
+    assert product([math.inf] + [1 / 4096] * 99) == math.inf
+    assert math.isnan(product([math.inf, 0.0])) and math.isnan(product([math.nan, 2.0]))
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+def test_long_products_of_ordinary_factors(dtype):
+    random = np.random.default_rng(0)
+    logarithms = random.normal(size=100_000)
+    x = np.exp(logarithms - logarithms.mean() + ("complex" in dtype) * 1j * logarithms)
+    x = np.sort(x if "complex" in dtype else x.real).astype(dtype)
+    want = np.exp(np.log(x.astype(np.clongdouble)).sum())
+    assert_near(cv.prod(array(x, dtype)), want, dtype, ulps=4000)
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+@pytest.mark.parametrize("length", [64, 20_000])
+def test_running_products(dtype, length):
+    big, small = extremes(dtype)
+    zeros = cv.cumulative_prod(array([0] + [big] * (length - 1), dtype))
+    assert_equal(zeros, np.zeros(length, dtype))
+    x = np.tile(np.array([small, big, big, small, big, big, small, small], dtype), length // 8)
+    want = np.tile(np.array([small, 1, big, 1, big, np.inf, big, 1], dtype), length // 8)
+    assert_equal(cv.cumulative_prod(array(x, dtype)), want)
+    columns = cv.cumulative_prod(array(np.stack([x, x, x], 1), dtype), axis=0)
+    assert_equal(columns, np.stack([want, want, want], 1))
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+def test_means(dtype):
+    info = np.finfo(dtype)
+    turn = 1 - 1j if "complex" in dtype else 1
+    for size in (float(info.max) / 4, float(info.smallest_subnormal) * 4):
+        x = np.array([[2 * size * turn, 3 * size * turn] * 500, [1, 2] * 500], dtype)
+        want = [2.5 * size * turn, 1.5]
+        assert_near(cv.mean(array(x, dtype), axis=1), want, dtype)
+        assert_near(cv.mean(array(x.T, dtype), axis=0), want, dtype)
+        assert_near(cv.nanmean(array([*x[0], np.nan], dtype)), want[0], dtype)
+    assert complex(cv.mean(array([np.inf, 1], dtype))).real == np.inf
+
+
+def test_mean_of_bfloat16():
+    x = cv.asarray([2.0**127, 2.0**126] * 8, dtype=cv.bfloat16)
+    assert float(cv.mean(x)) == 1.5 * 2.0**126
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+def test_spreads_and_norms(dtype):
+    info = np.finfo(dtype)
+    turn = 0.6 + 0.8j if "complex" in dtype else 1
+    sizes = 2.0 ** np.arange(info.minexp - 8, info.maxexp - 3, 7.0)
+    x = np.outer(sizes, [turn, -turn] * 8).astype(dtype)
+    for values, axis in ((x, 1), (x.T, 0)):
+        assert_near(cv.std(array(values, dtype), axis=axis), abs(x[:, 0]), dtype)
+        norms = cv.linalg.vector_norm(array(values, dtype), axis=axis)
+        assert_near(norms / 4, abs(x[:, 0]), dtype)
+    assert_near(cv.std(array([info.max, -info.max] * 9, dtype)), info.max, dtype)
+    assert_equal(cv.std(array([info.max] * 9, dtype)), np.zeros((), info.dtype))
+    edge = math.sqrt(info.max) / 2
+    assert_near(cv.var(array([edge, -edge] * 50, dtype)), edge**2, dtype)
+
+
+def exact_quotient(a, b):
+    p, q, r, s = (Fraction(float(it)) for it in (a.real, a.imag, b.real, b.imag))
+    return (p * r + q * s) / (r * r + s * s), (q * r - p * s) / (r * r + s * s)
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_quotients(dtype):
+    info = np.finfo(dtype)
+    top, least = float(info.max), float(info.smallest_subnormal)
+    parts = [top, -0.6 * top, math.sqrt(top), 3.0, 0.0, -float(info.tiny), 5 * least]
+    numbers = np.array([complex(p, q) for p in parts for q in parts if p or q], dtype)
+    got = np.asarray(array(numbers, dtype)[:, None] / array(numbers, dtype))
+    checked = 0
+    for i, j in np.ndindex(got.shape):
+        want = exact_quotient(numbers[i], numbers[j])
+        size = max(map(abs, want))
+        if size < Fraction(top) / 2:
+            found = complex(got[i, j])
+            error = max(abs(Fraction(found.real) - want[0]), abs(Fraction(found.imag) - want[1]))
+            assert error <= 4 * Fraction(float(info.eps)) * size + 2 * Fraction(least), (i, j)
+            checked += 1
+    assert checked > got.size / 2
+    big = extremes(dtype)[0]
+    assert_near(1 / array([complex(big, big)], dtype), [(0.5 - 0.5j) / big], dtype)
+    assert_equal(array([complex(big, big)], dtype) ** -2, np.zeros(1, dtype))
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+@pytest.mark.parametrize("size", [2, 12, 40])
+def test_subnormal_pivots(dtype, size):
+    tiny = float(np.finfo(dtype).tiny) / 64
+    a = np.eye(size, dtype=dtype)
+    a[0, 0], a[1, 1], a[0, 1] = tiny, 2, tiny
+    for matrices in (a, a.T, np.stack([a, a.T])):
+        x = array(matrices, dtype)
+        assert_equal(cv.linalg.det(x), np.full(matrices.shape[:-2], 2 * tiny, dtype))
+        sign, logarithm = cv.linalg.slogdet(x)
+        assert_near(sign, 1, dtype)
+        assert_near(logarithm, math.log(2 * tiny), dtype)
+        sides = array(matrices @ np.full((size, 1), 4, dtype), dtype)
+        assert_near(cv.linalg.solve(x, sides), np.full(sides.shape, 4), dtype)
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+def test_determinants_of_extreme_matrices(dtype):
+    big, small = extremes(dtype)
+    diagonal = np.diag([big, big, 3, small, small])
+    assert_near(cv.linalg.det(array(diagonal, dtype)), 3, dtype)
+    growing = array(np.array([[1, 1], [-1, 1]]) * (2 * big), dtype)
+    assert_near(cv.linalg.slogdet(growing)[1], 2 * math.log(big) + math.log(8), dtype)
+    assert_near(cv.linalg.solve(growing, array([2 * big, 2 * big], dtype)), [0, 1], dtype)
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_ldexp_of_extremes(dtype):
+    info = np.finfo(dtype)
+    x = array([0, np.inf, info.max, info.smallest_subnormal], dtype)
+    got = cv.ldexp(x, array([1e6, -1e6, -1.5, 100.5], dtype))
+    want = [0, np.inf, info.max * 2**-1.5, float(info.smallest_subnormal) * 2**100.5]
+    assert_near(got, want, dtype)
