@@ -4,7 +4,7 @@
 #ifndef CUDAVEC_PYTHON_H
 #define CUDAVEC_PYTHON_H
 
-#include <stdint.h>
+#include "array.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,6 +15,9 @@ typedef void *(*cv_python_capsule_reader)(void *capsule, const char *name);
 typedef int32_t (*cv_python_state_getter)(void);
 typedef void (*cv_python_state_setter)(int32_t state);
 typedef void (*cv_python_object_action)(void *object);
+
+/* The finalizer of an object that holds a handle: it releases *handle and sets it to NULL. */
+void cv_python_release_array(cv_array **handle);
 
 /* Takes PyCapsule_IsValid and PyCapsule_GetPointer. */
 void cv_python_use_capsules(cv_python_capsule_test is_valid, cv_python_capsule_reader get_pointer);

@@ -5,8 +5,10 @@ from __future__ import annotations
 import ctypes
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from ctypes import byref, c_void_p
+from functools import partial
+from numbers import Number
 from types import ModuleType
 from typing import Any, TypeAlias
 
@@ -14,6 +16,7 @@ from . import _devices, _dtypes
 from ._devices import Device
 from ._dtypes import DType
 from ._library import call, library, retry
+from ._ownership import Handle, hand_over
 
 Scalar: TypeAlias = bool | int | float | complex
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -22,10 +25,10 @@ _new = object.__new__
 _shape, _strides, _numel = library["cv_shape"], library["cv_strides"], library["cv_numel"]
 _shape.restype = _strides.restype = ctypes.POINTER(ctypes.c_int64)
 _numel.restype = ctypes.c_int64
+_ndim, _dtype_of, _assign_move = library.cv_ndim, library.cv_dtype_of, library.cv_assign_move
 
 
-def wrap(handle: c_void_p) -> Array:
-    """Takes the handle over."""
+def wrap(handle: Handle) -> Array:
     x = _new(Array)
     x._as_parameter_ = handle
     return x
@@ -47,7 +50,7 @@ _floats: dict[float, Array] = {}
 
 
 def _scalar(function: Callable[..., int], *parts: Any) -> Array:
-    handle = c_void_p()
+    handle = Handle()
     call(function, byref(handle), *parts)
     return wrap(handle)
 
@@ -108,7 +111,7 @@ def unary(name: str) -> Callable[[Array | Scalar], Array]:
         if type(x) is not Array:
             x = operand(x)
         result = _new(Array)
-        result._as_parameter_ = handle = c_void_p()
+        result._as_parameter_ = handle = Handle()
         if status := function(byref(handle), x._as_parameter_):
             retry(status, function, byref(handle), x)
         return result
@@ -125,7 +128,7 @@ def binary(name: str) -> Callable[[Array | Scalar, Array | Scalar], Array]:
         if type(x2) is not Array:
             x2 = _quick_operand(x2, x1)
         result = _new(Array)
-        result._as_parameter_ = handle = c_void_p()
+        result._as_parameter_ = handle = Handle()
         if status := function(byref(handle), x1._as_parameter_, x2._as_parameter_):
             retry(status, function, byref(handle), x1, x2)
         return result
@@ -134,6 +137,19 @@ def binary(name: str) -> Callable[[Array | Scalar, Array | Scalar], Array]:
 
 
 Operator: TypeAlias = "Callable[[Array, Array | Scalar], Array]"
+
+
+def _compare_foreign(name: str, x: Array, other: Any) -> Any:
+    """For == and !=, where Python would answer by identity, though `other` holds numbers."""
+    numeric = isinstance(other, (Sequence, Number)) or hasattr(other, "__dlpack__")
+    if not numeric or isinstance(other, (str, bytes)):
+        return NotImplemented
+    answer = getattr(other, f"__{name}__")(x)
+    if answer is NotImplemented:
+        kind = type(other).__name__
+        message = f"cannot compare a cudavec array with {kind}; see cudavec.asarray"
+        raise TypeError(message) from None
+    return answer
 
 
 def _operator(name: str, reflected: bool = False) -> Operator:
@@ -147,11 +163,11 @@ def _operator(name: str, reflected: bool = False) -> Operator:
                 # Left to a NumPy array, the work would move to the CPU without a word.
                 if hasattr(other, "__array_interface__"):
                     raise
-                return NotImplemented
+                return _compare_foreign(name, self, other) if name in ("eq", "ne") else NotImplemented
         if reflected:
             self, other = other, self
         result = _new(Array)
-        result._as_parameter_ = handle = c_void_p()
+        result._as_parameter_ = handle = Handle()
         if status := function(byref(handle), self._as_parameter_, other._as_parameter_):
             retry(status, function, byref(handle), self, other)
         return result
@@ -167,12 +183,13 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
         result = plain(self, other)
         if result is NotImplemented:
             return result
-        if not library.cv_can_cast(result.dtype._number, self.dtype._number) & 1:
+        target, source = self._as_parameter_, result._as_parameter_
+        given, wanted = _dtype_of(source), _dtype_of(target)
+        if given != wanted and not library.cv_can_cast(given, wanted) & 1:
             raise TypeError(f"cannot put a {result.dtype.name} result into {self.dtype.name}")
-        if result.shape != self.shape:
+        if type(other) is Array and result.shape != self.shape:
             raise ValueError(f"cannot put a result of shape {result.shape} into {self.shape}")
-        call(library.cv_assign_move, self, result)
-        result._as_parameter_.value = None
+        hand_over(partial(_assign_move, target, source), partial(setattr, source, "value", None))
         return self
 
     return plain, _operator(name, reflected=True), in_place
@@ -184,7 +201,7 @@ class Array:
     __module__ = "cudavec"
     # By the name _as_parameter_, ctypes passes an array to the C interface as its cv_array *.
     __slots__ = ("__weakref__", "_as_parameter_", "_loan")
-    _as_parameter_: c_void_p
+    _as_parameter_: Handle
     _loan: object
     # NumPy's scalars then leave `scalar * x` to this class.
     __array_priority__ = 100
@@ -192,13 +209,9 @@ class Array:
     def __new__(cls, *arguments: Any, **options: Any) -> Array:
         raise TypeError("make arrays with cudavec.asarray, cudavec.zeros and the like")
 
-    # At exit the module's names may be gone before its arrays are.
-    def __del__(self, release: Callable[..., Any] = library.cv_release) -> None:
-        release(self._as_parameter_)
-
     @property
     def dtype(self) -> DType:
-        return _dtypes.DTYPES[library.cv_dtype_of(self._as_parameter_)]
+        return _dtypes.DTYPES[_dtype_of(self._as_parameter_)]
 
     @property
     def device(self) -> Device:
@@ -206,11 +219,12 @@ class Array:
 
     @property
     def ndim(self) -> int:
-        return int(library.cv_ndim(self._as_parameter_))
+        return int(_ndim(self._as_parameter_))
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(_shape(self._as_parameter_)[: self.ndim])
+        handle = self._as_parameter_
+        return tuple(_shape(handle)[: _ndim(handle)])
 
     @property
     def size(self) -> int:

@@ -23,7 +23,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import _array, _devices, _dtypes
-from ._library import declarations, library, retry
+from ._library import call, declarations, library, retry
+from ._ownership import Handle, Text
 
 Converter = Callable[[Any], Any]
 
@@ -61,13 +62,6 @@ def _text(value: Any) -> bytes:
 
 def _texts(values: Any) -> Any:
     return (ctypes.c_char_p * len(values))(*[None if it is None else _text(it) for it in values])
-
-
-def _text_taken(text: ctypes.c_char_p) -> str:
-    try:
-        return (text.value or b"").decode()
-    finally:
-        library.cv_free_text(text)
 
 
 def _handles(values: Iterable[Any]) -> Any:
@@ -115,10 +109,10 @@ _LISTS: dict[str, Converter] = {
 }
 # The ctypes type of a result, and what makes a Python value of it.
 _RESULTS: dict[str, tuple[Any, Converter]] = {
-    "cv_array **": (ctypes.c_void_p, lambda handle: _array.wrap(handle)),
+    "cv_array **": (Handle, lambda handle: _array.wrap(handle)),
     "cv_dtype *": (ctypes.c_int32, lambda number: _dtypes.DTYPES[number.value]),
     "cv_device *": (ctypes.c_int32, lambda number: _devices.numbered(number.value)),
-    "char **": (ctypes.c_char_p, _text_taken),
+    "char **": (Text, lambda text: text.value.decode()),
     "const char **": (ctypes.c_char_p, lambda text: os.fsdecode(text.value)),
     **{f"{name} *": (kind, operator.attrgetter("value")) for name, kind in _NUMBERS.items()},
 }
@@ -154,7 +148,10 @@ def _bind(name: str) -> Callable[..., Any]:
     results = []
     while parameters and parameters[0][0] in _RESULTS:
         results.append(_RESULTS[parameters.pop(0)[0]])
-    origin = [parameters.pop()] if parameters and parameters[-1][1] == "origin" else []
+    origin = []
+    if parameters and parameters[-1][1] == "origin":
+        parameters.pop()
+        origin.append(0)
 
     steps: list[tuple[Converter, bool, bool]] = []  # and whether it is a list, and of axes
     while parameters:
@@ -170,7 +167,8 @@ def _bind(name: str) -> Callable[..., Any]:
             convert = _array.operand
         steps.append((convert, counted, word in ("axis", "axes", "axis1", "axis2")))
 
-    def bound(*values: Any) -> Any:
+    def converted(values: tuple[Any, ...]) -> tuple[list[Any], int]:
+        """The C arguments after the results, and the length of the last list."""
         arguments: list[Any] = []
         length = 0
         for (convert, counted, of_axes), value in zip(steps, values, strict=True):
@@ -178,19 +176,35 @@ def _bind(name: str) -> Callable[..., Any]:
             if counted:
                 length = _ALL_AXES if of_axes and value is None else len(arguments[-1])
                 arguments.append(ctypes.c_int64(length))
-        outputs = [(kind * length)() if many else kind() for kind, _ in results]
-        arguments = [*map(ctypes.byref, outputs), *arguments, *[0] * len(origin)]
-        answer = function(*arguments)
-        if returned != "cv_status":
-            return os.fsdecode(answer) if isinstance(answer, bytes) else answer
-        if answer:
-            retry(answer, function, *arguments)
-        if many:
-            return tuple(_array.wrap(ctypes.c_void_p(address)) for address in outputs[0])
-        made = [read(output) for (_, read), output in zip(results, outputs, strict=True)]
-        return made[0] if len(made) == 1 else tuple(made) or None
+        return arguments + origin, length
 
-    return bound
+    def giving_answer(*values: Any) -> Any:
+        answer = function(*converted(values)[0])
+        return os.fsdecode(answer) if isinstance(answer, bytes) else answer
+
+    def giving_list(*values: Any) -> Any:
+        arguments, length = converted(values)
+        places = (Handle * length)()
+        handles = list(places)  # each lies in its place, and owns what the call puts there
+        call(function, places, *arguments)
+        return tuple(map(_array.wrap, handles))
+
+    def giving_one(*values: Any) -> Any:
+        kind, read = results[0]
+        output, arguments = kind(), converted(values)[0]
+        if status := function(ctypes.byref(output), *arguments):
+            retry(status, function, ctypes.byref(output), *arguments)
+        return read(output)
+
+    def giving_tuple(*values: Any) -> Any:
+        outputs = [kind() for kind, _ in results]
+        call(function, *map(ctypes.byref, outputs), *converted(values)[0])
+        made = [read(output) for (_, read), output in zip(results, outputs, strict=True)]
+        return tuple(made) or None
+
+    if returned != "cv_status":
+        return giving_answer
+    return giving_list if many else giving_one if len(results) == 1 else giving_tuple
 
 
 _COUNTS = ("count", "ndim")

@@ -6,6 +6,7 @@ import array
 import ctypes
 import sys
 from ctypes import POINTER, byref, c_char_p, c_int, c_ssize_t, c_void_p, py_object
+from functools import partial
 from typing import Any
 
 from . import _devices, _dtypes, _host
@@ -13,7 +14,8 @@ from ._array import Array, Place, wrap
 from ._binding import C, integer, integers
 from ._devices import Device
 from ._dtypes import DType
-from ._library import call, library
+from ._library import library
+from ._ownership import Handle, finalizer, hand_over, python_function
 
 _DL_CPU, _DL_CUDA, _DL_CUDA_MANAGED = 1, 2, 13
 _DL_GPUS = _DL_CUDA, _DL_CUDA_MANAGED
@@ -29,17 +31,14 @@ class _Buffer(ctypes.Structure):
     _fields_ = (("address", c_void_p), ("rest", c_ssize_t * 12))
 
 
-def _python(name: str, result: Any, *arguments: Any) -> Any:
-    return ctypes.PYFUNCTYPE(result, *arguments)((name, ctypes.pythonapi))
-
-
-_new_capsule = _python("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
-_capsule_is = _python("PyCapsule_IsValid", c_int, py_object, c_char_p)
-_capsule_pointer = _python("PyCapsule_GetPointer", c_void_p, py_object, c_char_p)
-_rename_capsule = _python("PyCapsule_SetName", c_int, py_object, c_char_p)
-_get_buffer = _python("PyObject_GetBuffer", c_int, py_object, POINTER(_Buffer), c_int)
-_release_buffer = _python("PyBuffer_Release", None, POINTER(_Buffer))
-_keep = _python("Py_IncRef", None, py_object)
+_new_capsule = python_function("PyCapsule_New", py_object, c_void_p, c_char_p, c_void_p)
+_capsule_is = python_function("PyCapsule_IsValid", c_int, py_object, c_char_p)
+_capsule_pointer = python_function("PyCapsule_GetPointer", c_void_p, py_object, c_char_p)
+_fill_capsule = python_function("PyCapsule_SetPointer", c_int, py_object, c_void_p)
+_rename_capsule = python_function("PyCapsule_SetName", c_int, py_object, c_char_p)
+_get_buffer = python_function("PyObject_GetBuffer", c_int, py_object, POINTER(_Buffer), c_int)
+_release_buffer = python_function("PyBuffer_Release", None, POINTER(_Buffer))
+_keep = python_function("Py_IncRef", None, py_object)
 
 _keep((*_FRESH.values(), *_USED.values()))
 library.cv_python_use_capsules(_capsule_is, _capsule_pointer)
@@ -75,21 +74,27 @@ def to_capsule(
     unordered = stream is None or integer(stream, -1, 2**64) <= _DEFAULT_STREAM
     tensor = c_void_p()
     export = library.cv_to_dlpack if versioned else library.cv_to_dlpack_unversioned
-    call(export, byref(tensor), x, 1 if copy else 0, None if unordered else c_void_p(stream))
-    return _new_capsule(tensor, _FRESH[versioned], library.cv_python_destroy_capsule)
+    # A capsule cannot hold NULL. While it has this name, nothing reads its pointer.
+    capsule = _new_capsule(1, _USED[versioned], library.cv_python_destroy_capsule)
+    hand_over(
+        partial(export, byref(tensor), x, int(bool(copy)), None if unordered else c_void_p(stream)),
+        partial(_fill_capsule, capsule, tensor),
+        partial(_rename_capsule, capsule, _FRESH[versioned]),
+    )
+    return capsule
 
 
 def _from_capsule(capsule: Any) -> Array:
     versioned = bool(_capsule_is(capsule, _FRESH[True]))
     if not _capsule_is(capsule, _FRESH[versioned]):
         raise BufferError("__dlpack__ gave no DLPack capsule, or one that has been used")
-    handle, tensor = c_void_p(), c_void_p(_capsule_pointer(capsule, _FRESH[versioned]))
+    handle, tensor = Handle(), c_void_p(_capsule_pointer(capsule, _FRESH[versioned]))
     take = library.cv_from_dlpack if versioned else library.cv_from_dlpack_unversioned
+    mark_used = partial(_rename_capsule, capsule, _USED[versioned])
     try:
-        call(take, byref(handle), tensor)
+        hand_over(partial(take, byref(handle), tensor), mark_used)
     except (ValueError, TypeError, NotImplementedError) as error:
         raise BufferError(*error.args) from None
-    _rename_capsule(capsule, _USED[versioned])
     return wrap(handle)
 
 
@@ -162,11 +167,14 @@ class _Tensor(ctypes.Structure):
 def _wrap(owner: Any, address: int, shape: Any, strides: Any, dtype: DType, on: Device) -> Array:
     """Over memory that `owner` keeps alive. The strides count bytes."""
     steps = None if strides is None else integers([step // dtype.itemsize for step in strides])
-    handle = c_void_p()
+    handle = Handle()
     layout = integers(shape), ctypes.c_int64(len(shape)), steps, dtype._number, on._number
-    release = library.cv_python_release_object
-    call(library.cv_wrap, byref(handle), c_void_p(address), *layout, release, py_object(owner))
-    _keep(owner)
+    reference = py_object(owner)
+    deleter = library.cv_python_release_object, reference
+    hand_over(
+        partial(library.cv_wrap, byref(handle), c_void_p(address), *layout, *deleter),
+        partial(_keep, reference),
+    )
     return wrap(handle)
 
 
@@ -174,14 +182,11 @@ def _is_aligned(address: int, strides: Any, dtype: DType) -> bool:
     return not any(number % dtype.itemsize for number in (address, *(strides or ())))
 
 
-class _GpuOwner:
-    """Its memory may be reused on any stream once it is let go, so it waits for the device."""
+class _GpuOwner(ctypes.c_int32):
+    """A GPU's number. Once `memory` is let go any stream may reuse it, so this waits first."""
 
-    def __init__(self, owner: Any, device: Device) -> None:
-        self.owner, self.device, self.sync = owner, device._number, library.cv_sync
-
-    def __del__(self) -> None:
-        self.sync(self.device)
+    memory: Any
+    __del__ = finalizer("cv_sync")
 
 
 def _from_cuda_interface(obj: Any, device: Place) -> Array:
@@ -199,7 +204,9 @@ def _from_cuda_interface(obj: Any, device: Place) -> Array:
     gpu = _devices.numbered(next(number for number in numbers if number >= 0))
     if (stream := interface.get("stream") or 0) > _DEFAULT_STREAM:
         C.stream_wait(gpu, c_void_p(stream))
-    x = _wrap(_GpuOwner(obj, gpu), address, tuple(interface["shape"]), strides, dtype, gpu)
+    owner = _GpuOwner(gpu._number)
+    owner.memory = obj
+    x = _wrap(owner, address, tuple(interface["shape"]), strides, dtype, gpu)
     if read_only:
         C.make_read_only(x)
     return x
@@ -237,9 +244,8 @@ def _native_bytes(view: memoryview, dtype: DType) -> bytes:
 
 def _from_buffer(view: memoryview, dtype: DType, copy: bool | None) -> Array:
     buffer = _Buffer()
-    _get_buffer(view, buffer, _FULL_READ_ONLY)
+    hand_over(partial(_get_buffer, view, buffer, _FULL_READ_ONLY), partial(_release_buffer, buffer))
     address = buffer.address or 0
-    _release_buffer(buffer)
     if view.format.startswith(_FOREIGN_ORDER) or not _is_aligned(address, view.strides, dtype):
         if copy is False:
             raise ValueError("copy=False, but a byte-swapped or unaligned buffer needs a copy")

@@ -10,6 +10,7 @@ from . import _dtypes, _host
 from ._array import Array, Axis, Operand, Scalar, checked, operand, wrap
 from ._binding import C
 from ._library import call, library
+from ._ownership import Handle
 
 _ALL, _POSITION, _, _SLICE, _ARRAY, _NEW_AXIS, _ELLIPSIS = range(7)
 # Past any extent, and far enough from the end of int64 for the library's sums.
@@ -27,7 +28,10 @@ class _Subscript(ctypes.Structure):
 
 
 def _clipped(value: Any, default: int) -> int:
-    return default if value is None else max(-_FAR, min(operator.index(value), _FAR))
+    if value is None:
+        return default
+    number = operator.index(value)
+    return number if -_FAR < number < _FAR else _FAR if number > 0 else -_FAR
 
 
 def _has_axes(value: Any) -> bool:
@@ -66,7 +70,7 @@ def _index(function: Any, before: tuple[Any, ...], x: Array, key: Any, *after: A
 
 
 def read(x: Array, key: Any) -> Array:
-    handle = ctypes.c_void_p()
+    handle = Handle()
     _index(library.cv_index, (ctypes.byref(handle),), x, key)
     return wrap(handle)
 

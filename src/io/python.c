@@ -11,6 +11,14 @@ static struct {
     cv_python_object_action drop;
 } python;
 
+void cv_python_release_array(cv_array **handle) {
+    if (!handle)
+        return;
+    cv_array *x = *handle;
+    *handle = NULL;
+    cv_release(x);
+}
+
 void cv_python_use_capsules(cv_python_capsule_test is_valid, cv_python_capsule_reader get_pointer) {
     python.capsule_is_valid = get_pointer ? is_valid : NULL;
     python.capsule_pointer = get_pointer;
