@@ -150,8 +150,9 @@ cv_status cv_item_complex(double *real, double *imag, const cv_array *x);
 cv_status cv_to_text(char **text, const cv_array *x);
 void cv_free_text(char *text);
 
-/* NumPy's .npy files; paths are UTF-8. A failed save leaves an older file whole. bfloat16, which
- * the format lacks, is refused. */
+/* NumPy's .npy files; paths are UTF-8. A save puts a new file in an older one's place, so a failure
+ * leaves that whole, and its other hard links keep the old values. bfloat16, which the format
+ * lacks, is refused. */
 cv_status cv_save(const char *path, const cv_array *x);
 cv_status cv_load(cv_array **result, const char *path, cv_device device);
 
@@ -178,7 +179,7 @@ cv_status cv_wrap(cv_array **result, void *data, const int64_t *shape, int64_t n
  * count of 0 all of them. Names are at most 63 bytes and must differ. They follow their axes
  * through element-wise operations, views, scans and reductions. */
 cv_status cv_rename(cv_array **result, const cv_array *x, const char *const *names, int64_t count);
-/* The name of an axis, which the library owns, or NULL. */
+/* The name of an axis, or NULL. The library owns it, and keeps it while any array has that name. */
 const char *cv_axis_name(const cv_array *x, int64_t axis);
 cv_status cv_find_axis(int64_t *axis, const cv_array *x, const char *name);
 

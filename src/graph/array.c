@@ -22,6 +22,7 @@ static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     x->references = 1;
     x->temporary = true;
     x->original = false;
+    x->holds_names = false;
     x->next_temporary = lock_local;
     x->form = form;
     x->dtype = dtype;
@@ -191,6 +192,8 @@ void array_release(cv_array *x) {
         return;
     if (x->storage)
         storage_release(x->storage);
+    if (x->holds_names)
+        names_clear(x);
     record_release(RECORD_HANDLE, x);
 }
 
@@ -209,6 +212,8 @@ void temporaries_keep(temporaries_mark mark, const cv_array *const *kept, int co
         }
         *link = x->next_temporary;
         x->temporary = false;
+        if (x->references > 1 && !x->holds_names)
+            names_hold(x);
         array_release(x);
     }
     lock_local = first;

@@ -22,6 +22,7 @@ struct cv_array {
     struct cv_array *next_temporary;
     bool temporary;
     bool original; /* it has the layout that its node gave it */
+    bool holds_names;
     array_form form;
     device *device; /* NULL for a host scalar, which is a weakly typed constant */
     struct storage *storage;
@@ -138,8 +139,11 @@ cv_array *array_permute(const cv_array *x, const int *order);
 
 /* ---- Axis names ---- */
 
-/* NULL and "" give 0. */
-bool name_intern(axis_name *name, const char *text);
+/* Names an axis of a view whose names were cleared. NULL and "" leave it unnamed. */
+bool name_set(cv_array *view, int axis, const char *text);
+/* Keeps the names of a handle that does not hold them yet, until they are cleared. */
+void names_hold(cv_array *x);
+void names_clear(cv_array *x);
 /* NULL for 0. */
 const char *name_text(axis_name name);
 

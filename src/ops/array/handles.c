@@ -129,12 +129,15 @@ static cv_array *rename_axes(const cv_array *x, const char *const *texts, int64_
         return NULL;
     if (count != 0 && count != x->ndim)
         fail(CV_INVALID_ARGUMENT, "%" PRId64 " names are given for %d axes", count, x->ndim);
-    axis_name names[CV_MAX_DIMS] = {0};
-    for (int d = 0; d < count && !call_failed() && name_intern(&names[d], texts[d]); d++)
+    cv_array *view = array_view(x);
+    if (!view)
+        return NULL;
+    names_clear(view);
+    for (int d = 0; d < count && !call_failed() && name_set(view, d, texts[d]); d++)
         for (int earlier = 0; earlier < d; earlier++)
-            if (names[d] && names[d] == names[earlier])
+            if (view->names[d] && view->names[d] == view->names[earlier])
                 fail(CV_INVALID_ARGUMENT, "two axes are named \"%s\"", texts[d]);
-    return call_failed() ? NULL : array_named(x, names);
+    return call_failed() ? NULL : view;
 }
 
 cv_status cv_rename(cv_array **result, const cv_array *x, const char *const *names, int64_t count) {

@@ -195,7 +195,7 @@ static bool resize(cv_array *x, const int64_t *shape, int64_t ndim) {
         larger->storage = old;
     }
     if (ndim != x->ndim)
-        memset(x->names, 0, sizeof x->names);
+        names_clear(x);
     for (int d = 0; d < ndim; d++)
         x->shape[d] = shape[d];
     x->ndim = (int)ndim;
