@@ -127,6 +127,8 @@ static bool dependency_open(dependency which) {
         lock_pause();
         void *library = library_find(opened[which].path, which);
         lock_resume();
+        if (library && which == DEPENDENCY_OPENBLAS)
+            lock_guard_forks((int (*)(void))library_symbol(library, "blas_thread_shutdown_"));
         opened[which].library = library;
         opened[which].tried = true;
     }

@@ -31,16 +31,35 @@ void lock_announce(void) {
         condition_wake_all(&changed);
 }
 
+/* The handlers may be there several times. The first to run takes the lock, and the last leaves. */
+static _Thread_local int fork_depth;
+static int (*stop_foreign_threads)(void);
+
 static void before_fork(void) {
+    if (fork_depth++ > 0)
+        return;
     lock_enter();
     lock_exclude();
+    /* A library that was opened during this wait has added its own handler too late to run. */
+    if (stop_foreign_threads)
+        stop_foreign_threads();
+}
+
+static void after_fork(void) {
+    if (--fork_depth == 0)
+        lock_leave();
 }
 
 /* The threads that slept are gone. */
 static void after_fork_in_child(void) {
     changed = (condition)CONDITION_INITIALIZER;
     sleepers = 0;
-    lock_leave();
+    after_fork();
+}
+
+void lock_guard_forks(int (*stop_threads)(void)) {
+    stop_foreign_threads = stop_threads;
+    fork_handlers_add(before_fork, after_fork, after_fork_in_child);
 }
 
 void lock_enter(void) {
@@ -53,7 +72,7 @@ void lock_enter(void) {
     if (!started) {
         started = true;
         library_pin(lock_enter);
-        fork_handlers_add(before_fork, lock_leave, after_fork_in_child);
+        lock_guard_forks(NULL);
     }
 }
 

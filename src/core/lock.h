@@ -25,6 +25,9 @@ void lock_announce(void);
 bool lock_has_paused_calls(void);
 /* Waits for every other call to end, and lets none begin until this one has. */
 void lock_exclude(void);
+/* A fork waits for every call to end. OpenBLAS's own handler stops threads that a call may need, so
+ * call this after opening it: the wait then comes first, and `stop_threads`, unless NULL, next. */
+void lock_guard_forks(int (*stop_threads)(void));
 
 /* One word that is the running call's own, and starts as NULL. It is quicker than a thread's. */
 extern void *lock_local;
