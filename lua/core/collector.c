@@ -16,6 +16,12 @@ static const allowance cpu_allowance = {8 << 20, 16};
  * enough of them stay in the processor's cache, which saves more than the collections cost. */
 enum { SPARE_HANDLES = 128, HEAP_BYTES_PER_SPARE_HANDLE = 512, STEP_BYTES = 4 << 20 };
 
+/* A step reads the whole of each old table that was written since the last, such as a list of kept
+ * results. So on a large heap steps come further apart, or they would take quadratic time. */
+enum { HEAP_BYTES_PER_STEPPED_HANDLE = 4096 };
+
+static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+
 static int64_t heap_bytes(lua_State *L) { return (int64_t)lua_gc(L, LUA_GCCOUNT) * 1024; }
 
 void collector_run(lua_State *L) {
@@ -49,10 +55,13 @@ static void collector_step(lua_State *L, module_state *state) {
     /* Steps that are asked for keep Lua from ever starting a major collection of its own. */
     if (heap_bytes(L) > 2 * state->collected_heap)
         collector_run(L);
+    else if (heap_bytes(L) < state->collected_heap)
+        state->collected_heap = heap_bytes(L);
 }
 
 static bool handles_are_many(lua_State *L, module_state *state) {
-    if (state->handles > state->stepped_handles + SPARE_HANDLES)
+    const int64_t spare = state->collected_heap / HEAP_BYTES_PER_STEPPED_HANDLE;
+    if (state->handles > state->stepped_handles + larger(SPARE_HANDLES, spare))
         collector_step(L, state);
     return state->handles > state->handle_limit + 2 * SPARE_HANDLES;
 }
@@ -70,7 +79,7 @@ void collector_check(lua_State *L, const cv_array *x) {
     int64_t *settled = &state->settled[(device - CV_DEVICE_CPU) % GAUGES];
     if (used == state->latest_use && used >= *settled)
         return;
-    if (used > state->stepped_use + STEP_BYTES) {
+    if (used > state->stepped_use + larger(STEP_BYTES, state->collected_heap)) {
         collector_step(L, state);
         cv_memory_in_use(&used, device);
         state->stepped_use = used;

@@ -26,7 +26,7 @@ typedef struct module_state {
     int64_t handles;                      /* that the collector has yet to finalize */
     int64_t handle_limit;                 /* past which it is run */
     bool incremental;                     /* once the collector has been seen in that mode */
-    int64_t collected_heap;               /* in bytes, after it was last run */
+    int64_t collected_heap;               /* in bytes, the least since it was last run */
     int64_t stepped_handles, stepped_use; /* after its last step */
     int64_t latest_use;                   /* the memory in use at the last check */
     /* For each device, the least memory in use since its last collection. */

@@ -17,6 +17,30 @@ function tests.dropped_arrays_are_collected()
   assert(cv.memory_peak() <= 8 * bytes, cv.memory_peak())
 end
 
+-- Each collection reads the whole list, so their work is the sum of its lengths at those times.
+local function collections_read(count, bytes)
+  local x, kept, read, counting = ones(bytes):eval(), {}, 0, true
+  local function watch()
+    setmetatable({}, {__gc = function()
+      read = read + #kept
+      if counting then watch() end
+    end})
+  end
+  collectgarbage()
+  watch()
+  for i = 1, count do kept[i] = (x + i):eval() end
+  counting = false
+  assert(kept[count][1] == count + 1)
+  for _, result in ipairs(kept) do result:close() end
+  return read
+end
+
+function tests.kept_results_cost_the_collector_linear_work()
+  local count = 100000
+  local read = collections_read(count, 16)
+  assert(read > count and read < 100 * count, read / count)
+end
+
 function tests.a_pending_sum_does_not_hoard_its_inputs()
   local limit = on_gpu and 1 << 30 or 16 << 20
   cv.set_memory_limit(limit)
