@@ -47,7 +47,27 @@ Array.round_ = in_place(Array.round)
 function Array.clamp(x, ...)
     return C.clamp(x, optional("min max", ...))
 end
-Array.clamp_ = in_place(Array.clamp)
+
+-- The integer types that a bound of another type can widen.
+local ranges = {
+    int8 = { -0x80, 0x7f },
+    int16 = { -0x8000, 0x7fff },
+    int32 = { -0x80000000, 0x7fffffff },
+    uint8 = { 0, 0xff },
+    uint16 = { 0, 0xffff },
+    uint32 = { 0, 0xffffffff },
+}
+
+---A bound past the range of an integer x gives that range's end.
+---@type fun(x: cv.Array, min?: cv.Operand|table, max?: cv.Operand): cv.Array
+Array.clamp_ = in_place(function(x, ...)
+    local clamped, range = Array.clamp(x, ...), ranges[x:dtype()]
+    if not range or clamped:dtype() == x:dtype() then
+        return clamped
+    end
+    local wide <close> = clamped
+    return C.clamp(wide, range[1], range[2])
+end)
 
 ---By default 0, and the type's largest and smallest finite values.
 ---@type fun(x: cv.Operand, nan?: number|table, posinf?: number, neginf?: number): cv.Array

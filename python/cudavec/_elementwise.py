@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from . import _dtypes
-from ._array import Array, Operand, Scalar, binary, checked, operand, unary
+from ._array import Array, Operand, Scalar, binary, checked, operand, python_scalar, unary
 from ._binding import C
 from ._types import iinfo
 
@@ -83,17 +84,38 @@ def round(x: Array, /, *, decimals: int = 0) -> Array:
     return C.round_decimals(x, decimals) if decimals else C.round(x)
 
 
+def _integer_bound(bound: Any, x: Array, side: int) -> Any:
+    """In x's integer type, truncated and saturated. `side` is 0 for a lower bound, else 1."""
+    limits = iinfo(x)
+    low, high = limits.min, limits.max
+    if type(bound) is not Array:
+        number = python_scalar(bound)
+        if isinstance(number, float) and not math.isnan(number):
+            return low if number <= low else high if number >= high else int(number)
+        if isinstance(number, int) and (number >= high if side else number <= low):
+            return None
+        return bound
+    if bound.dtype is x.dtype or bound.dtype._kind == _dtypes.COMPLEX:
+        return bound
+    if _dtypes.isdtype(bound.dtype, "integral"):  # whose cast wraps, unlike a float's
+        own = iinfo(bound)
+        bound = C.clamp(bound, low if low > own.min else None, high if high < own.max else None)
+    return C.cast(bound, x.dtype)
+
+
 def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
-    """The result has the type of x."""
-    if _dtypes.isdtype(checked(x).dtype, "integral"):
-        limits = iinfo(x)
-        min = None if isinstance(min, int) and min <= limits.min else min
-        max = None if isinstance(max, int) and max >= limits.max else max
-    if min is None and max is None:
-        return C.clone(x, None)
-    bounds = [None if bound is None else operand(bound, x) for bound in (min, max)]
-    clipped = C.clamp(x, *bounds)
-    return clipped if clipped.dtype is x.dtype else C.cast(clipped, x.dtype)
+    """The result has the type of x. Integers are clipped exactly, and a NaN bound gives 0."""
+    given = bounds = [min, max]
+    integral = _dtypes.isdtype(checked(x).dtype, "integral")
+    if integral:
+        bounds = [_integer_bound(bound, x, side) for side, bound in enumerate(given)]
+    clipped = C.clamp(x, *[None if bound is None else operand(bound, x) for bound in bounds])
+    if clipped.dtype is not x.dtype:
+        return C.cast(clipped, x.dtype)
+    for bound in given if integral else ():
+        if type(bound) is Array and bound.dtype._kind == _dtypes.FLOAT:
+            clipped = where(isnan(bound), 0, clipped)
+    return clipped
 
 
 def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:

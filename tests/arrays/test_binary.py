@@ -226,6 +226,15 @@ def test_clamp(dtype):
     expect(lua("x:clamp(low, 2)", x=x, low=low), np.minimum(np.maximum(x, low), 2))
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int32", "uint8", "uint16", "uint32"])
+def test_clamp_by_a_wider_type(dtype):
+    limits, far = np.iinfo(dtype), 2**40 + 200
+    inputs = {"x": np.ones(3, dtype), "bound": np.array([far, -far, 5])}
+    expect(lua("x:clamp(bound)", **inputs), [far, 1, 5], "int64")
+    expect(lua("x:clamp_(bound)", **inputs), [limits.max, 1, 5], dtype)
+    expect(lua("x:clip_{max = bound}", **inputs), [1, limits.min, 1], dtype)
+
+
 @pytest.mark.parametrize("dtype", ["int32", "float32", "float64", "complex128"])
 def test_isclose(dtype):
     a = np.array([1, 100, 100, 0, 0, 4, 5], dtype)
