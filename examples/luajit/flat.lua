@@ -2,10 +2,12 @@
 --     luajit flat.lua build/lib/libcudavec.so
 local ffi = require "ffi"
 
--- The library declares itself.
+-- The library declares itself. LuaJIT takes a type only once, and all modules share them.
 ffi.cdef "const char *cv_declarations(void);"
 local cv = ffi.load(arg[1])
-ffi.cdef(ffi.string(cv.cv_declarations()))
+if not pcall(ffi.typeof, "cv_status") then
+    ffi.cdef(ffi.string(cv.cv_declarations()))
+end
 
 local HOST_TO_DEVICE, DEVICE_TO_HOST, N = 1, 2, 4
 local Vector = ffi.typeof("double[$]", N)

@@ -4,5 +4,6 @@ cudavec_test(symbols LABELS unsanitized
           -DSTRIP=${CMAKE_STRIP} -P ${CMAKE_CURRENT_SOURCE_DIR}/symbols.cmake)
 
 cudavec_luajit_test(luajit_declarations luajit_declarations.lua)
+cudavec_luajit_test(luajit_twice luajit_twice.lua)
 cudavec_discover_tests(LABELS unsanitized ENVIRONMENT CC=${CMAKE_C_COMPILER}
                        CUDAVEC_CUDA_INCLUDE=${CUDAVEC_CUDA_INCLUDE})
