@@ -16,7 +16,8 @@ RATE = 0.2
 HALO = 8
 
 
-def choose_device(rank: int) -> None:
+def prepare_worker(rank: int) -> None:
+    cv.seed()  # Each process starts with the seed 0, so all workers would draw the same numbers.
     if str(cv.default_device()) != "cpu":
         cv.set_default_device(f"cuda:{rank % cv.gpu_count()}")
 
@@ -48,7 +49,7 @@ def simulate(client: Any, rows: int, rounds: int) -> cv.Array:
     def on(rank: int, function: Any, *arguments: Any) -> Any:
         return client.submit(function, *arguments, workers=workers[rank % count], pure=False)
 
-    client.gather([on(rank, choose_device, rank) for rank in range(count)])
+    client.gather([on(rank, prepare_worker, rank) for rank in range(count)])
     strips = [on(rank, first_strip, rank, rows, rows * count) for rank in range(count)]
     for _ in range(rounds):
         strips = [

@@ -64,6 +64,8 @@ cv_status cv_angle_ramp(cv_array **result, const int64_t *shape, int64_t ndim, c
  */
 
 void cv_manual_seed(uint64_t seed);
+/* The same with a seed from the system, below 2^63. It gives that, so a run can be repeated. */
+cv_status cv_seed(uint64_t *seed);
 /* Uniform in [0, 1), and standard normal. */
 cv_status cv_rand(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
                   cv_device device);

@@ -26,6 +26,8 @@ typedef enum cv_status {
 
 /* The calling thread's latest error, or "". A success does not clear it. */
 const char *cv_last_error(void);
+/* The errno behind that error, if it is a CV_FILE_ERROR that the system gave; otherwise 0. */
+int32_t cv_last_errno(void);
 void cv_clear_error(void);
 
 /* "major.minor.patch" */

@@ -178,6 +178,12 @@ function cv.manual_seed(seed)
     C.manual_seed(seed)
 end
 
+---Seeds from the system, so that processes draw different numbers.
+---@return integer seed which repeats them if given to `manual_seed`
+function cv.seed()
+    return C.seed()
+end
+
 ---@type cv.Like
 function Array.rand_like(x, ...)
     return C.rand_like(x, optional("dtype", ...))

@@ -13,7 +13,7 @@ from ._array import Array
 from ._creation import (
     angle_ramp, arange, coordinate_ramp, diag_embed, empty, empty_like, eye, full, full_like,
     linspace, manual_seed, meshgrid, one_hot, ones, ones_like, radius_ramp, rand, randint, randn,
-    randperm, tril, triu, zeros, zeros_like,
+    randperm, seed, tril, triu, zeros, zeros_like,
 )
 from ._devices import Device
 from ._dtypes import (

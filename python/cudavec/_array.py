@@ -163,7 +163,9 @@ def _operator(name: str, reflected: bool = False) -> Operator:
                 # Left to a NumPy array, the work would move to the CPU without a word.
                 if hasattr(other, "__array_interface__"):
                     raise
-                return _compare_foreign(name, self, other) if name in ("eq", "ne") else NotImplemented
+                return (
+                    _compare_foreign(name, self, other) if name in ("eq", "ne") else NotImplemented
+                )
         if reflected:
             self, other = other, self
         result = _new(Array)

@@ -128,6 +128,11 @@ def manual_seed(seed: int, /) -> None:
     C.manual_seed(seed)
 
 
+def seed() -> int:
+    """Seeds from the system, and gives the seed, with which `manual_seed` repeats the run."""
+    return C.seed()
+
+
 def rand(shape: Shape, *, dtype: DType | None = None, device: Place = None) -> Array:
     """Uniform in [0, 1)."""
     return C.rand(shape, dtype, device)

@@ -5,14 +5,13 @@ from __future__ import annotations
 import array
 import ctypes
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from . import _devices, _dtypes, _exchange
 from ._array import Array, Place, checked, python_scalar
 from ._binding import C
 from ._dtypes import COMPLEX, FLOAT, FORMATS, DType
-from ._library import call, library
 
 _MAX_DIMS = 32
 _SEQUENCES = (list, tuple, range)
@@ -149,11 +148,20 @@ def restore(
     return C.rename(C.from_host(bytes(data), len(data), shape, dtype, None, device), names)
 
 
+def _on_file(function: Callable[..., Any], path: str | os.PathLike[str], argument: Any) -> Any:
+    try:
+        return function(path, argument)
+    except OSError as error:
+        if not error.errno:
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), os.fspath(path)) from None
+
+
 def save(path: str | os.PathLike[str], x: Array, /) -> None:
     """Writes a NumPy .npy file. A failure leaves an older file whole."""
-    C.save(path, checked(x))
+    _on_file(C.save, path, checked(x))
 
 
 def load(path: str | os.PathLike[str], /, *, device: Place = None) -> Array:
     """Reads a NumPy .npy file."""
-    return C.load(path, device)
+    return _on_file(C.load, path, device)

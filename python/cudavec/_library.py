@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 WINDOWS = sys.platform == "win32"
-OUT_OF_MEMORY = 5
+OUT_OF_MEMORY, FILE_ERROR = 5, 9
 
 
 class LinAlgError(ValueError):
@@ -25,7 +25,7 @@ _EXCEPTIONS: dict[int, type[Exception]] = {
     3: TypeError,
     4: IndexError,
     OUT_OF_MEMORY: MemoryError,
-    9: OSError,
+    FILE_ERROR: OSError,
     10: LinAlgError,
     11: NotImplementedError,
 }
@@ -63,6 +63,8 @@ def retry(status: int, function: Callable[..., int], *arguments: Any) -> None:
     if status == OUT_OF_MEMORY:
         gc.collect()
         status = function(*arguments)
+    if status == FILE_ERROR and (number := library.cv_last_errno()):
+        raise OSError(number, text_of("cv_last_error"))  # which picks the subclass
     if status:
         raise _EXCEPTIONS.get(status, RuntimeError)(text_of("cv_last_error"))
 

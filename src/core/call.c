@@ -15,6 +15,7 @@ static int64_t counters[COUNTERS];
 static _Thread_local struct {
     const char *name;
     cv_status status;
+    int cause, last_cause; /* values of errno, or 0 */
     deferred *deferred;
     char message[MESSAGE_BYTES], last_error[MESSAGE_BYTES];
 } call;
@@ -45,6 +46,7 @@ cv_status call_leave(void) {
     const cv_status status = call.status;
     if (status != CV_OK) {
         memcpy(call.last_error, call.message, strlen(call.message) + 1);
+        call.last_cause = call.cause;
         log_line("%s", call.message);
     }
     deferred *work = call.deferred;
@@ -59,14 +61,28 @@ void call_defer(deferred *work) {
     call.deferred = work;
 }
 
-bool(fail)(cv_status status, const char *format, ...) {
+PRINTF_LIKE(3, 0)
+static void failure_record(cv_status status, int cause, const char *format, va_list arguments) {
     if (call.status != CV_OK)
-        return false;
+        return;
     call.status = status;
+    call.cause = cause;
     const size_t used = (size_t)snprintf(call.message, MESSAGE_BYTES, "%s: ", call.name);
+    vsnprintf(call.message + used, MESSAGE_BYTES - used, format, arguments);
+}
+
+bool(fail)(cv_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(call.message + used, MESSAGE_BYTES - used, format, arguments);
+    failure_record(status, 0, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool(fail_system)(int cause, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    failure_record(CV_FILE_ERROR, cause, format, arguments);
     va_end(arguments);
     return false;
 }
@@ -80,6 +96,8 @@ const char *call_failure(void) { return call.message + strlen(call.name) + 2; }
 void call_recover(void) { call.status = CV_OK; }
 
 char *call_last_error(void) { return call.last_error; }
+
+int call_last_errno(void) { return call.last_error[0] ? call.last_cause : 0; }
 
 void *host_allocate(size_t bytes) {
     void *block = malloc(bytes ? bytes : 1);

@@ -27,11 +27,15 @@ void call_begin(const char *name);
 cv_status call_leave(void);
 /* The failure of this thread's latest call that had one. */
 char *call_last_error(void);
+int call_last_errno(void);
 
 /* Records the call's failure, unless it has one already, and gives false. */
 bool fail(cv_status status, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The same for a CV_FILE_ERROR that the system gave, as that value of errno. */
+bool fail_system(int cause, const char *format, ...) PRINTF_LIKE(2, 3);
 #ifdef __clang_analyzer__ /* which sees one file at a time */
 #define fail(...) (fail(__VA_ARGS__) && false)
+#define fail_system(...) (fail_system(__VA_ARGS__) && false)
 #endif
 bool call_failed(void);
 cv_status call_status(void);

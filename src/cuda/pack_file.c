@@ -85,7 +85,7 @@ static bool version_check(const section_header *header, const char *path) {
 }
 
 static bool file_fail(const char *verb, const char *path) {
-    return fail(CV_FILE_ERROR, "cannot %s %s: %s", verb, path, strerror(errno));
+    return fail_system(errno, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
 /* `left` counts the file's unread bytes. */

@@ -22,6 +22,11 @@ static bool file_fail(const char *path, const char *cause) {
     return fail(CV_FILE_ERROR, "%s: %s", path, cause);
 }
 
+static bool system_fail(const char *path) {
+    const int cause = errno;
+    return fail_system(cause, "%s: %s", path, strerror(cause));
+}
+
 /* ---- Saving ---- */
 
 static void header_print(text *out, const cv_array *x) {
@@ -43,13 +48,13 @@ static void header_print(text *out, const cv_array *x) {
 static bool file_write(const char *path, const text *header, const cv_array *x) {
     file_draft draft;
     if (!file_draft_open(&draft, path))
-        return file_fail(path, strerror(errno));
+        return system_fail(path);
     size_t bytes = (size_t)(array_size(x) * dtype_size(x->dtype));
     bool written = fwrite(header->bytes, 1, header->length, draft.file) == header->length &&
                    (bytes == 0 || fwrite(array_data(x), 1, bytes, draft.file) == bytes);
     if (!written)
-        file_fail(path, strerror(errno));
-    return (file_draft_close(&draft, written, true) && written) || file_fail(path, strerror(errno));
+        system_fail(path);
+    return (file_draft_close(&draft, written, true) && written) || system_fail(path);
 }
 
 static bool save(const char *path, const cv_array *x) {
@@ -163,7 +168,7 @@ static const char *header_parse(header *parsed) {
 
 static bool bytes_read(void *data, int64_t bytes, FILE *file, const char *path) {
     return bytes == 0 || fread(data, 1, (size_t)bytes, file) == (size_t)bytes ||
-           file_fail(path, ferror(file) ? strerror(errno) : "the file is cut short");
+           (ferror(file) ? system_fail(path) : file_fail(path, "the file is cut short"));
 }
 
 /* Gives the number of bytes read, or 0. */
@@ -231,8 +236,8 @@ static cv_array *file_read(FILE *file, const char *path, device *where) {
     cv_dtype dtype;
     lock_pause();
     int64_t size = file_size(file);
-    int64_t used =
-        size < 0 ? file_fail(path, "this is not a regular file") : header_read(&parsed, file, path);
+    int64_t used = size < 0 ? fail_system(errno, "%s: this is not a regular file", path)
+                            : header_read(&parsed, file, path);
     lock_resume();
     device *cpu = device_get(CV_DEVICE_CPU);
     if (used == 0 || !cpu || !type_find(&dtype, parsed.type, path) ||
@@ -260,7 +265,7 @@ cv_status cv_load(cv_array **result, const char *path, cv_device id) {
     lock_pause();
     FILE *file = where ? file_open(path, "rb") : NULL;
     if (where && !file)
-        file_fail(path, strerror(errno));
+        system_fail(path);
     lock_resume();
     if (!file)
         return call_end();

@@ -54,6 +54,8 @@ bool file_draft_open(file_draft *draft, const char *path) {
         if (draft->file || errno != EEXIST)
             break;
     }
+    if (draft->file)
+        native_inherit(draft->file, draft->path);
     return draft->file != NULL;
 }
 

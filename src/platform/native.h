@@ -6,11 +6,14 @@
 
 int64_t native_process_id(void);
 void native_make_folder(const char *path);
-/* Follows symbolic links, so that replacing a file keeps the links to it. Fails if something that
- * is not a writable regular file is in the way. */
+/* Follows symbolic links, dangling ones too, so that replacing a file keeps the links to it. Fails
+ * if something that is not a writable regular file is in the way. */
 bool native_resolve_target(char resolved[PATH_BYTES], const char *path);
 bool native_flush_to_disk(FILE *file);
-/* Renames over an existing file, whose permissions carry over. */
+/* Gives a file the permissions, group and owner of the one at `path`, as far as this process may.
+ */
+void native_inherit(FILE *file, const char *path);
+/* Renames over an existing file. */
 bool native_replace(const char *from, const char *to);
 
 #endif

@@ -66,5 +66,7 @@ void pages_release(void *block);
 int64_t machine_total_memory(void);
 int64_t machine_free_memory(void);
 int machine_processors(void);
+/* Bits that nobody can predict. A failure leaves its cause in errno. */
+bool machine_entropy(uint64_t *bits);
 
 #endif

@@ -59,9 +59,15 @@ void library_pin(library_function function) { (void)function; }
 
 FILE *file_open(const char *path, const char *mode) { return fopen(path, mode); }
 
+static bool is_regular(const struct stat *status) {
+    if (!S_ISREG(status->st_mode))
+        errno = S_ISDIR(status->st_mode) ? EISDIR : EINVAL;
+    return S_ISREG(status->st_mode);
+}
+
 int64_t file_size(FILE *file) {
     struct stat status;
-    return fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+    return fstat(fileno(file), &status) == 0 && is_regular(&status) ? status.st_size : -1;
 }
 
 bool file_remove(const char *path) { return unlink(path) == 0; }
@@ -84,25 +90,49 @@ int64_t native_process_id(void) { return getpid(); }
 
 void native_make_folder(const char *path) { mkdir(path, 0700); }
 
+/* The name at the end of a chain of links that leads to no file, which realpath() refuses. */
+static bool missing_target(char resolved[PATH_BYTES], const char *path) {
+    enum { MOST_LINKS = 40 };
+    char target[PATH_BYTES];
+    size_t kept = 0;
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        if (kept + strlen(path) >= PATH_BYTES) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        memcpy(resolved + kept, path, strlen(path) + 1);
+        const ssize_t length = readlink(resolved, target, sizeof target - 1);
+        if (length < 0)
+            return true;
+        target[length] = '\0';
+        const char *slash = strrchr(resolved, '/');
+        kept = slash && target[0] != '/' ? (size_t)(slash - resolved) + 1 : 0;
+        path = target;
+    }
+    errno = ELOOP;
+    return false;
+}
+
 bool native_resolve_target(char resolved[PATH_BYTES], const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
-        return errno == ENOENT && snprintf(resolved, PATH_BYTES, "%s", path) < PATH_BYTES;
-    if (!S_ISREG(status.st_mode)) {
-        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
-        return false;
-    }
-    return access(path, W_OK) == 0 && realpath(path, resolved);
+        return errno == ENOENT && missing_target(resolved, path);
+    return is_regular(&status) && access(path, W_OK) == 0 && realpath(path, resolved);
 }
 
 bool native_flush_to_disk(FILE *file) { return fsync(fileno(file)) == 0; }
 
-bool native_replace(const char *from, const char *to) {
+void native_inherit(FILE *file, const char *path) {
     struct stat status;
-    if (stat(to, &status) == 0)
-        chmod(from, status.st_mode & 0777);
-    return rename(from, to) == 0;
+    if (stat(path, &status) != 0)
+        return;
+    /* One at a time: a process that may not give a file away may still choose among its groups. */
+    (void)!fchown(fileno(file), (uid_t)-1, status.st_gid);
+    fchmod(fileno(file), status.st_mode & 0777);
+    (void)!fchown(fileno(file), status.st_uid, (gid_t)-1);
 }
+
+bool native_replace(const char *from, const char *to) { return rename(from, to) == 0; }
 
 bool environment_read(char value[PATH_BYTES], const char *name) {
     const char *text = getenv(name);
@@ -150,6 +180,8 @@ int machine_processors(void) {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
+
+bool machine_entropy(uint64_t *bits) { return getentropy(bits, sizeof *bits) == 0; }
 
 void mutex_lock(mutex *lock) { pthread_mutex_lock(lock); }
 

@@ -1,3 +1,4 @@
+#define _CRT_RAND_S
 #include "platform/native.h"
 #include "platform/thread.h"
 
@@ -5,6 +6,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <malloc.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/utime.h>
@@ -125,6 +127,12 @@ bool native_resolve_target(char resolved[PATH_BYTES], const char *path) {
 
 bool native_flush_to_disk(FILE *file) { return _commit(_fileno(file)) == 0; }
 
+/* A new file takes its folder's permissions. */
+void native_inherit(FILE *file, const char *path) {
+    (void)file;
+    (void)path;
+}
+
 bool native_replace(const char *from, const char *to) {
     wchar_t wide_from[PATH_BYTES];
     wchar_t wide_to[PATH_BYTES];
@@ -162,6 +170,15 @@ int machine_processors(void) {
     SYSTEM_INFO system;
     GetSystemInfo(&system);
     return (int)system.dwNumberOfProcessors;
+}
+
+/* rand_s() is the system's generator, and needs no import beyond msvcrt.dll. */
+bool machine_entropy(uint64_t *bits) {
+    unsigned low = 0;
+    unsigned high = 0;
+    const bool drawn = rand_s(&low) == 0 && rand_s(&high) == 0;
+    *bits = (uint64_t)high << 32 | low;
+    return drawn;
 }
 
 void mutex_lock(mutex *lock) { AcquireSRWLockExclusive((SRWLOCK *)lock); }

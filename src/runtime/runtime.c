@@ -9,6 +9,8 @@ const char *cv_version(void) { return CUDAVEC_VERSION; }
 
 const char *cv_last_error(void) { return call_last_error(); }
 
+int32_t cv_last_errno(void) { return call_last_errno(); }
+
 void cv_clear_error(void) { call_last_error()[0] = '\0'; }
 
 /* ---- Devices ---- */

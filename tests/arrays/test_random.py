@@ -68,6 +68,14 @@ def test_a_seed_gives_the_same_values_on_the_cpu():
         expect(draw(f"cv.{call}"), draw(f"cv.{call}", d="cpu"))
 
 
+def test_a_seed_from_the_system_can_be_repeated():
+    code = """local first, drawn = cv.seed(), cv.rand(8)
+        local second, other = cv.seed(), cv.rand(8)
+        cv.manual_seed(first)
+        return first ~= second and drawn ~= other and cv.rand(8) == drawn"""
+    assert all(lua(code) for _ in range(20))
+
+
 def test_draws_and_seeds_differ():
     first, second = draw("cv.rand(n), cv.rand(n)")
     other = lua("cv.manual_seed(6); return cv.rand(n)", n=COUNT)

@@ -151,3 +151,9 @@ print("libcuda" in open("/proc/self/maps").read().replace("libcudavec", ""))
 print(cv.sum(cv.asarray([[1, 2], [3, 4]])[:, 1]).item())
 """
     assert run_python(script).split() == ["False", "6"]
+
+
+def test_a_scan_keeps_a_column_major_layout() -> None:
+    x = cv.reshape(cv.arange(6.0), (2, 3)).T
+    assert cv.cumulative_sum(x, axis=0).strides == cv.cummax(x, axis=1)[1].strides == (8, 24)
+    assert cv.cumulative_sum(x[::2], axis=0).strides == (16, 8)
