@@ -3,9 +3,10 @@
  * The tiles of a long row learn what came before them from a tree with 32 branches, whose nodes are
  * published by the last tile under each. A tile combines the earlier siblings of its ancestors, so
  * the order is the same on every run, sums are pairwise, and there is no chain of waits. A block
- * waits only for lower-numbered ones, which the GPU starts first.
+ * takes the next tile when it starts, so those that it waits for have started too.
  *
  * Settings: BLOCKS, how many should share a multiprocessor. */
+#include "occupancy.cuh"
 #include "rows.cuh"
 #include "scan.cuh"
 
@@ -20,6 +21,7 @@ struct scan_arguments {
     row_layout layout;
     u64 identity[2];
     tree_node *tree; /* 2 * tiles for each row */
+    u32 *started;    /* blocks, if there is a tree */
     int levels;
 };
 
@@ -163,11 +165,26 @@ __device__ __forceinline__ void round_park(lane_results (&items)[ITEMS], int rou
 #endif
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS)
+__device__ __forceinline__ u32 turn_take(const scan_arguments &a) {
+    __shared__ u32 turn;
+    if (a.levels == 0)
+        return blockIdx.x;
+    if (threadIdx.x == 0)
+        turn = atomicAdd(a.started, 1U);
+    __syncthreads();
+    return turn;
+}
+
+constexpr int PARKED_BYTES =
+    (ROUNDS - 1) * ITEMS * THREADS * LANES * (sizeof(result0_t) + 8 * POSITIONS);
+constexpr int RESIDENT = blocks_that_fit(BLOCKS, THREADS, PARKED_BYTES);
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
     scan_rows(const task_arguments t, const scan_arguments a) {
     await_earlier_work();
     __shared__ running warp_totals[WARPS];
-    const u32 block = blockIdx.x / (u32)a.layout.tiles, tile = blockIdx.x % (u32)a.layout.tiles;
+    const u32 turn = turn_take(a);
+    const u32 block = turn / (u32)a.layout.tiles, tile = turn % (u32)a.layout.tiles;
     const row_place place = row_place_of(t, a.layout, block);
     running start = identity_from(a.identity), total = start;
     lane_results items[ITEMS];

@@ -3,6 +3,7 @@
  *
  * Settings: ITEMS; BLOCKS, how many should share a multiprocessor; POSITIONS; and PLACE, the type
  * of a position within a row. */
+#include "occupancy.cuh"
 #include "radix.cuh"
 
 typedef PLACE place_t;
@@ -117,7 +118,10 @@ __device__ __forceinline__ void move_tile(move_stage &stage, const pass_argument
         move_positions<FULL>(stage, a, tile, slots, targets);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, BLOCKS) sort_move(const pass_arguments a) {
+/* Beside the stage, the ranking has 16 bits for each warp and digit. */
+constexpr int RESIDENT = blocks_that_fit(BLOCKS, THREADS, sizeof(move_stage) + WARPS * DIGITS * 2);
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT) sort_move(const pass_arguments a) {
     __shared__ move_stage stage;
     /* Backwards, since the tiles that were counted last are still in the cache. */
     const tile_place tile = tile_place_of(a, gridDim.x - 1 - blockIdx.x);

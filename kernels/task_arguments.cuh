@@ -50,7 +50,7 @@ struct task_bend {
     i32 axis, kind;
 };
 
-struct task_arguments {
+struct task_words {
     task_axis axes[DIMS];
     task_operand operands[INPUT_COUNT + OUTPUT_COUNT];
 #if BEND_COUNT
@@ -58,6 +58,15 @@ struct task_arguments {
 #endif
     u64 scalars[SCALAR_WORDS + 1];
 };
+
+/* Before sm_70 a kernel's parameters have 4 KiB in all, so a large task's stay in device memory. */
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 700
+template <bool LARGE> struct task_passing { typedef task_words type; };
+template <> struct task_passing<true> { typedef const task_words &type; };
+typedef task_passing<(sizeof(task_words) > 480 * 8)>::type task_arguments;
+#else
+typedef task_words task_arguments;
+#endif
 
 /* The first statement of each kernel that takes a task. From sm_90 on, the host lets such a kernel
  * start while the one before it ends, which hides the gap between them; this waits for the rest. */

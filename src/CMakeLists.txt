@@ -58,6 +58,13 @@ if(CUDAVEC_CUDA)
             PATH_SUFFIXES include NO_CMAKE_FIND_ROOT_PATH DOC "The folder of the CUDA headers")
 endif()
 if(CUDAVEC_CUDA AND CUDAVEC_CUDA_INCLUDE)
+  file(STRINGS ${CUDAVEC_CUDA_INCLUDE}/cuda_runtime_api.h version REGEX "define +CUDART_VERSION ")
+  string(REGEX MATCH "[0-9]+" version "${version}")
+  set(CUDAVEC_HEADER_VERSION ${version} CACHE INTERNAL "The CUDART_VERSION of the CUDA headers")
+  if(version LESS 12080)
+    message(FATAL_ERROR "The headers in ${CUDAVEC_CUDA_INCLUDE} are older than CUDA 12.8. Set "
+                        "CUDAVEC_CUDA_INCLUDE to newer ones, or CUDAVEC_CUDA=OFF for the CPU alone")
+  endif()
   file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
   add_custom_command(
     OUTPUT ${generated}/kernels.inc

@@ -12,6 +12,7 @@ test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-ap
 wheel_modules=(scikit-build-core)
 lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
 bench_modules=(numpy scipy)
+nvrtc_wheels=('nvidia-cuda-nvrtc-cu12==12.9.*' 'nvidia-cuda-nvrtc==13.0.*')
 
 has_program() { command -v "$1" >/dev/null; }
 
@@ -81,6 +82,14 @@ need_python() {
     python=$root/.venv/bin/python3
     need_packages python3-venv
     one_at_a_time "$root/tools" install_modules "$@"
+}
+
+# Puts both NVRTCs into a folder. In .venv the Python package would prefer them to the emulator.
+need_nvrtc_wheels() {
+    if [[ -d $1/nvidia/cuda_nvrtc && -d $1/nvidia/cu13 ]]; then return 0; fi
+    echo "Installing into $1 with pip: ${nvrtc_wheels[*]}"
+    "$python" -m pip install --quiet --no-compile --disable-pip-version-check --no-deps --upgrade \
+        --target "$1" "${nvrtc_wheels[@]}"
 }
 
 # Puts conda-forge's Python and OpenBLAS for Windows into a folder. It fails without micromamba.

@@ -75,11 +75,16 @@ def call(function: Callable[..., int], *arguments: Any) -> None:
 
 
 def _add_nvidia_wheels() -> None:
-    inside = ("bin", "x86_64") if WINDOWS else ("lib",)
-    for entry in sys.path:
-        folder = os.path.join(entry, "nvidia", "cu13", *inside)
-        if os.path.isabs(folder) and os.path.isdir(folder):
-            return call(library.cv_add_dependency_folder, os.fsencode(folder))
+    """CUDA 13's share a folder, and CUDA 12's have one each."""
+    parts = ("cuda_runtime", "cuda_nvrtc", "cublas", "cusolver", "cufft", "cusparse", "nvjitlink")
+    places = [("cu13", "bin", "x86_64") if WINDOWS else ("cu13", "lib")]
+    places += [(part, "bin" if WINDOWS else "lib") for part in parts]
+    roots = [os.path.join(entry, "nvidia") for entry in sys.path if os.path.isabs(entry)]
+    roots = [root for root in roots if os.path.isdir(root)]
+    for place in places:
+        folders = (os.path.join(root, *place) for root in roots)
+        if folder := next(filter(os.path.isdir, folders), None):
+            call(library.cv_add_dependency_folder, os.fsencode(folder))
 
 
 _add_nvidia_wheels()

@@ -15,7 +15,10 @@ typedef enum dependency {
     DEPENDENCY_COUNT
 } dependency;
 
-bool dependency_add_folder(const char *path);
+/* The version of CUDA whose libraries are opened: 12 or 13, or 0 until one has been found. */
+int dependency_cuda_major(void);
+/* For toolkit.c: opens one of NVIDIA's libraries, without choosing its version. It pauses. */
+void *dependency_try(dependency which, int major);
 
 const char *dependency_name(dependency which);
 /* The name of the file that is looked for. */

@@ -12,9 +12,14 @@ struct device {
     char label[16];         /* "cpu" or "cuda:N" */
     char name[256];
     int64_t total_memory, processors, capability;
+    /* The most that the blocks on a GPU's multiprocessor may have together, and the shared memory
+     * that the driver takes for each of them. */
+    int64_t processor_threads, processor_shared_bytes, reserved_shared_bytes;
+    int64_t ptx_capability; /* that CUDAVEC_PTX names, or 0 */
     bool has_clusters;      /* of blocks, which share their memory */
+    bool has_pools;
     _Atomic int64_t in_use; /* written under the lock, and read without it */
-    int64_t peak, limit;
+    int64_t peak, limit, default_limit;
     /* If set, it is told of each allocation beforehand, and again with `refused` if there is no
      * room. It may run commands, and gives whether it has. */
     bool (*make_room)(device *self, int64_t bytes, bool refused);

@@ -1,36 +1,8 @@
-/* Binding cudart, opening GPUs, moving their memory, and the back end's table. */
+/* Waiting for GPUs, moving their memory, and the back end's table. */
 #include "cuda/backend.h"
 #include "cuda/cuda.h"
-#include "platform/thread.h"
 
-cudart_functions cudart;
-
-/* CUDA does not survive a fork. */
-static bool in_forked_child;
 static cudaEvent_t ordering_events[MAX_GPUS];
-
-static bool gpus_count(int *count) {
-    const cudaError_t result = cudart.cudaGetDeviceCount(count);
-    return cuda_check(result, result == cudaErrorInsufficientDriver
-                                  ? "there is no NVIDIA driver, or it is older than 580"
-                                  : "CUDA finds no GPU");
-}
-
-static void after_fork_in_child(void) { in_forked_child = true; }
-
-int cuda_device_count(char *reason, size_t size) {
-    static const char *const names[] = {CUDART_FUNCTIONS(DEPENDENCY_SYMBOL)};
-    int count = 0;
-    if (dependency_bind(DEPENDENCY_CUDART, &cudart, names, COUNT_OF(names)) && gpus_count(&count) &&
-        count > 0) {
-        /* Counting the GPUs starts CUDA, even if none is opened. */
-        fork_handlers_add(NULL, NULL, after_fork_in_child);
-        return count;
-    }
-    snprintf(reason, size, "%s", call_failed() ? call_failure() : "CUDA finds no GPU");
-    call_recover();
-    return 0;
-}
 
 bool cuda_check(cudaError_t result, const char *what) {
     if (result == cudaSuccess)
@@ -41,58 +13,13 @@ bool cuda_check(cudaError_t result, const char *what) {
                 what, cudart.cudaGetErrorString(result));
 }
 
-/* The host's current device, while a call works on another. */
-static _Thread_local struct {
-    deferred restore;
-    int id;
-    bool saved;
-} hosts_device;
-
-static void hosts_device_restore(deferred *self) {
-    (void)self;
-    hosts_device.saved = false;
-    cudart.cudaSetDevice(hosts_device.id);
-}
-
-bool cuda_usable(void) { return !in_forked_child; }
-
-bool cuda_enter(device *gpu) {
-    if (in_forked_child)
-        return fail(CV_DEVICE_ERROR, "CUDA cannot be used after a fork; start a new process");
-    int current = 0;
-    if (!cuda_check(cudart.cudaGetDevice(&current), "finding the current device"))
-        return false;
-    if (current == gpu->id)
-        return true;
-    if (!hosts_device.saved) {
-        hosts_device.restore.run = hosts_device_restore;
-        hosts_device.id = current;
-        hosts_device.saved = true;
-        call_defer(&hosts_device.restore);
-    }
-    return cuda_check(cudart.cudaSetDevice(gpu->id), "selecting the device");
-}
-
-static bool cuda_open(device *gpu) {
-    struct cudaDeviceProp properties;
-    if (!cuda_enter(gpu) || !cuda_check(cudart.cudaGetDeviceProperties(&properties, gpu->id),
-                                        "reading the device's properties"))
-        return false;
-    snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
-    gpu->total_memory = (int64_t)properties.totalGlobalMem;
-    gpu->processors = properties.multiProcessorCount;
-    gpu->has_clusters = properties.clusterLaunch;
-    gpu->capability = 10 * properties.major + properties.minor;
-    return true;
-}
-
 static bool cuda_sync(device *gpu) {
     return cuda_enter(gpu) &&
            cuda_check(UNLOCKED(cudart.cudaDeviceSynchronize()), "running queued work");
 }
 
 static void cuda_shutdown(device *gpu) {
-    if (in_forked_child || !cuda_sync(gpu))
+    if (!cuda_usable() || !cuda_was_entered(gpu) || !cuda_sync(gpu))
         return;
     cuda_fourier_shutdown(gpu);
     cuda_solver_shutdown(gpu);
@@ -106,7 +33,7 @@ static void cuda_shutdown(device *gpu) {
     ordering_events[gpu->id] = NULL;
 }
 
-static bool cuda_free_memory(device *gpu, int64_t *bytes) {
+bool cuda_free_memory(device *gpu, int64_t *bytes) {
     size_t available = 0, total = 0;
     if (!cuda_enter(gpu) ||
         !cuda_check(cudart.cudaMemGetInfo(&available, &total), "reading the free memory"))
@@ -132,10 +59,15 @@ bool cuda_copy(device *gpu, void *to, const void *from, int64_t bytes, bool host
 }
 
 static bool cuda_reaches(device *gpu, const void *address) {
-    struct cudaPointerAttributes found;
+    /* CUDA 13's is longer than CUDA 12's. */
+    union {
+        struct cudaPointerAttributes own;
+        char room[256];
+    } found = {.room = {0}};
     return cuda_enter(gpu) &&
-           cuda_check(cudart.cudaPointerGetAttributes(&found, address), "looking up an address") &&
-           found.type != cudaMemoryTypeUnregistered && found.devicePointer == address;
+           cuda_check(cudart.cudaPointerGetAttributes(&found.own, address),
+                      "looking up an address") &&
+           found.own.type != cudaMemoryTypeUnregistered && found.own.devicePointer == address;
 }
 
 static bool cuda_order(device *gpu, void *stream, bool signal) {

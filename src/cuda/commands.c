@@ -10,19 +10,6 @@ void cuda_count_launch(void) {
         ++*launch_count;
 }
 
-/* A vendor's handles and plans serve one call at a time. Its work counts as one launch. */
-static bool vendor_run(device *gpu, command *order) {
-    static bool taken[MAX_GPUS];
-    turn_take(&taken[gpu->id]);
-    const bool queued = order->kind == COMMAND_MULTIPLY    ? cuda_multiply(gpu, order->multiply)
-                        : order->kind == COMMAND_FACTORISE ? cuda_factorise(gpu, order->factorise)
-                                                           : cuda_fourier(gpu, order->fourier);
-    turn_give(&taken[gpu->id]);
-    if (queued)
-        cuda_count_launch();
-    return queued;
-}
-
 /* Of several, all are loaded before the first is launched. */
 static bool maps_run(device *gpu, const command *order) {
     for (int i = 0; order->maps.count > 1 && i < order->maps.count; i++) {
@@ -62,7 +49,7 @@ static bool command_run(device *gpu, command *order) {
     default:
         if (order->kind == COMMAND_MULTIPLY && !dtype_is_inexact(order->multiply->dtype))
             return cuda_multiply_integers(gpu, order->multiply);
-        return cuda_is_real(gpu) ? vendor_run(gpu, order) : true;
+        return cuda_is_real(gpu) ? cuda_vendor_run(gpu, order) : true;
     }
 }
 
@@ -76,8 +63,12 @@ bool cuda_run(device *gpu, command *order, int64_t *launches) {
 }
 
 device *cuda_imagined_gpu(void) {
-    static device imagined = {
-        .label = "a GPU", .processors = 128, .capability = 90, .has_clusters = true};
+    static device imagined = {.label = "a GPU",
+                              .processors = 128,
+                              .capability = 90,
+                              .processor_threads = 2048,
+                              .processor_shared_bytes = 228 << 10,
+                              .has_clusters = true};
     return &imagined;
 }
 

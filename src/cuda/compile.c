@@ -22,12 +22,13 @@ static const struct {
 #include "kernels.inc"
 };
 
-enum { HEADER_COUNT = COUNT_OF(embedded) + 1, MOST_OPTIONS = 8 };
+enum { HEADER_COUNT = COUNT_OF(embedded) + 1, MOST_OPTIONS = 10 };
 
 /* Machine code, or PTX for a GPU that the compiler does not know. */
 typedef struct target {
     bool ptx;
-    char architecture[32];
+    char architecture[32], threads[64], shared_bytes[64];
+    int major, minor; /* NVRTC's */
     int option_count;
     const char *options[MOST_OPTIONS];
 } target;
@@ -39,12 +40,34 @@ static bool nvrtc_check(nvrtcResult result) {
 }
 
 static bool fail_to_target(int capability) {
-    fail(CV_UNSUPPORTED, "NVRTC cannot compile for compute capability %d.%d", capability / 10,
-         capability % 10);
+    const bool is_dropped = capability >= toolkit_oldest_capability(OLDER_CUDA) &&
+                            capability < toolkit_oldest_capability(dependency_cuda_major());
+    fail(CV_UNSUPPORTED, "NVRTC cannot compile for compute capability %d.%d%s", capability / 10,
+         capability % 10, is_dropped ? "; use CUDA 12's, with CUDAVEC_CUDA_VERSION=12" : "");
     return false;
 }
 
-static bool target_choose(target *chosen, const kernel_source *source, int capability) {
+static void option_add(target *chosen, const char *option, bool wanted) {
+    if (wanted)
+        chosen->options[chosen->option_count++] = option;
+}
+
+static void options_choose(target *chosen, const kernel_source *source) {
+    const bool is_before_12_9 = chosen->major == OLDER_CUDA && chosen->minor < 9;
+    option_add(chosen, chosen->architecture, true);
+    option_add(chosen, "-std=c++17", true);
+    option_add(chosen, "-default-device", true);
+    option_add(chosen, "-no-source-include", true);
+    /* NVRTC's own cache would repeat ours. */
+    option_add(chosen, "-no-cache", !is_before_12_9);
+    option_add(chosen, "-fmad=false", !source->contracts);
+    /* It leaves out textures and the device's runtime, which take a while to declare. */
+    option_add(chosen, "-minimal", !source->contracts);
+    option_add(chosen, "-Ofc=mid", source->draft && !is_before_12_9);
+}
+
+static bool target_choose(target *chosen, const kernel_source *source, int capability,
+                          bool wants_ptx) {
     int count = 0, best = 0;
     int *known = nvrtc_check(nvrtc.nvrtcGetNumSupportedArchs(&count))
                      ? call_scratch(count, sizeof *known)
@@ -54,18 +77,14 @@ static bool target_choose(target *chosen, const kernel_source *source, int capab
     for (int i = 0; i < count; i++)
         if (known[i] <= capability && known[i] > best)
             best = known[i];
-    if (best == 0)
+    if (best < toolkit_oldest_capability(OLDER_CUDA))
         return fail_to_target(capability);
-    /* NVRTC's own cache would repeat ours. The last option is for drafts, and the two before it are
-     * not for a user's whole kernel: -minimal leaves out textures and the device's runtime, which
-     * take a while to declare. */
-    *chosen = (target){.ptx = best != capability,
-                       .option_count = MOST_OPTIONS - (source->contracts ? 3 : !source->draft),
-                       .options = {chosen->architecture, "-std=c++17", "-default-device",
-                                   "-no-source-include", "-no-cache", "-fmad=false", "-minimal",
-                                   "-Ofc=mid"}};
+    *chosen = (target){.ptx = wants_ptx || best != capability};
     snprintf(chosen->architecture, sizeof chosen->architecture, "-arch=%s_%d",
              chosen->ptx ? "compute" : "sm", best);
+    if (!nvrtc_check(nvrtc.nvrtcVersion(&chosen->major, &chosen->minor)))
+        return false;
+    options_choose(chosen, source);
     return true;
 }
 
@@ -80,10 +99,7 @@ uint64_t cuda_kernels_hash(void) {
 }
 
 static bool key_write(text *key, const kernel_source *source, const target *chosen) {
-    int major = 0, minor = 0;
-    if (!nvrtc_check(nvrtc.nvrtcVersion(&major, &minor)))
-        return false;
-    text_print(key, "NVRTC %d.%d, kernels %016llx,", major, minor,
+    text_print(key, "NVRTC %d.%d, kernels %016llx,", chosen->major, chosen->minor,
                (unsigned long long)cuda_kernels_hash());
     for (int i = 0; i < chosen->option_count; i++)
         text_print(key, " %s", chosen->options[i]);
@@ -139,10 +155,25 @@ static bool compile(text *image, text *ptx, const kernel_source *source, const t
     return done;
 }
 
-static bool target_find(target *chosen, const kernel_source *source, int capability) {
+static bool target_find(target *chosen, const kernel_source *source, int capability, bool ptx) {
     static const char *const names[] = {NVRTC_FUNCTIONS(DEPENDENCY_SYMBOL)};
     return dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) &&
-           target_choose(chosen, source, capability);
+           target_choose(chosen, source, capability, ptx);
+}
+
+/* The limits are for kernels/occupancy.cuh. As options they leave a kernel's source the same on all
+ * GPUs, which a pack relies on. */
+static bool target_of(target *chosen, const kernel_source *source, const device *gpu) {
+    const int64_t capability = gpu->ptx_capability ? gpu->ptx_capability : gpu->capability;
+    if (!target_find(chosen, source, (int)capability, gpu->ptx_capability != 0))
+        return false;
+    snprintf(chosen->threads, sizeof chosen->threads, "-DPROCESSOR_THREADS=%d",
+             (int)gpu->processor_threads);
+    snprintf(chosen->shared_bytes, sizeof chosen->shared_bytes, "-DPROCESSOR_SHARED_BYTES=%d",
+             (int)gpu->processor_shared_bytes);
+    option_add(chosen, chosen->threads, !source->contracts);
+    option_add(chosen, chosen->shared_bytes, !source->contracts);
+    return true;
 }
 
 static bool image_make(text *image, text *ptx, const kernel_source *source, const target *chosen) {
@@ -167,17 +198,16 @@ static bool image_make(text *image, text *ptx, const kernel_source *source, cons
     return !call_failed();
 }
 
-bool cuda_image(text *image, const kernel_source *source, int capability) {
+bool cuda_image(text *image, const kernel_source *source, const device *gpu) {
     target chosen;
-    return target_find(&chosen, source, capability) && image_make(image, NULL, source, &chosen);
+    return target_of(&chosen, source, gpu) && image_make(image, NULL, source, &chosen);
 }
 
-bool cuda_image_is_cached(const kernel_source *source, int capability) {
+bool cuda_image_is_cached(const kernel_source *source, const device *gpu) {
     target chosen;
     text key = {0}, image = {0};
-    const bool found = target_find(&chosen, source, capability) &&
-                       key_write(&key, source, &chosen) && cache_folder()[0] &&
-                       UNLOCKED(cache_read(&image, &key));
+    const bool found = target_of(&chosen, source, gpu) && key_write(&key, source, &chosen) &&
+                       cache_folder()[0] && UNLOCKED(cache_read(&image, &key));
     free(key.bytes);
     free(image.bytes);
     return found;
@@ -185,6 +215,6 @@ bool cuda_image_is_cached(const kernel_source *source, int capability) {
 
 bool cuda_compile(text *image, text *ptx, const kernel_source *source, int capability) {
     target chosen;
-    return target_find(&chosen, source, capability) &&
+    return target_find(&chosen, source, capability, false) &&
            (chosen.ptx ? fail_to_target(capability) : image_make(image, ptx, source, &chosen));
 }

@@ -13,10 +13,10 @@ typedef struct kernel_source {
     bool draft;          /* whether a quick compile matters more than quick code */
 } kernel_source;
 
-/* Appends to an empty text what cudaLibraryLoadData() takes, for a compute capability. */
-bool cuda_image(text *image, const kernel_source *source, int capability);
+/* Appends to an empty text what cudaLibraryLoadData() takes. */
+bool cuda_image(text *image, const kernel_source *source, const device *gpu);
 /* Whether cuda_image() would find it in the cache. */
-bool cuda_image_is_cached(const kernel_source *source, int capability);
+bool cuda_image_is_cached(const kernel_source *source, const device *gpu);
 
 /* Machine code for exactly that capability, and its PTX unless `ptx` is NULL. */
 bool cuda_compile(text *image, text *ptx, const kernel_source *source, int capability);

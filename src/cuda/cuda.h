@@ -5,12 +5,14 @@
 #include "core/dependency.h"
 #include "core/device.h"
 #include "core/text.h"
+#include "core/toolkit.h"
 
 #include <cuda_runtime_api.h>
 
 /* clang-format off */
 #define CUDART_FUNCTIONS(X)                                                                        \
-    X(cudaGetDeviceCount) X(cudaGetDevice) X(cudaSetDevice) X(cudaGetDeviceProperties)             \
+    X(cudaGetDeviceCount) X(cudaDeviceGetAttribute) X(cudaDriverGetVersion)                        \
+    X(cudaGetDriverEntryPointByVersion) X(cudaMalloc) X(cudaFree)                                  \
     X(cudaDeviceSynchronize) X(cudaGetErrorString) X(cudaGetLastError) X(cudaMemGetInfo)           \
     X(cudaMemPoolCreate) X(cudaMemPoolSetAttribute) X(cudaMemPoolTrimTo)                           \
     X(cudaMallocFromPoolAsync) X(cudaFreeAsync) X(cudaHostAlloc) X(cudaFreeHost)                   \
@@ -31,12 +33,37 @@ extern cudart_functions cudart;
 device *cuda_imagined_gpu(void);
 static inline bool cuda_is_real(const device *gpu) { return gpu->backend != NULL; }
 
-/* Makes the GPU current until the call ends. Call it before cudart or a vendor library. */
+/* Makes the GPU's primary context current until the call ends. Call it before a vendor library, and
+ * before any function of cudart that is not given the GPU's number. */
 bool cuda_enter(device *gpu);
 /* False in the child of a fork. */
-bool cuda_usable(void);
+static inline bool cuda_usable(void) { return !toolkit_is_forked; }
+static inline bool fail_after_fork(void) {
+    return fail(CV_DEVICE_ERROR, "CUDA cannot be used after a fork; start a new process");
+}
 /* Fails with "WHAT: the cause" unless the result is cudaSuccess. */
 bool cuda_check(cudaError_t result, const char *what);
+/* If the result is a lack of memory, gives the spare memory back, and says to repeat the call. */
+bool cuda_made_room(device *gpu, cudaError_t result);
+/* Sets `result` by a call that has no effect when it fails. */
+#define CALL_WITH_ROOM(result, gpu, call)                           \
+    do {                                                            \
+        (result) = (cudaError_t)UNLOCKED(call);                     \
+        if ((result) != cudaSuccess && cuda_made_room(gpu, result)) \
+            (result) = (cudaError_t)UNLOCKED(call);                 \
+    } while (0)
+
+/* Fills in a GPU's name and limits, and makes no context on it but to learn its free memory. */
+bool cuda_open(device *gpu);
+/* In the layout of the build's headers, whichever cudart is in use. */
+bool cuda_properties(struct cudaDeviceProp *properties, const device *gpu);
+bool cuda_free_memory(device *gpu, int64_t *bytes);
+
+/* How many blocks like this a multiprocessor holds at once, if registers allow. */
+static inline int64_t cuda_resident_blocks(const device *gpu, int threads, int64_t shared_bytes) {
+    const int64_t taken = max64(shared_bytes + gpu->reserved_shared_bytes, 1);
+    return max64(min64(gpu->processor_threads / threads, gpu->processor_shared_bytes / taken), 1);
+}
 
 /* ---- Kernels ---- */
 
@@ -179,6 +206,11 @@ bool cuda_multiplies(device *gpu, const product *work);
 bool cuda_multiply(device *gpu, const product *work);
 bool cuda_multiplies_integers(const device *gpu, const product *work);
 bool cuda_multiply_integers(device *gpu, const product *work);
+/* Each of these two does what comes before the operands are touched, and so may be repeated. */
+bool cuda_solver_prepare(device *gpu, const factorisation *work);
+bool cuda_fourier_prepare(device *gpu, const fourier *work);
+/* Runs a command of cuBLAS, cuSOLVER or cuFFT. */
+bool cuda_vendor_run(device *gpu, command *order);
 bool cuda_factorise(device *gpu, factorisation *work);
 bool cuda_small_eigen(device *gpu, const small_eigen *work);
 bool cuda_small_solve(device *gpu, const small_solve *work);

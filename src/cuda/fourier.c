@@ -34,6 +34,26 @@ static uint64_t uses;
 /* Makes the call in a pause. */
 #define fft_check(call) fft_succeeded((cufftResult)UNLOCKED(call))
 
+static const char *status_text(cufftResult status) {
+    /* By number, since each version's header lacks some. */
+    static const char *const texts[] = {[1] = "an invalid plan",
+                                        [3] = "an invalid type",
+                                        [4] = "an invalid value",
+                                        [5] = "an internal error",
+                                        [6] = "its kernel did not run",
+                                        [7] = "it could not start",
+                                        [9] = "unaligned data",
+                                        [10] = "missing parameters",
+                                        [11] = "the plan is for another device",
+                                        [12] = "a parse error",
+                                        [13] = "no workspace",
+                                        [14] = "not implemented",
+                                        [17] = "a library that it needs is missing",
+                                        [18] = "NVRTC failed",
+                                        [19] = "nvJitLink failed"};
+    return (size_t)status < COUNT_OF(texts) && texts[status] ? texts[status] : "an unknown error";
+}
+
 static bool fft_succeeded(cufftResult status) {
     if (status == CUFFT_SUCCESS)
         return true;
@@ -41,7 +61,7 @@ static bool fft_succeeded(cufftResult status) {
         return fail(CV_OUT_OF_MEMORY, "cuFFT is out of memory");
     if (status == CUFFT_INVALID_SIZE || status == CUFFT_NOT_SUPPORTED)
         return fail(CV_UNSUPPORTED, "cuFFT does not take a transform of this size");
-    return fail(CV_DEVICE_ERROR, "cuFFT failed with status %d", (int)status);
+    return fail(CV_DEVICE_ERROR, "cuFFT failed: %s (status %d)", status_text(status), (int)status);
 }
 
 static plan_key key_of(const fourier *work) {
@@ -112,9 +132,12 @@ static cufftResult plan_run(const kept_plan *plan, const fourier *work) {
     }
 }
 
+bool cuda_fourier_prepare(device *gpu, const fourier *work) {
+    return cuda_enter(gpu) && dependency_bind(DEPENDENCY_CUFFT, &api, names, COUNT_OF(names)) &&
+           plan_find(gpu, work);
+}
+
 bool cuda_fourier(device *gpu, const fourier *work) {
-    if (!cuda_enter(gpu) || !dependency_bind(DEPENDENCY_CUFFT, &api, names, COUNT_OF(names)))
-        return false;
     const kept_plan *plan = plan_find(gpu, work);
     if (!plan)
         return false;

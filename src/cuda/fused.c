@@ -198,7 +198,8 @@ int64_t fused_argument_words(const fused *plan) {
            work->bend_count * (int64_t)(sizeof(bend) / 8) + 2 * work->scalar_count + 2;
 }
 
-void fused_arguments(uint64_t *words, const fused *plan) {
+int64_t fused_arguments(uint64_t *words, const fused *plan) {
+    const uint64_t *first = words;
     const task *work = plan->work;
     for (int d = 0; d < work->ndim; d++) {
         const int64_t count = fused_count(plan, d, d + 1);
@@ -217,5 +218,6 @@ void fused_arguments(uint64_t *words, const fused *plan) {
             words += scalar_words(step);
         }
     }
-    *words = 0;
+    *words++ = 0;
+    return words - first;
 }

@@ -10,9 +10,10 @@ enum { FUSED_KEY_BYTES = 8 + 4 * MAX_INPUTS + 5 * MAX_OUTPUTS + MAX_BENDS };
 size_t fused_key(uint8_t key[FUSED_KEY_BYTES], const fused *plan);
 /* The text of "program.cuh". */
 void fused_program(text *out, const fused *plan);
-/* A task_arguments of kernels/task_arguments.cuh, which takes at most that many words. */
+/* A task_arguments of kernels/task_arguments.cuh, which needs room for that many words. Writing it
+ * gives the number that it has. */
 int64_t fused_argument_words(const fused *plan);
-void fused_arguments(uint64_t *words, const fused *plan);
+int64_t fused_arguments(uint64_t *words, const fused *plan);
 
 /* Whether a kernel stores the output. */
 static inline bool output_is_stored(const task *work, int index) {

@@ -164,7 +164,8 @@ static bool select_in_spans(device *gpu, const key_rows *rows, select_arguments 
 
 bool cuda_select(device *gpu, const selection *work) {
     const key_rows *rows = &work->rows;
-    const int64_t wanted = divide_up(4 * gpu->processors, rows->count);
+    const int64_t resident = cuda_resident_blocks(gpu, SPAN_THREADS, 4 << WIDE_DIGIT);
+    const int64_t wanted = divide_up(resident * gpu->processors, rows->count);
     const int64_t span_length =
         min64(max64(divide_up(rows->length, wanted), LEAST_SPAN), LONGEST_SPAN);
     select_arguments a = {.rows = kernel_rows_of(rows),

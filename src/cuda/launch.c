@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { LARGE_THREADS = 1 << 16, USUAL_ARGUMENT_WORDS = 512 };
+/* As in kernels/task_arguments.cuh. */
+enum { MOST_WORDS_BEFORE_SM_70 = 480 };
 
 /* It starts with a 0 byte, which no user's source does. */
 typedef struct request_key {
@@ -107,12 +109,11 @@ static module *request_load(device *gpu, const module_key *key, const kernel_req
     }
     text source = {0}, draft = {0}, program = {0};
     kernel_source whole = request_source(&source, &program, request);
-    if (quick && !call_failed() && drafts_allowed() &&
-        image_needs_compile(&whole, (int)gpu->capability)) {
+    if (quick && !call_failed() && drafts_allowed() && image_needs_compile(&whole, gpu)) {
         source_write(&draft, request, quick->file);
         whole = (kernel_source){quick->file, draft.bytes, whole.program, .draft = true};
     }
-    module *loaded = call_failed() ? NULL : module_load(gpu, key, &whole);
+    module *loaded = call_failed() ? NULL : module_load(gpu, key, &whole, request->entry);
     free(source.bytes);
     free(draft.bytes);
     free(program.bytes);
@@ -166,11 +167,29 @@ static bool entry_launch(device *gpu, module_entry *entry, cudaLaunchConfig_t co
             .id = cudaLaunchAttributeClusterDimension, .val.clusterDim = {(unsigned)cluster, 1, 1}};
     cudaKernel_t kernel = entry->kernel;
     /* A launch waits when the device's queue is full. */
-    if (!cuda_check(UNLOCKED(cudart.cudaLaunchKernelExC(&config, kernel, arguments)),
-                    "launching a kernel"))
+    cudaError_t result = cudaSuccess;
+    CALL_WITH_ROOM(result, gpu, cudart.cudaLaunchKernelExC(&config, kernel, arguments));
+    /* A small GPU, or a slice of one, may lack the multiprocessors for a cluster. */
+    if (cluster &&
+        (result == cudaErrorInvalidClusterSize || result == cudaErrorLaunchOutOfResources))
+        gpu->has_clusters = false;
+    if (!cuda_check(result, "launching a kernel"))
         return false;
     cuda_count_launch();
     return true;
+}
+
+/* The kernel takes the address of its task's arguments. */
+static bool launch_by_reference(device *gpu, module_entry *entry, cudaLaunchConfig_t config,
+                                const uint64_t *words, int64_t bytes, const void *own) {
+    void *block = cuda_allocate(gpu, bytes);
+    if (!block)
+        return fail(CV_OUT_OF_MEMORY, "out of memory on %s", gpu->label);
+    void *arguments[] = {(void *)&block, (void *)own};
+    const bool queued = cuda_copy(gpu, block, words, bytes, false) &&
+                        entry_launch(gpu, entry, config, arguments, false, 0);
+    cuda_release(gpu, block, bytes);
+    return queued;
 }
 
 static bool request_launch(device *gpu, const kernel_request *kernel, const launch *how,
@@ -178,8 +197,10 @@ static bool request_launch(device *gpu, const kernel_request *kernel, const laun
     module_entry *entry = request_entry(gpu, kernel, draft, how);
     if (!entry)
         return false;
-    /* A pack's code for an older GPU knows no clusters either. */
-    if (how->cluster && !entry->can_await)
+    /* In a pack's code for an older GPU, await_earlier_work() does not wait, nor are there
+     * clusters. */
+    const bool can_await = entry->architecture >= 90;
+    if (how->cluster && !can_await)
         return fail(CV_MISSING_LIBRARY, "the pack has %s only for older GPUs", kernel->file);
     const int64_t word_count = kernel->fused ? fused_argument_words(kernel->fused) : 0;
     uint64_t usual[USUAL_ARGUMENT_WORDS];
@@ -187,16 +208,17 @@ static bool request_launch(device *gpu, const kernel_request *kernel, const laun
         word_count <= USUAL_ARGUMENT_WORDS ? usual : call_scratch(word_count, sizeof *words);
     if (!words || how->manner.only_loads)
         return words != NULL;
-    if (kernel->fused)
-        fused_arguments(words, kernel->fused);
+    const int64_t written = kernel->fused ? fused_arguments(words, kernel->fused) : 0;
     void *arguments[] = {words, (void *)how->arguments};
     const int64_t blocks = draft && entry->draft ? draft->blocks : how->blocks;
     const cudaLaunchConfig_t config = {{(unsigned)blocks, 1, 1},
                                        {(unsigned)how->threads, 1, 1},
                                        how->shared_bytes,
                                        how->manner.stream};
-    return entry_launch(gpu, entry, config, arguments + !kernel->fused,
-                        kernel->fused && entry->can_await, how->cluster);
+    if (written > MOST_WORDS_BEFORE_SM_70 && entry->architecture < 70)
+        return launch_by_reference(gpu, entry, config, words, 8 * written, how->arguments);
+    return entry_launch(gpu, entry, config, arguments + !kernel->fused, kernel->fused && can_await,
+                        how->cluster);
 }
 
 bool cuda_launch_drafted(device *gpu, const kernel_request *kernel, const launch *how,
@@ -229,7 +251,7 @@ bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 
     const module_key key = {1, {{source, strlen(source)}}};
     module *loaded = module_find(gpu, &key);
     if (!loaded)
-        loaded = module_load(gpu, &key, &whole);
+        loaded = module_load(gpu, &key, &whole, name);
     module_entry *entry = loaded ? module_entry_find(loaded, name) : NULL;
     return entry && entry_launch(gpu, entry, (cudaLaunchConfig_t){grid, block, shared_bytes},
                                  arguments, false, 0);

@@ -52,15 +52,49 @@ static bool modules_bound(device *gpu) {
     return true;
 }
 
-module *module_load(device *gpu, const module_key *key, const kernel_source *source) {
+/* The driver loads lazily, so it may refuse an image only when asked about a kernel. A name that
+ * the image lacks is left for module_entry_find() to report. */
+static cudaError_t library_try(cudaLibrary_t *library, const text *image, const char *entry) {
+    cudaKernel_t kernel = NULL;
+    struct cudaFuncAttributes compiled = {0};
+    cudaError_t result =
+        cudart.cudaLibraryLoadData(library, image->bytes, NULL, NULL, 0, NULL, NULL, 0);
+    if (result != cudaSuccess)
+        return result;
+    result = cudart.cudaLibraryGetKernel(&kernel, *library, entry);
+    if (result == cudaSuccess)
+        result = cudart.cudaFuncGetAttributes(&compiled, kernel);
+    if (result == cudaSuccess || result == cudaErrorSymbolNotFound)
+        return cudaSuccess;
+    cudart.cudaLibraryUnload(*library);
+    return result;
+}
+
+static bool library_load(cudaLibrary_t *library, bool *packed, device *gpu,
+                         const kernel_source *source, const char *entry) {
     text image = {0};
-    cudaLibrary_t library = NULL;
-    const bool obtained = modules_bound(gpu) && image_obtain(&image, source, (int)gpu->capability);
-    const bool loaded =
-        obtained && cuda_check(UNLOCKED(cudart.cudaLibraryLoadData(&library, image.bytes, NULL,
-                                                                   NULL, 0, NULL, NULL, 0)),
-                               "loading a kernel");
+    cudaError_t result = cudaSuccess;
+    const bool obtained = image_obtain(&image, packed, source, gpu);
+    if (obtained)
+        CALL_WITH_ROOM(result, gpu, library_try(library, &image, entry));
     free(image.bytes);
+    return obtained && cuda_check(result, "loading a kernel");
+}
+
+module *module_load(device *gpu, const module_key *key, const kernel_source *source,
+                    const char *entry) {
+    cudaLibrary_t library = NULL;
+    bool packed = true;
+    if (!modules_bound(gpu))
+        return NULL;
+    bool loaded = library_load(&library, &packed, gpu, source, entry);
+    /* Not every GPU takes the code of its elders, nor every driver that of a newer CUDA. */
+    if (!loaded && packed && call_status() == CV_DEVICE_ERROR) {
+        log_line("the driver refuses the pack's %s: %s", source->name, call_failure());
+        call_recover();
+        packed = false;
+        loaded = library_load(&library, &packed, gpu, source, entry);
+    }
     if (call_status() == CV_MISSING_LIBRARY && pack_stands_alone())
         table_add(&absent[gpu->id], key->pieces, key->count, 0);
     module *made =
@@ -90,8 +124,7 @@ module_entry *module_entry_find(module *loaded, const char *name) {
                               : NULL;
     if (!entry)
         return NULL;
-    *entry =
-        (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion >= 90, loaded->draft, false};
+    *entry = (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion, loaded->draft, false};
     memcpy(entry->name, name, strlen(name) + 1);
     loaded->entries = entry;
     return entry;

@@ -10,9 +10,8 @@ typedef struct module module;
 typedef struct module_entry {
     struct module_entry *next;
     cudaKernel_t kernel;
-    size_t shared_limit; /* the most dynamic shared memory that has been asked for */
-    /* Whether it was compiled for sm_90 or later, where await_earlier_work() does wait. */
-    bool can_await;
+    size_t shared_limit;   /* the most dynamic shared memory that has been asked for */
+    int architecture;      /* that it was compiled for */
     bool draft, ran_large; /* the latter is launch.c's */
     char name[];
 } module_entry;
@@ -24,8 +23,10 @@ typedef struct module_key {
 
 /* NULL, and no failure, if there is none. */
 module *module_find(const device *gpu, const module_key *key);
-/* Loading one hides any other of its key, and may unload all the others. */
-module *module_load(device *gpu, const module_key *key, const kernel_source *source);
+/* Loading one hides any other of its key, and may unload all the others. `entry` is the kernel that
+ * is wanted first. */
+module *module_load(device *gpu, const module_key *key, const kernel_source *source,
+                    const char *entry);
 /* Whether loading it has failed for want of both NVRTC and an image, and would again. */
 bool module_is_absent(const device *gpu, const module_key *key);
 module_entry *module_entry_find(module *loaded, const char *name);

@@ -47,10 +47,11 @@ static int fitness(architecture target, int capability) {
     return target.ptx ? 1 : target.capability / 10 == capability / 10 ? target.capability : 0;
 }
 
-static pack_entry pack_find(const kernel_source *source, int capability) {
+static pack_entry pack_find(const kernel_source *source, int capability, bool only_ptx) {
     pack_entry best = {0}, entry;
     for (size_t at = 0; entries_next(&entry, &pack.entries, &at);)
-        if (fitness(entry.target, capability) > fitness(best.target, capability) &&
+        if ((entry.target.ptx || !only_ptx) &&
+            fitness(entry.target, capability) > fitness(best.target, capability) &&
             sources_equal(&entry.source, source))
             best = entry;
     return best;
@@ -73,25 +74,27 @@ bool fail_without_image(const char *name, int capability) {
                 pack.refusal[0] ? pack.refusal : "it is not in ", pack.refusal[0] ? "" : pack.path);
 }
 
-bool image_needs_compile(const kernel_source *source, int capability) {
+bool image_needs_compile(const kernel_source *source, const device *gpu) {
     if (!pack_open())
         return false;
-    const pack_entry found = pack_find(source, capability);
+    const pack_entry found = pack_find(source, (int)gpu->capability, false);
     return (!found.image || found.target.ptx) && dependency_present(DEPENDENCY_NVRTC) &&
-           !cuda_image_is_cached(source, capability) && !call_failed();
+           !cuda_image_is_cached(source, gpu) && !call_failed();
 }
 
-bool image_obtain(text *image, const kernel_source *source, int capability) {
+bool image_obtain(text *image, bool *packed, const kernel_source *source, const device *gpu) {
+    const int capability = (int)gpu->capability;
     if (!pack_open())
         return false;
-    pack_entry found = pack_find(source, capability);
+    pack_entry found = pack_find(source, capability, !*packed);
+    *packed = found.image && !found.target.ptx;
     /* The driver has to compile PTX, and only a driver as new as the pack can. */
     if (found.image && (!found.target.ptx || !dependency_present(DEPENDENCY_NVRTC)))
         return image_copy(image, &found);
     /* With a pack, NVRTC is looked for only once. */
     if (pack.refusal[0] ? dependency_path(DEPENDENCY_NVRTC) != NULL
                         : dependency_present(DEPENDENCY_NVRTC))
-        return cuda_image(image, source, capability);
+        return cuda_image(image, source, gpu);
     call_recover();
     return fail_without_image(source->name, capability);
 }

@@ -36,15 +36,16 @@ bool pack_file_close(file_draft *draft, const text *entries);
 
 /* Fails with the reason if there is none in use. */
 bool pack_locate(const char **path);
-/* Fills an empty text with what cudaLibraryLoadData() takes: from the pack, else from NVRTC. It
- * fails with CV_MISSING_LIBRARY if neither has it. */
-bool image_obtain(text *image, const kernel_source *source, int capability);
+/* Fills an empty text with what cudaLibraryLoadData() takes: the pack's machine code if that is
+ * `*packed`, else NVRTC's, else the pack's PTX. `*packed` then says whether it is the first. It
+ * fails with CV_MISSING_LIBRARY if there is none. */
+bool image_obtain(text *image, bool *packed, const kernel_source *source, const device *gpu);
 /* That failure, for the kernel of this name. */
 bool fail_without_image(const char *name, int capability);
 /* Whether a pack is in use and there is no NVRTC, so that a kernel which it lacks stays missing. */
 bool pack_stands_alone(void);
 /* Whether image_obtain() would run NVRTC. */
-bool image_needs_compile(const kernel_source *source, int capability);
+bool image_needs_compile(const kernel_source *source, const device *gpu);
 
 /* ---- general.c ---- */
 

@@ -1,4 +1,5 @@
-/* Device memory, from a stream-ordered pool of the library's own, and page-locked host memory. */
+/* Device memory, from a stream-ordered pool of the library's own where the GPU has pools, and
+ * page-locked host memory. */
 #include "cuda/backend.h"
 #include "cuda/cuda.h"
 
@@ -38,11 +39,13 @@ static shelf *shelf_for(pool *own, int64_t bytes) {
     return &own->shelves[(uint64_t)bytes * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SHELF_BITS)];
 }
 
-/* Releasing has no way to fail, and must not fail the call that it happens in. */
+/* Releasing has no way to fail, and must not fail the call that it happens in. cudaFree() waits for
+ * the queued work. */
 static void block_free(device *gpu, void *block) {
     const bool failed_before = call_failed();
     if (cuda_enter(gpu))
-        cuda_check(cudart.cudaFreeAsync(block, NULL), "freeing memory");
+        cuda_check(gpu->has_pools ? cudart.cudaFreeAsync(block, NULL) : cudart.cudaFree(block),
+                   "freeing memory");
     if (!failed_before)
         call_recover();
 }
@@ -124,6 +127,13 @@ bool cuda_trim(device *gpu) {
             cuda_check(cudart.cudaMemPoolTrimTo(own->handle, 0), "trimming the memory pool"));
 }
 
+bool cuda_made_room(device *gpu, cudaError_t result) {
+    if (result != cudaErrorMemoryAllocation)
+        return false;
+    cudart.cudaGetLastError();
+    return cuda_trim(gpu);
+}
+
 static bool pool_open(pool *own, const device *gpu) {
     const struct cudaMemPoolProps properties = {
         .allocType = cudaMemAllocationTypePinned,
@@ -147,18 +157,18 @@ void *cuda_allocate(device *gpu, int64_t bytes) {
     void *kept = bytes > LARGEST_SPARE && cuda_usable() ? large_take(gpu, bytes) : NULL;
     if (kept)
         return kept;
-    if (!cuda_enter(gpu) || (!own->handle && !pool_open(own, gpu)))
+    if (!cuda_enter(gpu) || (gpu->has_pools && !own->handle && !pool_open(own, gpu)))
         return NULL;
     /* Whole words, since atomics on narrow types work on the word around them. */
     const size_t rounded = ((size_t)bytes + 3) & ~(size_t)3;
     for (int attempt = 0; attempt < 2; attempt++) {
         void *block = NULL;
         const cudaError_t result =
-            cudart.cudaMallocFromPoolAsync(&block, rounded, own->handle, NULL);
+            gpu->has_pools ? cudart.cudaMallocFromPoolAsync(&block, rounded, own->handle, NULL)
+                           : cudart.cudaMalloc(&block, rounded);
         if (result != cudaErrorMemoryAllocation)
             return cuda_check(result, "allocating memory") ? block : NULL;
-        cudart.cudaGetLastError();
-        if (!cuda_trim(gpu))
+        if (!cuda_made_room(gpu, result))
             break;
     }
     return NULL;
@@ -197,7 +207,10 @@ void *cuda_pinned_allocate(device *gpu, int64_t bytes) {
                : NULL;
 }
 
-void cuda_pinned_release(void *block) {
-    if (cuda_usable() && cudart.cudaFreeHost(block) != cudaSuccess)
-        cudart.cudaGetLastError();
+void cuda_pinned_release(device *gpu, void *block) {
+    const bool failed_before = call_failed();
+    if (cuda_enter(gpu))
+        cuda_check(cudart.cudaFreeHost(block), "freeing page-locked memory");
+    if (!failed_before)
+        call_recover();
 }

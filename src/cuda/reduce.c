@@ -12,9 +12,7 @@ enum {
     /* The levels of steps_join() in registers and in local memory. */
     NEAR = 4,
     FAR = 20,
-    /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it.
-     */
-    ENOUGH_BLOCKS = 8192,
+    ENOUGH_BLOCKS_EACH = 64, /* multiprocessor */
     LEAST_STEPS = 4,
     /* Smaller work is not worth kernels that are tuned to the length of its rows. */
     LARGE_WORK = 1 << 16,
@@ -38,6 +36,9 @@ typedef struct sharing {
     int passes;
     bool large, ordered;
     int64_t total_bytes; /* of all folds, for one row */
+    /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it.
+     */
+    int64_t enough_blocks;
     int threads, items, rows;
     bool far, parts;
     bool has_clusters, cluster;
@@ -178,14 +179,14 @@ static void runs_choose(sharing *self) {
     const int64_t blocks = blocks_of(self);
     int64_t steps = power_of_two_from(divide_up(a->folded, span));
     self->parts = self->passes == 1 && self->total_bytes > 0;
-    if (self->parts && blocks < ENOUGH_BLOCKS / 8) {
+    if (self->parts && blocks < self->enough_blocks / 8) {
         steps = min64(steps, 1 << NEAR);
         while (steps > (self->large ? LEAST_STEPS : 1) &&
                blocks * divide_up(a->folded, span * steps) <
-                   (self->plan.across ? ENOUGH_BLOCKS / 4 : 4 * ENOUGH_BLOCKS))
+                   (self->plan.across ? self->enough_blocks / 4 : 4 * self->enough_blocks))
             steps /= 2;
         /* The totals of parts take memory, which all pairs of two long lists could exhaust. */
-        while (blocks * divide_up(a->folded, span * steps) > 16 * ENOUGH_BLOCKS)
+        while (blocks * divide_up(a->folded, span * steps) > 16 * self->enough_blocks)
             steps *= 2;
     }
     if (self->parts)
@@ -266,7 +267,7 @@ static void share_along(sharing *self) {
         /* Few rows at a time, so that the later passes find theirs in the cache. */
         team_set(self, min64(wanted, MOST_THREADS));
     } else {
-        const bool warps_suffice = a->kept >= ENOUGH_BLOCKS && wanted <= WARP << NEAR;
+        const bool warps_suffice = a->kept >= self->enough_blocks && wanted <= WARP << NEAR;
         team_set(self, min64(wanted, warps_suffice ? WARP : THREADS));
     }
     runs_choose(self);
@@ -310,7 +311,8 @@ static void share_across(sharing *self) {
         return;
     self->items = streamed_items(self);
     const int64_t by_length = power_of_two_from(a->folded / (4 * self->items) + 1) / 2;
-    const int64_t by_rows = power_of_two_from(divide_up(THREADS * ENOUGH_BLOCKS / 2, a->kept));
+    const int64_t by_rows =
+        power_of_two_from(divide_up(THREADS * self->enough_blocks / 2, a->kept));
     const int64_t most = THREADS / min64(power_of_two_from(a->kept), WARP);
     teams_set(self, THREADS, max64(1, min64(min64(by_length, by_rows), most)));
     runs_choose(self);
@@ -345,12 +347,18 @@ static bool parts_prepare(sharing *self, device *gpu) {
     return a->partials && (a->tickets = cuda_tickets(gpu, (int64_t)a->blocks * a->block_tickets));
 }
 
+/* A power of two, so that GPUs of a like size take the same kernels. */
+static int64_t enough_blocks_for(const device *gpu) {
+    return ENOUGH_BLOCKS_EACH * power_of_two_from(divide_up(2 * gpu->processors, 3));
+}
+
 static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
     sharing self = {.large = task_size(work) >= LARGE_WORK,
+                    .enough_blocks = enough_blocks_for(gpu),
                     .items = 1,
                     .rows = 1,
                     .a.parts = 1,
-                    .has_clusters = gpu->has_clusters};
+                    .has_clusters = gpu->has_clusters && gpu->processors >= LARGEST_CLUSTER};
     fused *plan = &self.plan;
     folds_survey(&self, work);
     plan->work = work;
@@ -392,10 +400,21 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
                                  &self.a, .cluster = self.cluster ? (int)self.a.parts : 0});
 }
 
+/* A launch is what shows that a GPU has no room for a cluster. */
+static bool reduce_along(device *gpu, task *work) {
+    const bool had_clusters = gpu->has_clusters;
+    if (reduce_launch(gpu, work, false, false))
+        return true;
+    if (gpu->has_clusters == had_clusters)
+        return false;
+    call_recover();
+    return reduce_launch(gpu, work, false, false);
+}
+
 static bool reduce_tuned(device *gpu, task *work, launch_manner manner) {
     (void)manner;
     if (!task_runs_across(work))
-        return reduce_launch(gpu, work, false, false);
+        return reduce_along(gpu, work);
     task_rotate(work, work->ndim - work->folded);
     const bool queued = reduce_launch(gpu, work, true, false);
     if (!queued)

@@ -43,7 +43,7 @@ static int64_t row_blocks(const row_layout *layout, int threads) {
 typedef struct scan_arguments {
     row_layout layout;
     scalar identity;
-    void *tree;
+    void *tree, *started;
     int levels;
 } scan_arguments;
 
@@ -83,7 +83,9 @@ static bool launch_scan(device *gpu, const char *file, const char *entry, const 
                        how);
 }
 
-/* Light work on long rows fits in so few registers that the most blocks share a multiprocessor. */
+/* Light work on long rows fits in so few registers that the most blocks share a multiprocessor. The
+ * kernel lowers that to what the GPU holds. A tile's size is the same on all, since the bits
+ * follow. */
 static thread_share row_share(const fused *plan, operation op, int64_t value_size) {
     const task *work = plan->work;
     const int64_t lane_size = plan->lanes * (value_size + (has_positions(work) ? 8 : 0));
@@ -105,12 +107,14 @@ static bool scan_rows(device *gpu, const task *work, const reducer *how) {
     const int64_t value_size = dtype_size(dtype_widened(work->outputs[0].dtype));
     const thread_share share = row_share(&plan, how->op, value_size);
     scan_arguments a = {row_layout_of(&plan, threads, share.items * share.rounds), how->identity,
-                        NULL, 0};
+                        NULL, NULL, 0};
     if (a.layout.tiles > 1) {
         const int64_t node_size = 2 * (has_positions(work) ? 16 : value_size);
         a.levels = (int)divide_up(bits_to_count(a.layout.tiles), 5);
-        if (!(a.tree = cuda_zeroed_scratch(gpu, a.layout.rows * 2 * a.layout.tiles * node_size)))
+        const int64_t tree_bytes = a.layout.rows * 2 * a.layout.tiles * node_size;
+        if (!(a.tree = cuda_zeroed_scratch(gpu, tree_bytes + node_size)))
             return false;
+        a.started = cuda_is_real(gpu) ? (char *)a.tree + tree_bytes : NULL;
     }
     const int64_t blocks = row_blocks(&a.layout, threads) * a.layout.tiles;
     return launch_scan(gpu, "scan_rows.cu", "scan_rows", &plan, how->op, share,

@@ -1,6 +1,8 @@
 /* Factorisations through cuSOLVER, one matrix at a time. */
 #include "cuda/solver.h"
 
+#include "cuda/blas.h"
+
 /* clang-format off */
 #define FUNCTIONS(X)                                                                               \
     X(cusolverDnCreate) X(cusolverDnDestroy) X(cusolverDnCreateParams) X(cusolverDnDestroyParams)  \
@@ -32,12 +34,28 @@ static const char *const typed_names[][sizeof *typed / sizeof(library_function)]
 
 static solver solvers[MAX_GPUS];
 
+static const char *status_text(cusolverStatus_t status) {
+    switch (status) {
+    case CUSOLVER_STATUS_NOT_INITIALIZED: return "it could not start";
+    case CUSOLVER_STATUS_INVALID_VALUE: return "an invalid value";
+    case CUSOLVER_STATUS_ARCH_MISMATCH: return "the GPU lacks a feature";
+    case CUSOLVER_STATUS_MAPPING_ERROR: return "it could not reach the GPU's memory";
+    case CUSOLVER_STATUS_EXECUTION_FAILED: return "its kernel did not run";
+    case CUSOLVER_STATUS_INTERNAL_ERROR: return "an internal error";
+    case CUSOLVER_STATUS_MATRIX_TYPE_NOT_SUPPORTED:
+    case CUSOLVER_STATUS_NOT_SUPPORTED: return "not supported";
+    case CUSOLVER_STATUS_INVALID_WORKSPACE: return "an invalid workspace";
+    default: return "an unknown error";
+    }
+}
+
 bool solver_succeeded(cusolverStatus_t status) {
     if (status == CUSOLVER_STATUS_SUCCESS)
         return true;
     if (status == CUSOLVER_STATUS_ALLOC_FAILED)
         return fail(CV_OUT_OF_MEMORY, "cuSOLVER is out of memory");
-    return fail(CV_DEVICE_ERROR, "cuSOLVER failed with status %d", (int)status);
+    return fail(CV_DEVICE_ERROR, "cuSOLVER failed: %s (status %d)", status_text(status),
+                (int)status);
 }
 
 bool solver_space_open(solver_space *space, const solver *self, cv_dtype dtype) {
@@ -62,6 +80,11 @@ static solver *solver_open(device *gpu, cv_dtype dtype) {
         return NULL;
     self->handle = handle;
     return self->params || solver_check(api.cusolverDnCreateParams(&self->params)) ? self : NULL;
+}
+
+bool cuda_solver_prepare(device *gpu, const factorisation *work) {
+    return solver_open(gpu, work->dtype) &&
+           (!(solver_batches(work) || solver_substitutes(work)) || cuda_blas_handle(gpu));
 }
 
 void cuda_solver_shutdown(device *gpu) {
@@ -167,9 +190,7 @@ bool cuda_factorise(device *gpu, factorisation *work) {
         [FACTOR_GETRF] = getrf, [FACTOR_GETRS] = getrs, [FACTOR_POTRF] = potrf,
         [FACTOR_GEQRF] = geqrf, [FACTOR_ORGQR] = orgqr, [FACTOR_SYEVD] = syevd,
         [FACTOR_GESVD] = gesvd, [FACTOR_GEEV] = geev};
-    solver *self = solver_open(gpu, work->dtype);
-    if (!self)
-        return false;
+    solver *self = &solvers[gpu->id];
     if (solver_batches(work))
         return solver_run_batched(self, work);
     if (solver_substitutes(work))

@@ -105,15 +105,37 @@ static bool geqrf(batch_run *run, const factorisation *f) {
                                        &bad_argument, f->batch));
 }
 
+static bool syevd_space(solver_space *w, const solver *s, const factorisation *f, int64_t count) {
+    cudaDataType type = solver_data_type(f->dtype), real = solver_data_type(dtype_real(f->dtype));
+    return solver_check(api->cusolverDnXsyevBatched_bufferSize(
+        s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
+        f->rows, real, f->values, type, &w->bytes, &w->host_bytes, count));
+}
+
+/* It wants half a MiB for each matrix however small, so parts shrink until their workspace is in
+ * proportion to the whole batch, or until that no longer helps. */
+static bool syevd_part_fit(int64_t *part, const solver *s, const factorisation *f) {
+    enum { LEAST_BYTES = 32 << 20, TIMES_THE_INPUT = 8 };
+    const int64_t input_bytes = dtype_size(f->dtype) * f->rows * f->rows * f->batch;
+    const size_t most = (size_t)max64(LEAST_BYTES, TIMES_THE_INPUT * input_bytes);
+    solver_space whole = {0}, half = {0};
+    if (!syevd_space(&whole, s, f, *part))
+        return false;
+    for (; whole.bytes > most && *part > 2; whole = half) {
+        if (!syevd_space(&half, s, f, divide_up(*part, 2)))
+            return false;
+        if (half.bytes > whole.bytes - whole.bytes / 4)
+            break;
+        *part = divide_up(*part, 2);
+    }
+    return true;
+}
+
 static bool syevd(batch_run *run, const factorisation *f) {
     const solver *s = run->self;
     solver_space *w = &run->space;
     cudaDataType type = solver_data_type(f->dtype), real = solver_data_type(dtype_real(f->dtype));
-    if (!w->memory &&
-        !(solver_check(api->cusolverDnXsyevBatched_bufferSize(
-              s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
-              f->rows, real, f->values, type, &w->bytes, &w->host_bytes, f->batch)) &&
-          solver_space_open(w, s, f->dtype)))
+    if (!w->memory && !(syevd_space(w, s, f, f->batch) && solver_space_open(w, s, f->dtype)))
         return false;
     return solver_check(api->cusolverDnXsyevBatched(
         s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
@@ -161,8 +183,9 @@ bool solver_batches(const factorisation *work) {
 
 bool solver_run_batched(solver *self, factorisation *work) {
     batch_run run = {.self = self, .blas = cuda_blas_handle(self->gpu)};
-    int64_t most = routines[work->kind].part;
-    if (!run.blas || !batched_open(self, solver_type(work->dtype)))
+    int64_t most = min64(routines[work->kind].part, work->batch);
+    if (!run.blas || !batched_open(self, solver_type(work->dtype)) ||
+        (work->kind == FACTOR_SYEVD && !syevd_part_fit(&most, self, work)))
         return false;
     work->right_is_adjoint = work->kind == FACTOR_GESVD;
     for (int64_t first = 0; first < work->batch; first += most) {

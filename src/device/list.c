@@ -16,14 +16,14 @@ static device devices[1 + MAX_GPUS];
 static device *default_device;
 
 static bool gpus_counted;
-static int gpu_count;
+static int gpu_count, first_gpu; /* that can be used */
 static char no_gpu_reason[1024];
 
 int device_gpu_count(void) {
     if (gpus_counted)
         return gpu_count;
 #ifdef CUDAVEC_WITH_CUDA
-    gpu_count = (int)min64(cuda_device_count(no_gpu_reason, sizeof no_gpu_reason), MAX_GPUS);
+    gpu_count = cuda_device_count(&first_gpu, no_gpu_reason, sizeof no_gpu_reason);
 #else
     snprintf(no_gpu_reason, sizeof no_gpu_reason, "this build has no CUDA back end");
 #endif
@@ -62,7 +62,9 @@ static device *device_open(cv_device id) {
     if (!functions->open(where))
         return NULL;
     where->backend = functions;
-    where->limit = where->total_memory;
+    if (!where->default_limit)
+        where->default_limit = where->total_memory;
+    where->limit = where->default_limit;
     return where;
 }
 
@@ -85,10 +87,14 @@ bool device_parse(cv_device *id, const char *text) {
            fail(CV_INVALID_ARGUMENT, "\"%.80s\" is not a device; use cpu, cuda or cuda:N", text);
 }
 
+static device *first_gpu_open(void) { return device_open(device_gpu_count() > 0 ? first_gpu : 0); }
+
 static device *first_default(void) {
     char forced[PATH_BYTES];
     if (!environment_read(forced, "CUDAVEC_DEVICE"))
-        return device_open(device_gpu_count() > 0 ? 0 : CV_DEVICE_CPU);
+        return device_gpu_count() > 0 ? first_gpu_open() : device_open(CV_DEVICE_CPU);
+    if (strcmp(forced, "cuda") == 0)
+        return first_gpu_open();
     cv_device id = CV_DEVICE_CPU;
     if (device_read(&id, forced))
         return device_open(id);
@@ -128,8 +134,19 @@ int64_t device_bytes_in_use(cv_device id) {
     return id >= CV_DEVICE_CPU && id < MAX_GPUS ? devices[id + 1].in_use : 0;
 }
 
+/* Any GPU serves, so this avoids one that is not in use. */
+static device *gpu_for_pinning(void) {
+#ifdef CUDAVEC_WITH_CUDA
+    for (int id = 0; id < gpu_count; id++)
+        if (devices[id + 1].backend && cuda_was_entered(&devices[id + 1]))
+            return &devices[id + 1];
+#endif
+    device *where = device_get(CV_DEVICE_DEFAULT);
+    return !where || device_is_gpu(where) ? where : first_gpu_open();
+}
+
 void *pinned_allocate(int64_t bytes) {
-    device *gpu = default_device && device_is_gpu(default_device) ? default_device : device_open(0);
+    device *gpu = gpu_for_pinning();
 #ifdef CUDAVEC_WITH_CUDA
     return gpu ? cuda_pinned_allocate(gpu, bytes) : NULL;
 #else
@@ -140,7 +157,7 @@ void *pinned_allocate(int64_t bytes) {
 
 void pinned_release(void *block) {
 #ifdef CUDAVEC_WITH_CUDA
-    cuda_pinned_release(block);
+    cuda_pinned_release(gpu_for_pinning(), block);
 #else
     (void)block;
 #endif

@@ -57,6 +57,10 @@ void folder_visit(const char *path, folder_visitor *visit, void *context);
 
 /* False if the variable is unset, empty or too long. */
 bool environment_read(char value[PATH_BYTES], const char *name);
+#ifdef _WIN32
+/* A value of any length, from malloc(), or NULL. */
+char *environment_copy(const char *name);
+#endif
 /* Where the user's programs keep caches. */
 bool user_cache_folder(char path[PATH_BYTES]);
 

@@ -150,6 +150,23 @@ bool environment_read(char value[PATH_BYTES], const char *name) {
     return length > 0 && length < PATH_BYTES && narrow(value, wide);
 }
 
+char *environment_copy(const char *name) {
+    enum { LONGEST = 1 << 15, LONGEST_BYTES = 3 * LONGEST };
+    wchar_t wide_name[PATH_BYTES];
+    wchar_t *wide = malloc(LONGEST * sizeof *wide);
+    char *value = malloc(LONGEST_BYTES);
+    const DWORD length = wide && value && widen(wide_name, name)
+                             ? GetEnvironmentVariableW(wide_name, wide, LONGEST)
+                             : 0;
+    if (length == 0 || length >= LONGEST ||
+        !WideCharToMultiByte(CP_UTF8, 0, wide, -1, value, LONGEST_BYTES, NULL, NULL)) {
+        free(value);
+        value = NULL;
+    }
+    free(wide);
+    return value;
+}
+
 bool user_cache_folder(char path[PATH_BYTES]) { return environment_read(path, "LOCALAPPDATA"); }
 
 void *pages_allocate(size_t bytes) { return _aligned_malloc(bytes, 256); }

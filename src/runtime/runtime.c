@@ -1,6 +1,7 @@
 /* The exports for errors, devices, dependencies, memory and counters. */
 #include "core/cache.h"
 #include "core/dependency.h"
+#include "core/search.h"
 #include "graph/graph.h"
 
 #include <string.h>
@@ -130,7 +131,7 @@ cv_status cv_dependency_path(const char **path, const char *name) {
 cv_status cv_add_dependency_folder(const char *path) {
     call_begin(__func__);
     if (require(path, "path"))
-        dependency_add_folder(path);
+        search_add_folder(path);
     return call_end();
 }
 
@@ -187,7 +188,7 @@ cv_status cv_set_memory_limit(cv_device id, int64_t bytes) {
     if (bytes < 0)
         fail(CV_INVALID_ARGUMENT, "the limit is negative: %lld", (long long)bytes);
     else if (where)
-        where->limit = bytes ? bytes : where->total_memory;
+        where->limit = bytes ? bytes : where->default_limit;
     return call_end();
 }
 

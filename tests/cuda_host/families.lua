@@ -38,6 +38,19 @@ function families.layouts()
     cv.eval(x:roll(1, 1) + x:roll(-1, 2), x:pad({ 1, 2 }, "reflect"), cv.cat({ x + 1, x * 2 }, 2))
 end
 
+-- Before sm_70 its arguments, of over 4 KiB, do not fit among a kernel's parameters.
+function families.many_arguments()
+    local total = 0
+    for i = 1, 22 do
+        local shape = {}
+        for axis = 1, 22 do
+            shape[axis] = (axis == i or axis == i + 1) and 2 or 1
+        end
+        total = total + new(shape)
+    end
+    cv.eval(total)
+end
+
 function families.indexing()
     local positions = cv.array({ 1, 3, 3 }, "int64")
     cv.eval(new(100):index_select(1, positions), new(100):index_copy(1, positions, new(3)))

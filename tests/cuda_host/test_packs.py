@@ -64,6 +64,15 @@ def test_a_gpu_that_is_older_than_the_pack_is_an_error(application):
     assert outcome.status == 1 and "must be compiled for sm_75" in outcome.log
 
 
+@pytest.mark.parametrize("finder", ["cudaLibraryLoadData", "cudaFuncGetAttributes"])
+@pytest.mark.parametrize(("hide", "compiles"), [("nvrtc", set()), ("nothing", {"sm_87"})])
+def test_code_that_the_driver_refuses_gives_way_to_nvrtc_or_ptx(
+    application, finder, hide, compiles
+):
+    outcome = application.run(WORK, hide=hide, STAND_IN_CAPABILITY="87", STAND_IN_EXACT_CODE=finder)
+    assert sorted(outcome.launches) == sorted(LAUNCHES) and set(outcome.compiles) == compiles
+
+
 OTHER_LAYOUTS = """
     x = cv.empty({70, 68}, "float32")[{{}, {2, -1}}]
     y = cv.empty({3, 4, 5, 40, 41}, "float32")[{{1, 2}, {1, 2}, {1, 2}}]:transpose(4, 5)

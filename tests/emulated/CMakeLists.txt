@@ -18,8 +18,8 @@ emulator_library(emulator_cusolver libcusolver.so.12 absent.c)
 emulator_library(emulator_cufft libcufft.so.12 absent.c)
 
 emulator_library(emulator_cudart libcudart.so.13 ${stand_in}/devices.c ${stand_in}/kernels.c
-                 ${stand_in}/memory.c runtime/accesses.c runtime/blocks.c runtime/fibres.c
-                 runtime/launches.c)
+                 ${stand_in}/machine.c ${stand_in}/memory.c runtime/accesses.c runtime/blocks.c
+                 runtime/fibres.c runtime/launches.c)
 target_include_directories(emulator_cudart PRIVATE ${stand_in})
 target_compile_definitions(emulator_cudart PRIVATE ONE_BLOCK_AT_A_TIME)
 target_link_libraries(emulator_cudart PRIVATE ${CMAKE_DL_LIBS})

@@ -65,12 +65,12 @@ def test_a_missing_barrier_shows_in_the_values(other, barrier):
     assert (run(body.replace("BARRIER", ""), threads) == -1).sum() == 32
 
 
-def test_blocks_are_scrambled_unless_they_may_wait_for_each_other():
+def test_blocks_are_scrambled():
     body = "x[1 + x[0]++] = blockIdx.x;"
     order = run(body, X, grid=62, block=1)[1:].tolist()
     assert sorted(order) == list(range(62)) and order[0] != 0 and order[-1] != 61
     assert run(body, X, grid=62, block=1)[1:].tolist() == order
-    assert run("volatile int v;" + body, X, grid=62, block=1)[1:].tolist() == sorted(order)
+    assert run("volatile int v;" + body, X, grid=62, block=1)[1:].tolist() == order
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ endforeach()
 cudavec_c_test(threads LIBRARIES Threads::Threads LABELS threads)
 
 if(NOT WIN32)
+  cudavec_c_test(own_context LIBRARIES ${CMAKE_DL_LIBS})
   cudavec_c_test(own_runtime LIBRARIES ${CMAKE_DL_LIBS})
   cudavec_c_test(matmul_without_openblas SOURCES test_matmul.c ../support/hide_libraries.c
                  LIBRARIES flat_references ${CMAKE_DL_LIBS} ENVIRONMENT CUDAVEC_TEST_HIDE=openblas)

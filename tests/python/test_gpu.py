@@ -127,3 +127,16 @@ SCALE = """extern "C" __global__ void scale(float *y, const float *x, float by, 
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) y[i] = by * x[i];
 }"""
+
+
+def test_many_small_eigenproblems_take_little_scratch() -> None:
+    halves = np.random.default_rng(0).standard_normal((1027, 4, 4)).astype("float32")
+    matrices = halves + halves.transpose(0, 2, 1)
+    x = cv.asarray(matrices)
+    gc.collect()
+    before = cv.memory_in_use()
+    cv.reset_memory_peak()
+    values, vectors = (np.asarray(part.to_device("cpu")) for part in cv.linalg.eigh(x))
+    assert cv.memory_peak() - before < 40 << 20
+    np.testing.assert_allclose(values, np.linalg.eigvalsh(matrices), atol=1e-4)
+    np.testing.assert_allclose(matrices @ vectors, vectors * values[:, None, :], atol=1e-4)

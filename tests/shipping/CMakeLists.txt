@@ -3,6 +3,7 @@ if(CMAKE_CROSSCOMPILING AND TARGET cudart_stand_in AND CUDAVEC_NATIVE_COMMAND)
   target_link_libraries(shipping_application PRIVATE cudavec)
   cudavec_test(windows COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:shipping_application>
                -DSTAND_IN=$<TARGET_FILE:cudart_stand_in> -DCOMMAND=${CUDAVEC_NATIVE_COMMAND}
+               -DSTAND_IN_12=$<TARGET_FILE:cudart_12_stand_in>
                -DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/windows.cmake)
 endif()
 

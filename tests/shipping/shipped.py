@@ -52,7 +52,7 @@ def check_general_forms(command: list[str | Path], packed: set[bytes], work: Pat
 
 def add_libraries(folder: Path, cudart: Path | None = None) -> None:
     shutil.copy(BUILD / "lib/libcudavec.so.0", folder)
-    shutil.copy(cudart or re.search(r"(?m)^cudart +(.*)", INFO)[1], folder / "libcudart.so.13")
+    shutil.copy(cudart or re.search(r"(?m)^cudart +(.*)", INFO)[1], folder)
 
 
 def make_folder(folder: Path, work: Path) -> Path:

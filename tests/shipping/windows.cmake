@@ -33,6 +33,13 @@ expect("failed: .*nvrtc64_130_0.dll was not found.*no pack has it" "CUDA_PATH=Z:
 file(RENAME ${work}/cudavec.pack ${folder}/cudavec.pack)
 expect("Stand-in: 3 kernels, 0 compiled, through .*boîte à outils" "CUDA_PATH=Z:${toolkit}")
 
+expect("Stand-in: 3 kernels, .*boîte à outils" "CUDA_PATH_V13_1=Z:${toolkit}" "CUDA_PATH=Z:${work}")
+expect("Stand-in: 3 kernels, .*boîte à outils" "WINEPATH=Z:${toolkit}/bin/x64")
+expect("failed: .*cannot load cudart64_13.dll" WINEPATH=.)
+file(COPY ${STAND_IN_12} DESTINATION ${work}/older/bin)
+expect("Stand-in: 3 kernels, .*cudart64_12.dll" "CUDA_PATH=Z:${toolkit}"
+       "CUDA_PATH_V12_8=Z:${work}/older" STAND_IN_DRIVER=12080)
+
 file(COPY ${STAND_IN} DESTINATION ${folder})
 expect("Stand-in: 3 kernels, 0 compiled, through .*logiciel à moi" "CUDA_PATH=Z:${toolkit}")
 expect("Stand-in: 3 kernels, 0 compiled" STAND_IN_CAPABILITY=120)

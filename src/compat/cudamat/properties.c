@@ -5,11 +5,6 @@
 
 #ifdef CUDAVEC_WITH_CUDA
 #include "cuda/cuda.h"
-
-static bool properties_query(struct cudaDeviceProp *properties, device *gpu) {
-    return cuda_enter(gpu) && cuda_check(cudart.cudaGetDeviceProperties(properties, gpu->id),
-                                         "reading the device's properties");
-}
 #else
 /* The size and alignment of CUDA 13.0's struct. Such a build has no GPU, so all of it is 0. */
 struct cudaDeviceProp {
@@ -18,7 +13,7 @@ struct cudaDeviceProp {
     char others[1008 - 7 * sizeof(int)];
 };
 
-static bool properties_query(struct cudaDeviceProp *properties, device *gpu) {
+static bool cuda_properties(struct cudaDeviceProp *properties, const device *gpu) {
     (void)properties, (void)gpu;
     return true;
 }
@@ -34,7 +29,7 @@ static bool reduced;
 static const struct cudaDeviceProp *properties_get(void) {
     device *where = device_get(CV_DEVICE_DEFAULT);
     if (where != known_device) {
-        bool queried = where && device_is_gpu(where) && properties_query(&known, where);
+        bool queried = where && device_is_gpu(where) && cuda_properties(&known, where);
         if (!queried)
             memset(&known, 0, sizeof known);
         known_device = call_failed() ? NULL : where;

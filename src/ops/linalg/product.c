@@ -90,6 +90,10 @@ static void batch_fold(const cv_array **a, const cv_array **b) {
 static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
     if (!a || !b)
         return NULL;
+    /* cuBLAS has no bfloat16 before sm_80. The sums are in float32 either way. */
+    if (a->dtype == CV_BFLOAT16 && device_is_gpu(a->device) && a->device->capability < 80)
+        return array_cast(matrix_product(array_cast(a, CV_FLOAT32), array_cast(b, CV_FLOAT32)),
+                          CV_BFLOAT16);
     int64_t shape[CV_MAX_DIMS];
     axis_name names[CV_MAX_DIMS] = {0};
     int ndim = 0;

@@ -4,19 +4,30 @@
 
 #include "stand_in.h"
 
-/* Counts a call, and gives the failure that is due, or cudaSuccess. */
+/* Counts a call, and gives the failure that is due, or cudaSuccess. A query needs no context. */
 cudaError_t call_arrives(const char *function);
+cudaError_t query_arrives(const char *function);
 /* Both keep the error for cudaGetLastError(), and give it. */
 cudaError_t refuse(cudaError_t error);
 cudaError_t misuse(const char *function, const char *what);
+/* That of the current context. With none, cudart makes the first GPU's. */
 int current_device(void);
+int capability_of(int device);
 
-#define ARRIVE()                                        \
-    do {                                                \
-        const cudaError_t due = call_arrives(__func__); \
-        if (due != cudaSuccess)                         \
-            return due;                                 \
+/* The version of CUDA that this build stands in for. */
+#ifndef STAND_IN_MAJOR
+#define STAND_IN_MAJOR 13
+#endif
+enum { MOST_GPUS = 16 };
+
+#define UNLESS_FAILING(arrival)          \
+    do {                                 \
+        const cudaError_t due = arrival; \
+        if (due != cudaSuccess)          \
+            return due;                  \
     } while (0)
+#define ARRIVE() UNLESS_FAILING(call_arrives(__func__))
+#define ASK() UNLESS_FAILING(query_arrives(__func__))
 
 #define REQUIRE(condition)                       \
     do {                                         \

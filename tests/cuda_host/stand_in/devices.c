@@ -1,4 +1,4 @@
-/* The record, errors, devices, streams and events. */
+/* Errors, contexts, streams and events. */
 #include "calls.h"
 
 #include <stdio.h>
@@ -6,18 +6,6 @@
 #include <string.h>
 
 static _Thread_local cudaError_t last_error;
-static _Thread_local int current;
-
-stand_in_record *stand_in(void) {
-    static stand_in_record record;
-    if (!record.capability) {
-        const char *capability = getenv("STAND_IN_CAPABILITY");
-        record.capability = capability ? (int)strtol(capability, NULL, 10) : 90;
-        record.gpus = 2;
-        record.memory = INT64_C(16) << 30;
-    }
-    return &record;
-}
 
 cudaError_t refuse(cudaError_t error) { return last_error = error; }
 
@@ -27,7 +15,7 @@ cudaError_t misuse(const char *function, const char *what) {
     return refuse(cudaErrorInvalidValue);
 }
 
-cudaError_t call_arrives(const char *function) {
+cudaError_t query_arrives(const char *function) {
     stand_in_record *record = stand_in();
     const cudaError_t failure = record->failure;
     record->calls++;
@@ -38,7 +26,94 @@ cudaError_t call_arrives(const char *function) {
     return refuse(failure);
 }
 
-int current_device(void) { return current; }
+static struct CUctx_st {
+    int device;
+    bool is_hosts;
+} primaries[MOST_GPUS], hosts[MOST_GPUS];
+static _Thread_local stand_in_context current;
+
+stand_in_context *stand_in_current(void) { return &current; }
+
+stand_in_context stand_in_hosts_context(int device) {
+    hosts[device] = (struct CUctx_st){device, true};
+    return &hosts[device];
+}
+
+static stand_in_context primary_make(int device) {
+    stand_in()->contexts |= 1U << device;
+    primaries[device].device = device;
+    return &primaries[device];
+}
+
+int current_device(void) {
+    if (!current)
+        current = primary_make(0);
+    return current->device;
+}
+
+cudaError_t call_arrives(const char *function) {
+    current_device();
+    stand_in()->calls_in_hosts_context += current->is_hosts;
+    return query_arrives(function);
+}
+
+cudaError_t cudaGetDevice(int *device) {
+    ASK();
+    *device = current ? current->device : 0;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+    ASK();
+    REQUIRE(device >= 0 && device < stand_in()->gpus);
+    current = primary_make(device);
+    return cudaSuccess;
+}
+
+static cudaError_t cuDeviceGet(int *handle, int ordinal) {
+    ASK();
+    REQUIRE(ordinal >= 0 && ordinal < stand_in()->gpus);
+    *handle = ordinal;
+    return cudaSuccess;
+}
+
+static cudaError_t cuDevicePrimaryCtxRetain(stand_in_context *context, int handle) {
+    ASK();
+    *context = primary_make(handle);
+    return cudaSuccess;
+}
+
+static cudaError_t cuCtxGetCurrent(stand_in_context *context) {
+    ASK();
+    *context = current;
+    return cudaSuccess;
+}
+
+static cudaError_t cuCtxSetCurrent(stand_in_context context) {
+    current = context;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr,
+                                             unsigned cudaVersion, unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult *driverStatus) {
+    typedef void (*function)(void);
+    static const struct {
+        const char *name;
+        function address;
+    } known[] = {{"cuDeviceGet", (function)cuDeviceGet},
+                 {"cuDevicePrimaryCtxRetain", (function)cuDevicePrimaryCtxRetain},
+                 {"cuCtxGetCurrent", (function)cuCtxGetCurrent},
+                 {"cuCtxSetCurrent", (function)cuCtxSetCurrent}};
+    ASK();
+    REQUIRE((int)cudaVersion <= stand_in()->driver && flags == cudaEnableDefault);
+    *funcPtr = NULL;
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strcmp(known[i].name, symbol) == 0)
+            memcpy((void *)funcPtr, (const void *)&known[i].address, sizeof *funcPtr);
+    *driverStatus = *funcPtr ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
+    return cudaSuccess;
+}
 
 cudaError_t cudaGetLastError(void) {
     const cudaError_t error = last_error;
@@ -50,39 +125,6 @@ const char *cudaGetErrorString(cudaError_t error) {
     static _Thread_local char text[64];
     snprintf(text, sizeof text, "the stand-in's error %d", (int)error);
     return text;
-}
-
-cudaError_t cudaGetDeviceCount(int *count) {
-    ARRIVE();
-    *count = stand_in()->gpus;
-    return *count > 0 ? cudaSuccess : refuse(cudaErrorNoDevice);
-}
-
-cudaError_t cudaGetDevice(int *device) {
-    ARRIVE();
-    *device = current;
-    return cudaSuccess;
-}
-
-cudaError_t cudaSetDevice(int device) {
-    ARRIVE();
-    REQUIRE(device >= 0 && device < stand_in()->gpus);
-    current = device;
-    return cudaSuccess;
-}
-
-cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
-    ARRIVE();
-    REQUIRE(device >= 0 && device < stand_in()->gpus);
-    *prop = (struct cudaDeviceProp){.name = "Stand-in",
-                                    .totalGlobalMem = (size_t)stand_in()->memory,
-                                    .multiProcessorCount = 40,
-                                    .major = stand_in()->capability / 10,
-                                    .minor = stand_in()->capability % 10};
-#ifndef ONE_BLOCK_AT_A_TIME
-    prop->clusterLaunch = prop->major >= 9;
-#endif
-    return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSynchronize(void) {
@@ -108,14 +150,14 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
     ARRIVE();
     if (!(*event = malloc(sizeof **event)))
         return refuse(cudaErrorMemoryAllocation);
-    **event = (struct CUevent_st){current, NULL};
+    **event = (struct CUevent_st){current_device(), NULL};
     stand_in()->events++;
     return cudaSuccess;
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     ARRIVE();
-    REQUIRE(event && event->device == current);
+    REQUIRE(event && event->device == current_device());
     event->stream = stream;
     return cudaSuccess;
 }

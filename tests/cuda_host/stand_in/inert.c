@@ -65,9 +65,10 @@ cudaError_t image_load(cudaLibrary_t library, const void *code) {
     const bool ptx = strncmp(image, "\177ELF", 4) != 0;
     const char *target = ptx ? strstr(image, ".target sm_") : NULL;
     REQUIRE(!ptx || target);
-    const int architecture =
-        ptx ? (int)strtol(target + strlen(".target sm_"), NULL, 10) : (int)number_at(image + 49, 1);
-    const int capability = stand_in()->capability;
+    /* From version 8 of the ELF ABI on, the architecture is the flags' second byte. */
+    const int architecture = ptx ? (int)strtol(target + strlen(".target sm_"), NULL, 10)
+                                 : (int)number_at(image + (image[8] < 8 ? 48 : 49), 1);
+    const int capability = capability_of(current_device());
     REQUIRE(architecture <= capability && (ptx || architecture / 10 == capability / 10));
     const size_t bytes =
         ptx ? strlen(image) + 1 : (size_t)(section_header(image, number_at(image + 60, 2)) - image);

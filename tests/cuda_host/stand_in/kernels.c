@@ -5,7 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAIN_SHARED_BYTES = 48 << 10 };
+enum { PLAIN_SHARED_BYTES = 48 << 10, PARAMETER_BYTES_BEFORE_SM_70 = 4096 };
+
+static bool is_refused(const struct CUlib_st *library, const char *function) {
+    const char *finder = stand_in()->exact_code;
+    return finder && strcmp(finder, function) == 0 && !library->ptx &&
+           library->architecture != capability_of(current_device());
+}
 
 cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
                                 enum cudaJitOption *jitOptions, void **jitOptionsValues,
@@ -20,8 +26,12 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
         free(made);
         return result;
     }
-    *library = made;
     stand_in()->libraries++;
+    if (is_refused(made, __func__)) {
+        cudaLibraryUnload(made);
+        return refuse(cudaErrorNoKernelImageForDevice);
+    }
+    *library = made;
     return cudaSuccess;
 }
 
@@ -54,14 +64,11 @@ cudaError_t cudaLibraryUnload(cudaLibrary_t library) {
     return call_arrives(__func__);
 }
 
-/* Those of sm_75 and sm_90. The GPUs between them have more than the first. */
-static size_t most_shared_bytes(void) {
-    return stand_in()->capability == 90 ? 227 << 10 : 64 << 10;
-}
-
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
     const struct CUkern_st *kernel = func;
     ARRIVE();
+    if (is_refused(kernel->library, __func__))
+        return refuse(cudaErrorNoKernelImageForDevice);
     *attr = (struct cudaFuncAttributes){.ptxVersion = kernel->library->architecture};
     return cudaSuccess;
 }
@@ -71,7 +78,8 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
     ARRIVE();
     if (attr != cudaFuncAttributeMaxDynamicSharedMemorySize)
         return cudaSuccess;
-    if (value < 0 || kernel->static_shared + (size_t)value > most_shared_bytes())
+    if (value < 0 ||
+        kernel->static_shared + (size_t)value > (size_t)stand_in()->card.block_shared_kib << 10)
         return refuse(cudaErrorInvalidValue);
     kernel->dynamic_limit = (size_t)value;
     return cudaSuccess;
@@ -90,6 +98,13 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
     REQUIRE(sharedMem <= kernel->dynamic_limit);
     /* Older code has no instruction with which to wait for the kernel before it. */
     REQUIRE(config->numAttrs == 0 || kernel->library->architecture >= 90);
+    REQUIRE(kernel->static_shared + sharedMem <= (size_t)stand_in()->card.block_shared_kib << 10);
+    int cluster = 0;
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        if (config->attrs[i].id == cudaLaunchAttributeClusterDimension)
+            cluster = (int)config->attrs[i].val.clusterDim.x;
+    if (cluster > stand_in()->largest_cluster)
+        return refuse(cudaErrorInvalidClusterSize);
     recorded_launch *last = &stand_in()->last;
     *last = (recorded_launch){.grid = gridDim,
                               .block = blockDim,
@@ -97,6 +112,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
                               .stream = config->stream,
                               .starts_early = config->numAttrs > 0,
                               .device = current_device(),
+                              .cluster = cluster,
                               .from_ptx = kernel->library->ptx,
                               .architecture = kernel->library->architecture};
     memcpy(last->name, kernel->name, sizeof last->name);
@@ -106,6 +122,8 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
         memcpy(last->parameters + kernel->parameters[i].offset, args[i],
                kernel->parameters[i].bytes);
     }
+    REQUIRE(kernel->library->architecture >= 70 ||
+            last->parameter_bytes <= PARAMETER_BYTES_BEFORE_SM_70);
     stand_in()->launches++;
     return kernel_run(kernel, config, args);
 }

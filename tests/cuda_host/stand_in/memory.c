@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The gap keeps an access that just misses one block out of the next. */
-enum { ALIGNMENT = 256, GAP = 4096, PINNED = -1, MOST_GPUS = 16 };
+enum { ALIGNMENT = 256, GAP = 4096, PINNED = -1 };
 
 typedef struct block {
     struct block *next;
@@ -83,6 +83,8 @@ static bool stays_inside(const void *address, size_t bytes) {
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps) {
     ARRIVE();
+    if (!stand_in()->has_pools)
+        return refuse(cudaErrorNotSupported);
     const int device = poolProps->location.id;
     REQUIRE(poolProps->location.type == cudaMemLocationTypeDevice && device < MOST_GPUS);
     pools[device].device = device;
@@ -101,6 +103,7 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep) {
     (void)minBytesToKeep;
     ARRIVE();
     REQUIRE(memPool);
+    stand_in()->trims++;
     return cudaSuccess;
 }
 
@@ -114,8 +117,16 @@ cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPo
 
 cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream) {
     (void)hStream;
+    REQUIRE(stand_in()->has_pools);
     return block_free(devPtr, current_device(), __func__);
 }
+
+cudaError_t cudaMalloc(void **devPtr, size_t size) {
+    ARRIVE();
+    return block_make(devPtr, size, current_device());
+}
+
+cudaError_t cudaFree(void *devPtr) { return block_free(devPtr, current_device(), __func__); }
 
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags) {
     (void)flags;
@@ -153,7 +164,8 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr) {
     ARRIVE();
     const block *found = *link_to(ptr);
-    *attributes = (struct cudaPointerAttributes){.type = cudaMemoryTypeUnregistered};
+    memset(attributes, 0, STAND_IN_MAJOR == 12 ? 24 : 88);
+    attributes->type = cudaMemoryTypeUnregistered;
     if (found) {
         attributes->type = found->device == PINNED ? cudaMemoryTypeHost : cudaMemoryTypeDevice;
         attributes->device = found->device == PINNED ? 0 : found->device;

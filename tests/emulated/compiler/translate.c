@@ -121,12 +121,9 @@ bool translate(FILE *out, const char *source, int architecture) {
     FILE *table = open_memstream(&rows, &rows_length);
     if (!table)
         return false;
-    /* A block that waits for a lower-numbered one must read through a volatile pointer. */
-    bool blocks_in_order = false;
     fprintf(out, "#define __global__\n#define __launch_bounds__(...)\n");
     token before = {source, source, source};
     for (token word = token_after(before); *word.start; before = word, word = token_after(word)) {
-        blocks_in_order |= is(word, "volatile");
         if (is(before, "extern") && is(word, "\"C\""))
             kernel_note(table, token_after(word));
         fwrite(word.space, 1, (size_t)(word.start - word.space), out);
@@ -139,9 +136,9 @@ bool translate(FILE *out, const char *source, int architecture) {
     if (complete)
         fprintf(out,
                 "\nstatic const emulated_kernel emulated_kernels[] = {%s{}};\n"
-                "const emulated_image emulated_contents = {%d, %d, emulated::touch_shared, "
+                "const emulated_image emulated_contents = {%d, emulated::touch_shared, "
                 "emulated_kernels};\n",
-                rows, architecture, blocks_in_order);
+                rows, architecture);
     free(rows);
     return complete;
 }

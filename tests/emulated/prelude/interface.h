@@ -16,7 +16,6 @@ typedef struct emulated_kernel {
 /* An image exports one of these, as `emulated_contents`. */
 typedef struct emulated_image {
     int architecture;
-    int blocks_in_order;
     /* Static shared memory is the image's thread-local storage, which this makes exist. */
     void (*touch_shared)(void);
     const emulated_kernel *kernels; /* up to one with no name */

@@ -102,12 +102,11 @@ cudaError_t kernel_run(const struct CUkern_st *kernel, const cudaLaunchConfig_t 
 
     const dim3 grid = config->gridDim;
     const uint64_t count = (uint64_t)grid.x * grid.y * grid.z;
-    const bool in_order = image->contents->blocks_in_order;
-    const uint64_t step = in_order ? 1 : scrambling_step(count);
+    const uint64_t step = scrambling_step(count);
     emulated_here.grid_extents = grid;
     emulated_here.block_extents = config->blockDim;
     /* Scrambled, block 0 is not the first, and from three blocks on the highest is not the last. */
-    for (uint64_t done = 0, at = in_order ? 0 : count / 2; done < count; done++) {
+    for (uint64_t done = 0, at = count / 2; done < count; done++) {
         emulated_here.block = (uint3){(unsigned)(at % grid.x), (unsigned)(at / grid.x % grid.y),
                                       (unsigned)(at / grid.x / grid.y)};
         memset(shared, POISON, image->shared_bytes);
