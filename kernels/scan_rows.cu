@@ -172,7 +172,8 @@ __device__ __forceinline__ u32 turn_take(const scan_arguments &a) {
     if (threadIdx.x == 0)
         turn = atomicAdd(a.started, 1U);
     __syncthreads();
-    return turn;
+    /* This tells the compiler that a warp shares it, which spares a register in each thread. */
+    return __shfl_sync(EVERY_THREAD, turn, 0);
 }
 
 constexpr int PARKED_BYTES =

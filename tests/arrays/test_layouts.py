@@ -111,3 +111,10 @@ def test_expressions_past_the_limits_on_nodes_and_inputs():
     expect(lua(code, list=arrays), expected)
     doubled = lua("local r = x; for _ = 1, 60 do r = r + r end; return r", x=arrays[0])
     expect(doubled, arrays[0] << 60)
+
+
+def test_an_expression_with_over_4_kib_of_strides():
+    """Before sm_70 they do not fit among a kernel's parameters."""
+    shapes = [[1 if axis == i else 2 for axis in range(19)] for i in range(23)]
+    terms = {f"x{i}": sample(tuple(shape), "int8", -5, 5) for i, shape in enumerate(shapes)}
+    expect(lua(" + ".join(terms), **terms), sum(terms.values()))

@@ -41,10 +41,10 @@ end
 -- Before sm_70 its arguments, of over 4 KiB, do not fit among a kernel's parameters.
 function families.many_arguments()
     local total = 0
-    for i = 1, 22 do
+    for i = 1, 23 do
         local shape = {}
-        for axis = 1, 22 do
-            shape[axis] = (axis == i or axis == i + 1) and 2 or 1
+        for axis = 1, 19 do
+            shape[axis] = axis == i and 1 or 2
         end
         total = total + new(shape)
     end
