@@ -42,11 +42,12 @@ const char *cv_declarations(void);
 typedef int32_t cv_device;
 enum { CV_DEVICE_DEFAULT = -2, CV_DEVICE_CPU = -1 };
 
-/* How many GPUs can be used: 0 without a GPU, a driver or cudart. */
+/* How many GPUs there are, or 0 if none can be used, as without a driver or cudart. One that is too
+ * old keeps its number, and using it fails. */
 int32_t cv_gpu_count(void);
 
 /* The device behind CV_DEVICE_DEFAULT and the drop-in interfaces, for all threads. At first it is
- * the one that CUDAVEC_DEVICE names, else the first GPU, else the CPU. */
+ * the one that CUDAVEC_DEVICE names, else the first GPU that can be used, else the CPU. */
 cv_status cv_default_device(cv_device *device);
 cv_status cv_set_default_device(cv_device device);
 
@@ -98,7 +99,8 @@ cv_status cv_memory_in_use(int64_t *bytes, cv_device device);
 cv_status cv_memory_peak(int64_t *bytes, cv_device device);
 cv_status cv_reset_memory_peak(cv_device device);
 
-/* The most that may be in use. Setting 0 restores the default, the device's total memory. */
+/* The most that may be in use. Setting 0 restores the default: the device's total memory, or under
+ * WDDM what was free at its first use. */
 cv_status cv_memory_limit(int64_t *bytes, cv_device device);
 cv_status cv_set_memory_limit(cv_device device, int64_t bytes);
 

@@ -48,13 +48,18 @@ def test_all_the_libraries_are_cuda_12s(both, machine):
     rows = info(**both, **machine)
     assert rows["device"].startswith("cuda:0 (Stand-in, sm_") and "next step" not in rows
     assert rows["cudart"].endswith("libcudart.so.12")
-    assert [os.path.basename(rows[name]) for name in ("nvrtc", "cublas", "cusolver", "cufft")] == CUDA_12
+    assert [
+        os.path.basename(rows[name]) for name in ("nvrtc", "cublas", "cusolver", "cufft")
+    ] == CUDA_12
 
 
 def test_python_finds_cuda_12s_wheels(both, tmp_path):
     files = ["libcudart.so.12", *CUDA_12]
     wheels = ["cuda_runtime", "cuda_nvrtc", "cublas", "cusolver", "cufft"]
-    places = [tmp_path / "nvidia" / wheel / "lib" / file for wheel, file in zip(wheels, files, strict=True)]
+    places = [
+        tmp_path / "nvidia" / wheel / "lib" / file
+        for wheel, file in zip(wheels, files, strict=True)
+    ]
     for place in places:
         place.parent.mkdir(parents=True)
         (tmp_path / place.name).rename(place)
