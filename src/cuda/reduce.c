@@ -261,7 +261,8 @@ static void share_along(sharing *self) {
     if (tuned && hold_along(self))
         return;
     if (tuned && a->folded > WARP)
-        self->items = (int)min64(streamed_items(self), power_of_two_from(a->folded) / WARP);
+        self->items =
+            (int)min64(streamed_items(self), max64(power_of_two_from(a->folded) / WARP, 1));
     const int64_t wanted = power_of_two_from(divide_up(a->folded, self->items));
     if (tuned && self->passes > 1) {
         /* Few rows at a time, so that the later passes find theirs in the cache. */

@@ -64,7 +64,8 @@ def test_python_finds_cuda_12s_wheels(both, tmp_path):
         place.parent.mkdir(parents=True)
         (tmp_path / place.name).rename(place)
     code = """import cudavec
-for name in "cudart", "nvrtc", "cublas", "cusolver", "cufft": print(cudavec.dependency_path(name))"""
+for name in "cudart", "nvrtc", "cublas", "cusolver", "cufft":
+    print(cudavec.dependency_path(name))"""
     path = f"{tmp_path}:{os.environ['PYTHONPATH']}"
     settings = {"PYTHONPATH": path, "CUDAVEC_CUDA_VERSION": "", "STAND_IN_CARD": "GTX 1080"}
     found = finish(start(sys.executable, "-c", code, **settings)).printed.splitlines()

@@ -21,7 +21,9 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
     ARRIVE();
     REQUIRE(numJitOptions == 0 && numLibraryOptions == 0);
     cudaLibrary_t made = calloc(1, sizeof *made);
-    const cudaError_t result = made ? image_load(made, code) : refuse(cudaErrorMemoryAllocation);
+    if (!made)
+        return refuse(cudaErrorMemoryAllocation);
+    const cudaError_t result = image_load(made, code);
     if (result != cudaSuccess) {
         free(made);
         return result;
