@@ -25,6 +25,12 @@ if(NOT MSVC)
   target_link_libraries(cudavec_objects PUBLIC m)
 endif()
 
+# These only check arguments and compose calls, so inlining would add size and no speed.
+file(GLOB_RECURSE composing_sources ops/*.c compat/*.c)
+if(NOT MSVC AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CUDAVEC_SANITIZE)
+  set_source_files_properties(${composing_sources} PROPERTIES COMPILE_OPTIONS -Os)
+endif()
+
 # The CPU's inner loops. Nothing reads the floating-point flags, and saying so lets loops that select
 # vectorise. Sanitized builds leave out the AVX loops, and so test the portable ones.
 if(NOT MSVC)

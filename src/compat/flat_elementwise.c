@@ -13,7 +13,7 @@ static void flat_map(const char *name, operation op, cv_dtype dtype, uint32_t n,
     if (operation_rows[op].arity == 2)
         operands[1] = b ? pointer_vector(*b, "b", CV_FLOAT64, n) : weak_float(s);
     const cv_array *result = pointer_vector(out, "out", CV_FLOAT64, n);
-    pointer_store(result, array_apply(op, operands));
+    pointer_store(result, array_apply_in(op, dtype, operands));
     call_end();
 }
 

@@ -97,6 +97,7 @@ OWN = {
     "cv_parse_device": {"text": "cpu"},
     "cv_prelu cv_prelu_backward": {"weight": VECTOR},
     "cv_randint cv_randint_like": {"high": 5},
+    "cv_random_integers": {"low": ((), INT64), "high": ((), INT64)},
     "cv_put_bounded": {"positions": POSITIONS},
     "cv_rename": {"names": ["a", "b"]},
     "cv_repeat": {"repeats": [1, 2]},
