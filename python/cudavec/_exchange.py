@@ -179,7 +179,7 @@ def _wrap(owner: Any, address: int, shape: Any, strides: Any, dtype: DType, on: 
 
 
 def _is_aligned(address: int, strides: Any, dtype: DType) -> bool:
-    return not any(number % dtype.itemsize for number in (address, *(strides or ())))
+    return not any([number % dtype.itemsize for number in (address, *(strides or ()))])
 
 
 class _GpuOwner(ctypes.c_int32):
@@ -191,7 +191,7 @@ class _GpuOwner(ctypes.c_int32):
 
 def _from_cuda_interface(obj: Any, device: Place) -> Array:
     interface = obj.__cuda_array_interface__
-    dtype = next((it for it, text in _TYPE_STRINGS.items() if text == interface["typestr"]), None)
+    dtype = {text: it for it, text in _TYPE_STRINGS.items()}.get(interface["typestr"])
     if dtype is None or interface.get("mask") is not None:
         raise TypeError(f"cannot take a masked array, or the type {interface['typestr']}")
     (address, read_only), strides = interface["data"], interface.get("strides")
@@ -201,7 +201,7 @@ def _from_cuda_interface(obj: Any, device: Place) -> Array:
         raise ValueError(f"the address and the strides must be multiples of {dtype.itemsize}")
     # The interface does not name the GPU.
     numbers = _devices.number_of(device), C.default_device()._number, 0
-    gpu = _devices.numbered(next(number for number in numbers if number >= 0))
+    gpu = _devices.numbered(next(iter([number for number in numbers if number >= 0])))
     if (stream := interface.get("stream") or 0) > _DEFAULT_STREAM:
         C.stream_wait(gpu, c_void_p(stream))
     owner = _GpuOwner(gpu._number)

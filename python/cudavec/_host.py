@@ -45,11 +45,11 @@ def _flatten(nested: Any) -> tuple[list[Any], list[int]]:
 def _from_numbers(values: list[Any], shape: list[int], dtype: DType | None) -> Array:
     """On the CPU. The numbers are packed in their own kind, and the library casts them."""
     kinds = set(map(type, values))
-    if any(issubclass(kind, complex) for kind in kinds):
+    if any([issubclass(kind, complex) for kind in kinds]):
         if dtype and _dtypes.BOOL < dtype._kind < COMPLEX:
             raise TypeError(f"complex numbers do not fit in {dtype.name}")
         values, packed = [part for z in values for part in (z.real, z.imag)], _dtypes.complex128
-    elif not values or any(issubclass(kind, float) for kind in kinds):
+    elif not values or any([issubclass(kind, float) for kind in kinds]):
         packed = _dtypes.float64
     elif dtype is None or dtype is _dtypes.bool_:
         packed = _dtypes.bool_ if kinds == {bool} else _dtypes.int64
@@ -80,7 +80,7 @@ def _from_nested(nested: Any, dtype: DType | None, device: Place) -> Array:
 def _from_arrays(values: list[Any], shape: list[int], dtype: DType | None, device: Place) -> Array:
     if not shape:
         raise TypeError(f"cannot make an array of {type(values[0]).__name__}")
-    device = device or next((x.device for x in values if type(x) is Array), None)
+    device = device or next(iter([x.device for x in values if type(x) is Array]), None)
     stacked = C.stack([asarray(value, dtype=dtype, device=device) for value in values], 0)
     return C.reshape(stacked, (*shape, *stacked.shape[1:]), None)
 

@@ -157,7 +157,7 @@ def pad(
 ) -> Array:
     """As in NumPy, with the modes "constant", "edge", "reflect" and "wrap"."""
     pairs = _listed(pad_width)
-    if not any(isinstance(pair, (tuple, list)) for pair in pairs):
+    if not any([isinstance(pair, (tuple, list)) for pair in pairs]):
         pairs = [pairs * 2 if len(pairs) == 1 else pairs] * checked(x).ndim
     if len(pairs) != checked(x).ndim or any(len(_listed(pair)) != 2 for pair in pairs):
         raise ValueError(f"pad_width needs a pair (before, after) for each of {x.ndim} axes")

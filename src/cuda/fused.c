@@ -80,35 +80,73 @@ static bool reaches_far(const task *work, const operand *x) {
     return span > NARROW_LIMIT;
 }
 
-static bool is_only_moved(const task *work, int result) {
-    const term *moved = &work->terms[result];
-    const cv_dtype dtype = work->inputs[moved->source].dtype;
-    for (int i = 0; i < work->output_count; i++)
-        if (work->results[i] == result && work->outputs[i].dtype != dtype)
+static bool is_choice(const term *step) {
+    return step->kind == TERM_APPLY && step->source == OP_where;
+}
+
+static bool reads_memory(const term *step) {
+    return step->kind == TERM_LOAD || step->kind == TERM_GATHER;
+}
+
+/* Marks a result, the terms that it is chosen from, and other reads of their inputs. Gives whether
+ * those are all elements of that type or scalars. */
+static bool moves_mark(bool *moves, const task *work, int result, cv_dtype dtype) {
+    bool inputs[MAX_INPUTS] = {false};
+    memset(moves, 0, (size_t)work->term_count);
+    moves[result] = true;
+    for (int i = result; i >= 0; i--) {
+        const term *step = &work->terms[i];
+        if (!moves[i] || step->kind == TERM_SCALAR)
+            continue;
+        if (is_choice(step))
+            moves[step->operands[1]] = moves[step->operands[2]] = true;
+        else if (reads_memory(step) && work->inputs[step->source].dtype == dtype)
+            inputs[step->source] = true;
+        else
             return false;
-    for (const term *other = work->terms; other < work->terms + work->term_count; other++) {
-        if (other != moved && other->kind == moved->kind && other->source == moved->source)
-            return false;
-        for (int i = 0; i < term_arity(other); i++)
-            if (other->operands[i] == result)
-                return false;
     }
+    for (int i = 0; i < work->term_count; i++)
+        moves[i] |= reads_memory(&work->terms[i]) && inputs[work->terms[i].source];
     return true;
 }
 
+static bool are_only_moved(const bool *moves, const task *work, cv_dtype dtype) {
+    for (int i = 0; i < work->output_count; i++)
+        if (moves[work->results[i]] && work->outputs[i].dtype != dtype)
+            return false;
+    for (int i = 0; i < work->term_count; i++)
+        for (int k = 0; !moves[i] && k < term_arity(&work->terms[i]); k++)
+            if (moves[work->terms[i].operands[k]])
+                return false;
+    return true;
+}
+
+static void move_as_bits(task *work, term *step, cv_dtype dtype) {
+    step->result = CLASS_i32;
+    if (is_choice(step)) {
+        step->runs_in = CLASS_i32;
+    } else if (reads_memory(step)) {
+        work->inputs[step->source].dtype = CV_UINT16;
+    } else {
+        uint16_t bits;
+        scalar_store(&bits, work->scalars[step->operands[0]], dtype);
+        work->scalars[step->operands[0]] = (scalar){.i32 = bits};
+    }
+}
+
 void fused_keep_moved_bits(task *work) {
+    bool moves[MAX_TERMS + TASK_SPARE_TERMS];
     for (int i = 0; i < work->output_count && work->mode != WRITE_SCATTER_ADD; i++) {
-        const int result = work->results[i];
-        term *moved = &work->terms[result];
         const cv_dtype dtype = work->outputs[i].dtype;
-        if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) ||
-            (moved->kind != TERM_LOAD && moved->kind != TERM_GATHER) ||
-            !is_only_moved(work, result))
+        if ((dtype != CV_FLOAT16 && dtype != CV_BFLOAT16) || work->user ||
+            !moves_mark(moves, work, work->results[i], dtype) ||
+            !are_only_moved(moves, work, dtype))
             continue;
-        work->inputs[moved->source].dtype = CV_UINT16;
-        moved->result = (uint8_t)dtype_class(CV_UINT16);
-        for (int k = i; k < work->output_count; k++)
-            if (work->results[k] == result)
+        for (int k = 0; k < work->term_count; k++)
+            if (moves[k])
+                move_as_bits(work, &work->terms[k], dtype);
+        for (int k = 0; k < work->output_count; k++)
+            if (moves[work->results[k]])
                 work->outputs[k].dtype = CV_UINT16;
     }
 }

@@ -52,6 +52,15 @@ def test_randint_over_most_of_int64():
     check_bins(x & 3, np.arange(5), 1 / 4)
 
 
+def test_random_integers_include_both_bounds():
+    x = draw("cv.random_integers(-2, 3, n)")
+    check_bins(x, np.arange(-2, 5), 1 / 6)
+    top = np.array(2**64 - 1, "uint64")
+    x = draw('cv.random_integers(top - 1, top, n, "uint64")', top=top)
+    assert set(x.tolist()) == {2**64 - 2, 2**64 - 1}
+    fails("cv.random_integers(2, 1, 3)", "random_integers", "low is above high")
+
+
 def test_like_forms_draw_the_same_values():
     x = np.ones((4, 5), "float32").T
     expect(draw("x:rand_like()", x=x), draw('cv.rand({5, 4}, "float32")'))

@@ -9,7 +9,7 @@ ROOT = Path(os.environ["CUDAVEC_SOURCE_DIR"])
 LAYERS = ["compat", "runtime", "io", "ops", "trace", "graph", "plan", "device", "cpu cuda"]
 LAYERS += ["core", "platform"]
 DEPTHS = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer.split()}
-FOLDERS = {folder.name for folder in (ROOT / "src").iterdir() if folder.is_dir()}
+FOLDERS = {folder.name for folder in (ROOT / "src").iterdir() if any(folder.glob("**/*.[ch]"))}
 
 
 def sources(folder):

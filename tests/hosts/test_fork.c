@@ -42,8 +42,11 @@ static void compute(void) { compute_on(HERE); }
 static void use_inherited(void) {
     if (on_gpu) {
         cv_array *sum = NULL;
-        CHECK(cv_sum(&sum, inherited, ALL_AXES, false, CV_DTYPE_AUTO) != CV_OK);
+        double value = 0;
+        CHECK(cv_sum(&sum, inherited, ALL_AXES, false, CV_DTYPE_AUTO) != CV_OK ||
+              cv_item_float(&value, sum) != CV_OK);
         CHECK_ERROR("fork");
+        cv_release(sum);
         CHECK(cv_sync(HERE) != CV_OK);
         CHECK_ERROR("fork");
     } else {

@@ -124,9 +124,11 @@ def test_other_scalars_take_the_type():
 
 @pytest.mark.parametrize("order", [0, 1, 2, 7, 24, -3])
 def test_bessel_functions_far_out(order):
-    x = np.concatenate([np.linspace(25, 90, 300), np.geomspace(90, 1e7, 99)])
-    error = np.asarray(cv.bessel_j(order, array(x))) - special.jv(order, x)
-    assert abs(error * np.sqrt(x)).max() < 5e-14
+    # Bessel's integral, which a mean over a whole period gives exactly.
+    x = np.concatenate([np.linspace(25, 90, 300), np.geomspace(90, 900, 99)])
+    angles = np.arange(1200, dtype=np.longdouble) * (np.arctan(np.longdouble(1)) / 150)
+    want = np.cos(order * angles - x[:, None] * np.sin(angles)).mean(1)
+    assert abs((np.asarray(cv.bessel_j(order, array(x))) - want) * np.sqrt(x)).max() < 1e-14
     assert_near(cv.bessel_j(1, array([1e8])), 7.306391181551855e-05, "float64")
 
 

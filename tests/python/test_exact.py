@@ -5,7 +5,7 @@ from fractions import Fraction
 import cudavec as cv
 import numpy as np
 import pytest
-from common import assert_equal
+from common import ON_GPU, assert_equal
 
 INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 
@@ -160,6 +160,18 @@ def test_running_sums_keep_the_sign_of_zero(dtype, shape):
     x = -np.zeros(shape, dtype)
     assert np.asarray(cv.cumulative_sum(array(x, dtype), axis=0)).tobytes() == x.tobytes()
     assert np.asarray(cv.cumulative_sum(array(-x, dtype), axis=0)).tobytes() == (-x).tobytes()
+
+
+@pytest.mark.skipif(not ON_GPU, reason="the CPU keeps the bits of plain copies alone")
+def test_moving_16_bit_floats_keeps_their_bits():
+    x = np.array([[0x7E01, 0xFCB4, 0x3C00], [0x8000, 0xFFFF, 1]], "uint16").view("float16")
+    ours = array(x, "float16")
+    for got, want in (
+        (cv.concat([ours, ours[::-1]], axis=1), np.concatenate([x, x[::-1]], 1)),
+        (cv.pad(ours, 1, constant_values=2.5), np.pad(x, 1, constant_values=2.5)),
+        (cv.take(cv.reshape(ours.T, (-1,)), array([5, 0, 2])), x.T.ravel()[[5, 0, 2]]),
+    ):
+        assert np.asarray(got).tobytes() == want.tobytes()
 
 
 def test_masks_with_an_extent_of_zero():

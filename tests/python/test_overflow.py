@@ -160,6 +160,16 @@ def test_subnormal_pivots(dtype, size):
 
 
 @pytest.mark.parametrize("dtype", INEXACT)
+def test_inverses_at_any_scale(dtype):
+    a = np.random.default_rng(0).normal(size=(3, 12, 12)) + 9 * np.eye(12)
+    a = (a * (1 + 2j) if "complex" in dtype else a).astype(dtype)
+    want = np.linalg.inv(a)
+    for scale in np.array(extremes(dtype)) * [2.0**-30, 2.0**30]:
+        got = np.asarray(cv.linalg.inv(array(a * scale, dtype))) * scale
+        np.testing.assert_allclose(got, want, atol=8 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
 def test_determinants_of_extreme_matrices(dtype):
     big, small = extremes(dtype)
     diagonal = np.diag([big, big, 3, small, small])

@@ -80,15 +80,17 @@ static cv_array *system_doublings(const cv_array *a, const cv_array *b) {
     return array_stored(apply2(OP_minimum, array_cast(wanted, CV_INT32), room));
 }
 
-/* The doublings that bring each column's largest entry well above 1, and short of overflow. */
-static cv_array *column_doublings(const cv_array *x) {
+/* The doublings that bring the exponent of each column's largest entry up to `least`, and short of
+ * overflow. cuBLAS squares complex entries, which leaves them half of the range. */
+static cv_array *column_doublings(const cv_array *x, int64_t least) {
     const cv_array *sizes = apply1(OP_abs, apply1(OP_real, x));
     if (dtype_is_complex(x->dtype))
         sizes = apply2(OP_maximum, sizes, apply1(OP_abs, apply1(OP_imag, x)));
     const cv_array *now =
         apply1(OP_exponent, array_reduce(OP_maximum, sizes, axis_bit(row_axis(x))));
-    const cv_array *wanted = apply2(OP_maximum, now, weak_int(top_exponent(x) / 3));
-    wanted = apply2(OP_minimum, wanted, weak_int(top_exponent(x) - GROWTH_BITS));
+    const cv_array *wanted = apply2(OP_maximum, now, weak_int(least));
+    wanted = apply2(OP_minimum, wanted,
+                    weak_int(top_exponent(x) / (dtype_is_complex(x->dtype) ? 2 : 1) - GROWTH_BITS));
     return array_stored(apply2(OP_sub, wanted, now));
 }
 
@@ -121,6 +123,11 @@ cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array 
         doublings = array_drop_axes(doublings, b ? all_axes(b->ndim - a->ndim) : 0);
         a = apply2(OP_scaled, doublings, factor_cast(a));
     }
+    const cv_array *by_column = NULL;
+    if (a && array_size(b) > 0 && dtype_is_complex(a->dtype)) {
+        by_column = column_doublings(a, -top_exponent(a) / 3);
+        a = apply2(OP_scaled, by_column, a);
+    }
     if (!lu_factorise(&lu, a))
         return NULL;
     *singular = lu.singular;
@@ -129,7 +136,9 @@ cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array 
         return solution;
     factorisation work = {FACTOR_GETRS, .pivots = (int32_t *)array_data(lu.pivots),
                           .left = array_data(solution), .left_columns = (int)columns};
-    return matrices_factorise(lu.factors, &work) ? solution : NULL;
+    if (!matrices_factorise(lu.factors, &work))
+        return NULL;
+    return by_column ? apply2(OP_scaled, matrices_transposed(by_column), solution) : solution;
 }
 
 cv_array *matrices_inverse(const cv_array *x, int32_t origin) {
@@ -166,7 +175,7 @@ cv_status cv_inverse(cv_array **result, const cv_array *x, int32_t origin) {
 static scaled_number determinant(const cv_array *x) {
     lu_factors lu;
     const cv_array *columns = factor_cast(matrices_transposed(x));
-    const cv_array *doublings = columns ? column_doublings(columns) : NULL;
+    const cv_array *doublings = columns ? column_doublings(columns, top_exponent(x) / 3) : NULL;
     if (!lu_factorise(&lu, apply2(OP_scaled, doublings, columns)))
         return (scaled_number){NULL, NULL};
     const uint32_t last = axis_bit(row_axis(x));
