@@ -71,8 +71,16 @@ SUMS = [
 @pytest.mark.parametrize("code", SUMS, ids=["stages", "siblings", "leaves"])
 @pytest.mark.parametrize(
     ("shape", "dim"),
-    [((70, 1001), 2), ((1001, 70), 1), ((22000, 3), 2), ((5, 14000), 1), ((31, 7, 310), [1, 3])]
-    + [((3, 32000), 2), ((3, 30001), 2), ((70000, 3), 1)],
+    [
+        ((70, 1001), 2),
+        ((1001, 70), 1),
+        ((22000, 3), 2),
+        ((5, 14000), 1),
+        ((31, 7, 310), [1, 3]),
+        ((3, 32000), 2),
+        ((3, 30001), 2),
+        ((70000, 3), 1),
+    ],
 )
 def test_float_sums_have_the_same_bits_in_whichever_kernel(code, shape, dim):
     x, y = np.random.default_rng(0).normal(size=(2, *shape)).astype("float32")

@@ -13,7 +13,9 @@ FOLDERS = {folder.name for folder in (ROOT / "src").iterdir() if any(folder.glob
 
 
 def sources(folder):
-    return [file for file in (ROOT / folder).rglob("*") if file.suffix in (".c", ".h", ".cu", ".cuh")]
+    return [
+        file for file in (ROOT / folder).rglob("*") if file.suffix in (".c", ".h", ".cu", ".cuh")
+    ]
 
 
 def included_folders(file):

@@ -127,7 +127,7 @@ def test_add_at_of_rows_leaves_the_others():
     want = np.full((5, 40), -0.0, "float16")
     want[1], want[3] = 3000, 6000
     assert np.asarray(x).tobytes() == want.tobytes()
-    with pytest.raises(ValueError, match="repeat|read-only"):
+    with pytest.raises(ValueError, match=r"repeat|read-only"):
         cv.add_at(cv.broadcast_to(x[0], (5, 40)), rows, 1)
 
 

@@ -25,7 +25,7 @@ cv_status cv_cholesky(cv_array **result, const cv_array *x, bool upper, int32_t 
 
 /* ---- QR ---- */
 
-/* Applies each reflector to the whole batch at once, as no library has a batched ORGQR. */
+/* Applies each reflector to the whole batch at once, as no GPU library has a batched ORGQR. */
 static cv_array *q_by_reflections(const cv_array *factors, const cv_array *scales,
                                   int64_t columns) {
     int down = row_axis(factors), across = column_axis(factors);
@@ -50,7 +50,8 @@ static cv_array *q_of(const cv_array *factors, const cv_array *scales, int64_t c
     int64_t reflectors = scales->shape[row_axis(factors)];
     if (batch_size(factors) == 0 || reflectors == 0)
         return matrices_identity(factors, row_count(factors), columns);
-    if (row_count(factors) <= SMALL_MATRIX && batch_size(factors) > 2 * reflectors)
+    if (device_is_gpu(factors->device) && row_count(factors) <= SMALL_MATRIX &&
+        batch_size(factors) > 2 * reflectors)
         return q_by_reflections(factors, scales, columns);
     int64_t before[CV_MAX_DIMS] = {0}, after[CV_MAX_DIMS] = {0};
     after[column_axis(factors)] = columns - column_count(factors);
