@@ -159,12 +159,13 @@ void *cuda_allocate(device *gpu, int64_t bytes) {
         return kept;
     if (!cuda_enter(gpu) || (gpu->has_pools && !own->handle && !pool_open(own, gpu)))
         return NULL;
+    /* Whole words, since an unaligned lane of a narrow type is read as the words around it. */
+    const size_t rounded = ((size_t)bytes + 3) & ~(size_t)3;
     for (int attempt = 0; attempt < 2; attempt++) {
         void *block = NULL;
         const cudaError_t result =
-            gpu->has_pools
-                ? cudart.cudaMallocFromPoolAsync(&block, (size_t)bytes, own->handle, NULL)
-                : cudart.cudaMalloc(&block, (size_t)bytes);
+            gpu->has_pools ? cudart.cudaMallocFromPoolAsync(&block, rounded, own->handle, NULL)
+                           : cudart.cudaMalloc(&block, rounded);
         if (result != cudaErrorMemoryAllocation)
             return cuda_check(result, "allocating memory") ? block : NULL;
         if (!cuda_made_room(gpu, result))
