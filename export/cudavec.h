@@ -24,6 +24,7 @@
 #include "cudavec/linalg.h"
 #include "cudavec/order.h"
 #include "cudavec/pack.h"
+#include "cudavec/plugin.h"
 #include "cudavec/product.h"
 #include "cudavec/python.h"
 #include "cudavec/reduce.h"

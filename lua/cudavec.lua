@@ -20,6 +20,7 @@ for _, family in ipairs {
     "fft",
     "convolve",
     "kernel",
+    "plugin",
 } do
     require("cudavec." .. family)
 end

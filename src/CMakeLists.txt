@@ -26,7 +26,7 @@ if(NOT MSVC)
 endif()
 
 # These only check arguments and compose calls, so inlining would add size and no speed.
-file(GLOB_RECURSE composing_sources ops/*.c compat/*.c)
+file(GLOB_RECURSE composing_sources ops/*.c compat/*.c runtime/plugin_*.c)
 if(NOT MSVC AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CUDAVEC_SANITIZE)
   set_source_files_properties(${composing_sources} PROPERTIES COMPILE_OPTIONS -Os)
 endif()

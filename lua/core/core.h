@@ -163,6 +163,11 @@ void convert_to_lua(lua_State *L, const ctype *type, const void *memory);
 
 int core_bind(lua_State *L);
 
+/* ---- plugin.c and foreign.c ---- */
+
+int core_load_plugin(lua_State *L);
+int core_foreign(lua_State *L);
+
 /* ---- clock.c ---- */
 
 int core_clock(lua_State *L);

@@ -58,14 +58,18 @@ static void *room_for(const converter *c, const ctype *type, slot *small) {
     return large;
 }
 
-static int push_results(lua_State *L, const ctype *type, const void *result, const output *outputs,
+static int push_results(const converter *c, const void *result, const output *outputs,
                         int output_count) {
+    lua_State *L = c->L;
+    const ctype *type = c->function->result;
     luaL_checkstack(L, output_count + LUA_MINSTACK, NULL);
     lua_pushvalue(L, lua_upvalueindex(1));
     int owner = lua_gettop(L);
-    if (type->kind != CTYPE_VOID)
+    if (type->kind != CTYPE_VOID && !(c->with_arrays && arrays_push(L, type, 0, result)))
         push_value(L, owner, type, result);
     for (const output *out = outputs; out < outputs + output_count; out++) {
+        if (c->with_arrays && arrays_push(L, out->element, out->count, out->values))
+            continue;
         if (out->count > 0)
             push_elements(L, owner, out->element, out->count, out->values);
         else
@@ -86,6 +90,7 @@ static int call_function(lua_State *L) {
     }
     lua_pushnil(L);
     converter c = {.L = L, .anchors = count + 1, .function = function};
+    c.with_arrays = lua_toboolean(L, lua_upvalueindex(3));
     slot slots[LOADER_MAX_PARAMETERS], result_slot;
     void *arguments[LOADER_MAX_PARAMETERS];
     output outputs[LOADER_MAX_PARAMETERS];
@@ -102,11 +107,14 @@ static int call_function(lua_State *L) {
     void *result = room_for(&c, function->result, &result_slot);
     library_check_open(L, owner); /* again: allocating may have run finalizers */
     loader_call(function, result, arguments);
-    return push_results(L, function->result, result, outputs, output_count);
+    if (c.with_arrays)
+        arrays_end_call(&c, result);
+    return push_results(&c, result, outputs, output_count);
 }
 
 void call_push_function(lua_State *L, int owner, cfunction *function) {
     lua_pushvalue(L, owner);
     lua_pushlightuserdata(L, function);
-    lua_pushcclosure(L, call_function, 2);
+    lua_pushboolean(L, arrays_serve(L, lua_touserdata(L, owner), function));
+    lua_pushcclosure(L, call_function, 3);
 }

@@ -176,7 +176,8 @@ int module_offset(lua_State *L) {
 }
 
 int module_address(lua_State *L) {
-    lua_pushlightuserdata(L, memory_check(L, 1).address);
+    void *array = arrays_address(L, 1);
+    lua_pushlightuserdata(L, array ? array : memory_check(L, 1).address);
     return 1;
 }
 

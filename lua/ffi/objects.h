@@ -89,6 +89,7 @@ typedef struct converter {
     const cfunction *function; /* NULL when filling a buffer */
     size_t parameter;
     const place *inside;
+    bool with_arrays; /* see arrays_serve() */
 } converter;
 
 /* Raises an error that says which argument, field and element is wrong. */
@@ -100,6 +101,19 @@ void store_value(converter *c, int index, const ctype *type, void *destination);
 /* The length of the table at `index`, which must be a list. */
 size_t store_list_length(const converter *c, int index);
 void store_elements(converter *c, int index, const ctype *element, size_t count, void *destination);
+
+/* ---- arrays.c: the arrays of `require "cudavec"` ---- */
+
+/* Whether the function has handles, and they are those of that module's copy of the library. */
+bool arrays_serve(lua_State *L, const library *owner, const cfunction *function);
+/* The handle of an array or a scalar, which the anchors hold; NULL for another type. */
+void *arrays_store(converter *c, int index, const ctype *type);
+/* Lets go of those handles. */
+void arrays_end_call(const converter *c, const void *result);
+/* If the type is a handle, pushes a list of `count` arrays, or for 0 one array. */
+bool arrays_push(lua_State *L, const ctype *type, size_t count, const void *source);
+/* The handle of an open array, else NULL. */
+void *arrays_address(lua_State *L, int index);
 
 /* ---- push.c: from C to Lua. `owner` is the absolute index of the type's library. ---- */
 

@@ -223,6 +223,9 @@ static const void *read_pointer(converter *c, int index, const ctype *type) {
     const memory *object = memory_test(c->L, index);
     if (object)
         return pointer_from_memory(c, index, type, object);
+    const void *array = arrays_store(c, index, type);
+    if (array)
+        return array;
     bool takes_bytes =
         target->kind == CTYPE_VOID || (target->scalar_size == 1 && target->kind != CTYPE_BOOL);
     if (given == LUA_TSTRING && takes_bytes)

@@ -43,6 +43,7 @@ from ._order import (
     argsort, bincount, histogram, isin, kthvalue, median_low, mode, nonzero, searchsorted, sort,
     topk, unique_all, unique_counts, unique_inverse, unique_values,
 )
+from ._plugins import load_plugin
 from ._products import (
     conv2d, convolve, correlate, cyclic_hessian, kron, matmul, matrix_transpose, tensordot, vecdot,
 )

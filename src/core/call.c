@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Room for a compiler's message about a user's kernel. */
-enum { MESSAGE_BYTES = 4096, COUNTERS = CV_COUNTER_BYTES_WRITTEN + 1 };
+enum { COUNTERS = CV_COUNTER_BYTES_WRITTEN + 1 };
 
 static bool started, logging;
 static int64_t counters[COUNTERS];

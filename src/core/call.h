@@ -20,6 +20,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Room for a compiler's message about a user's kernel. */
+enum { MESSAGE_BYTES = 4096 };
+
 /* Takes the lock. `name` starts each message. Calls do not nest: no export calls another. */
 void call_begin(const char *name);
 /* Releases the lock, runs what was deferred, and gives the first failure. Exports end with

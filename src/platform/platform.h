@@ -15,8 +15,14 @@ typedef void (*library_function)(void);
 
 /* A bare name is looked up in the system's places, which never include the working directory. */
 void *library_open(const char *path);
+/* The file at that path, with no search, and with every symbol that it needs resolved at once. */
+void *library_open_file(const char *path);
+/* Whether the open file starts as a library and lacks its end, which would crash the loader. */
+bool library_is_cut_short(FILE *file);
 void library_close(void *library);
 library_function library_symbol(void *library, const char *name);
+/* An export of the library that holds a function. */
+library_function library_neighbour(library_function function, const char *name);
 /* Why this thread's last library_open() gave NULL. */
 const char *library_error(void);
 /* The absolute path of the library or program that holds a function. */

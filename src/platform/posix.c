@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -24,10 +25,43 @@ typedef union address {
 
 void *library_open(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_LOCAL); }
 
+/* dlopen() knows a library by its name, which after a chdir() a relative path would confuse. */
+void *library_open_file(const char *path) {
+    char absolute[PATH_BYTES];
+    return realpath(path, absolute) ? dlopen(absolute, RTLD_NOW | RTLD_LOCAL) : NULL;
+}
+
+bool library_is_cut_short(FILE *file) {
+    ElfW(Ehdr) header;
+    ElfW(Phdr) segment;
+    if (fread(&header, sizeof header, 1, file) != 1 ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_phentsize != sizeof segment ||
+        fseek(file, (long)header.e_phoff, SEEK_SET) != 0)
+        return false;
+    const uint64_t size = (uint64_t)file_size(file);
+    for (int i = 0; i < header.e_phnum; i++)
+        if (fread(&segment, sizeof segment, 1, file) != 1 ||
+            (segment.p_type == PT_LOAD && segment.p_offset + segment.p_filesz > size))
+            return true;
+    return false;
+}
+
 void library_close(void *library) { dlclose(library); }
 
 library_function library_symbol(void *library, const char *name) {
     return (address){.object = dlsym(library, name)}.function;
+}
+
+library_function library_neighbour(library_function function, const char *name) {
+    Dl_info info;
+    void *library = dladdr((address){.function = function}.object, &info)
+                        ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                        : NULL;
+    if (!library)
+        return NULL;
+    const library_function found = library_symbol(library, name);
+    dlclose(library);
+    return found;
 }
 
 const char *library_error(void) {

@@ -37,6 +37,25 @@ void *library_open(const char *path) {
                           LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR);
 }
 
+/* A file that is no DLL must not open a dialog. */
+void *library_open_file(const char *path) {
+    char spelled[PATH_BYTES + 2];
+    snprintf(spelled, sizeof spelled, "%s%s", strpbrk(path, "/\\") ? "" : "./", path);
+    DWORD mode = 0;
+    SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);
+    void *library = library_open(spelled);
+    const DWORD cause = GetLastError();
+    SetThreadErrorMode(mode, NULL);
+    SetLastError(cause);
+    return library;
+}
+
+/* Windows checks that itself. */
+bool library_is_cut_short(FILE *file) {
+    (void)file;
+    return false;
+}
+
 void library_close(void *library) { FreeLibrary(library); }
 
 library_function library_symbol(void *library, const char *name) {
@@ -67,6 +86,10 @@ bool library_path(char path[PATH_BYTES], library_function function) {
     wchar_t wide[PATH_BYTES];
     HMODULE module = module_of(function, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT);
     return module && GetModuleFileNameW(module, wide, PATH_BYTES) && narrow(path, wide);
+}
+
+library_function library_neighbour(library_function function, const char *name) {
+    return library_symbol(module_of(function, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT), name);
 }
 
 void library_pin(library_function function) { module_of(function, GET_MODULE_HANDLE_EX_FLAG_PIN); }

@@ -18,7 +18,7 @@ PROTOTYPES = re.findall(r"cv_status\s+(cv_\w+)\s*\(([^)]*)\)", library.cv_declar
 FUNCTIONS = {
     name: {match[2]: re.sub(r"const|\s", "", match[1]) for match in parameters}
     for name, text in PROTOTYPES
-    if "DLManaged" not in text
+    if "DLManaged" not in text and "_plugin" not in name
     for parameters in [re.finditer(r"([^,]*[ *])(\w+)\s*(?:,|$)", text.strip())]
 }
 SCALARS = {"int64_t": c_int64, "uint64_t": c_uint64, "double": c_double, "bool": c_bool}
@@ -296,7 +296,8 @@ def test_bad_arguments(function):
 def test_no_function_is_missed():
     declared = re.findall(r"cv_status\s+(cv_\w+)", library.cv_declarations().decode())
     # tests/standard/test_dlpack.c has the bad arguments of those that take a tensor.
-    assert list(FUNCTIONS) == [name for name in declared if "_dlpack" not in name]
+    # tests/plugins/test_calls.c has those of the functions for plugins.
+    assert list(FUNCTIONS) == [name for name in declared if not re.search("_dlpack|_plugin", name)]
     assert FUNCTIONS["cv_add"] == {"result": "cv_array**", "a": "cv_array*", "b": "cv_array*"}
 
 

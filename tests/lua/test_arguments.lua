@@ -33,6 +33,7 @@ local known_calls = {
     elementwise_kernel = function() return { "x" }, "x + 1", "float32" end,
     frombytes = function() return "\1", 1, "uint8" end,
     load = function() return "arguments.npy" end,
+    load_plugin = function() return "../plugins/probe" .. package.cpath:match "%.%a+$" end,
     save = function() return "arguments.npy", matrix() end,
     set_default_device = function() return "cpu" end,
     set_fusion = function() return true end,

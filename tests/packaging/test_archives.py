@@ -39,7 +39,8 @@ def test_an_installation_is_what_the_tarball_holds(prefix, tmp_path):
 def test_the_layout(prefix):
     assert sorted(os.listdir(prefix)) == ["bin", "include", "lib", "share"]
     assert os.listdir(prefix / "bin") == ["cudavec"]
-    assert listing(prefix / "include") == listing(SOURCE / "export")
+    for_plugins = [Path("cudavec_plugin.h"), Path("cudavec/imports.inc")]
+    assert listing(prefix / "include") == sorted(listing(SOURCE / "export") + for_plugins)
     assert "[libcudavec.so.0]" in run("readelf", "--dynamic", prefix / "lib/libcudavec.so")
     check_licence((prefix / LICENCE).read_text())
 

@@ -19,6 +19,7 @@ int command_exports(int count, char **words);
 int command_call(int count, char **words);
 int command_selftest(int count, char **words);
 int command_pack(int count, char **words);
+int command_plugin(int count, char **words);
 
 /* ---- session.c: the open library ---- */
 

@@ -16,6 +16,8 @@ static const char help[] =
     "  pack FILE ARCHITECTURES SOURCE...\n"
     "                       compile kernels ahead, for a list such as sm_80,sm_90. A source is a\n"
     "                       file that CUDAVEC_RECORD made, a pack, or flat, packed or cudamat\n"
+    "  plugin FILE [NAME [ARG...]]\n"
+    "                       list a plugin's operations, or call one\n"
     "\n"
     "Options:\n"
     "  --library PATH       use this shared library, not the libcudavec beside the command\n"
@@ -49,6 +51,7 @@ static const struct {
     {"call", command_call, 1, INT32_MAX, "call NAME [ARG...]"},
     {"selftest", command_selftest, 0, 0, "selftest"},
     {"pack", command_pack, 3, INT32_MAX, "pack FILE ARCHITECTURES SOURCE..."},
+    {"plugin", command_plugin, 1, INT32_MAX, "plugin FILE [NAME [ARG...]]"},
 };
 
 enum { OPTION_LIBRARY, OPTION_DECLARE, OPTION_DECLARATIONS, OPTION_COUNT };

@@ -1,0 +1,38 @@
+# Writes imports.inc, which gives cudavec_plugin.h a slot and a macro for each export.
+#   cmake -DEXPORT=<export folder> -DLIST=<cudavec.def> -DOUTPUT=<file> -P imports.cmake
+cmake_minimum_required(VERSION 3.22)
+
+function(append_imports names)
+  list(TRANSFORM names REPLACE ".+" "CV_IMPORT(\\0)\n#define \\0 (cv_imported_\\0())\n")
+  string(APPEND text ${names})
+  set(text "${text}" PARENT_SCOPE)
+endfunction()
+
+set(text "/* Made by the build, for cudavec_plugin.h. */\n")
+file(STRINGS ${LIST} names REGEX "^cv_")
+append_imports("${names}")
+
+# A drop-in interface's names are taken only where its header is included.
+file(STRINGS ${LIST} others REGEX "^[A-Za-z_0-9]+$")
+list(REMOVE_ITEM others EXPORTS ${names})
+file(GLOB headers ${EXPORT}/cudavec/*.h)
+foreach(header IN LISTS headers)
+  file(READ ${header} source)
+  set(names "")
+  foreach(name IN LISTS others)
+    if(source MATCHES "\n[a-zA-Z][^\n(]*[ *]${name}\\(")
+      list(APPEND names ${name})
+    endif()
+  endforeach()
+  if(names)
+    string(REGEX MATCH "#ifndef ([A-Z_]+)" guard "${source}")
+    string(APPEND text "#ifdef ${CMAKE_MATCH_1}\n")
+    append_imports("${names}")
+    string(APPEND text "#endif\n")
+    list(REMOVE_ITEM others ${names})
+  endif()
+endforeach()
+if(others)
+  message(FATAL_ERROR "No header declares ${others}")
+endif()
+file(WRITE ${OUTPUT} "${text}")
