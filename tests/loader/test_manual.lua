@@ -4,7 +4,7 @@ local file <close> = assert(io.open(os.getenv("CUDAVEC_SOURCE_DIR") .. "/docs/lo
 local examples = 0
 for code in file:read("a"):gmatch("```lua\n(.-)```") do
     examples = examples + 1
-    code = code:gsub('"libcudavec%.so%.0"', 'os.getenv "CUDAVEC_LIBRARY"')
+    code = code:gsub('"libcudavec%.so%.0"', 'require("cudavec.core").library_path')
     assert(load(code:gsub("libm%.so%.6", expect.maths_library), "=example " .. examples))()
 end
 assert(examples > 0)

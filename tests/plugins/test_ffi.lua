@@ -1,6 +1,6 @@
 -- cudavec.ffi takes and gives arrays where a prototype has cv_array.
 local ffi = require "cudavec.ffi"
-local library = ffi.open(os.getenv "CUDAVEC_LIBRARY")
+local library = ffi.open(require("cudavec.core").library_path)
 assert(not package.loaded.cudavec)
 local _, first = library.cv_scalar_float(ffi.out, 1.5)
 assert(first:item() == 1.5, "the arrays' module is loaded at first need")
