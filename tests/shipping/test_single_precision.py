@@ -1,4 +1,4 @@
-"""Most GPUs are slow at float64, so work in float32 uses none for each element. This needs no GPU."""
+"""Most GPUs are slow at float64, so float32 work uses none for each element. No GPU is needed."""
 
 import os
 
