@@ -1,20 +1,10 @@
 /* The packed interface: a formula for each function, run as one kernel on the caller's stream. */
 #include "cudavec/packed.h"
-#include "compat/pointers.h"
-
-#include <inttypes.h>
-
-typedef struct vector_argument {
-    const void *pointer;
-    const char *name; /* NULL if the function has no such vector */
-} vector_argument;
-
-#define NAMED(parameter) \
-    { parameter, #parameter }
+#include "compat/columns.h"
 
 /* A double holds every int32_t and every float. */
 typedef struct arguments {
-    vector_argument out, x, v;
+    columns out, x, v; /* without a name if the function has no such array */
     double a, b, c;
 } arguments;
 
@@ -93,101 +83,100 @@ static cv_array *weighted_error(const operands *of) {
 
 /* ---- Running one ---- */
 
-static cv_array *packed_vector(vector_argument given, cv_dtype dtype, int32_t len, void *stream) {
-    cv_array *vector = given.name ? pointer_vector(given.pointer, given.name, dtype, len) : NULL;
-    memory_block *holder = vector && stream ? block_find(given.pointer) : NULL;
-    return !holder || block_share(holder, stream) ? vector : NULL;
+static void formula_store(formula *compute, cv_dtype dtype, int32_t rows, int32_t cols,
+                          cudaStream_t stream, const arguments *given) {
+    operands of = {.a = given->a, .b = given->b, .c = given->c};
+    of.x = given->x.name ? columns_array(&given->x, dtype, rows, cols, stream) : NULL;
+    of.v = given->v.name ? columns_array(&given->v, dtype, rows, cols, stream) : NULL;
+    of.out = columns_array(&given->out, dtype, rows, cols, stream);
+    if (of.out)
+        pointer_store_on(stream, of.out, compute(&of));
 }
 
-static void packed_run(const char *name, cv_dtype dtype, formula *compute, int32_t len,
-                       cudaStream_t stream, arguments given) {
+static void vector_run(const char *name, cv_dtype dtype, formula *compute, int32_t len,
+                       cudaStream_t stream, arguments *given) {
     if (len == 0)
         return;
     call_begin(name);
-    if (len < 0)
-        fail(CV_INVALID_ARGUMENT, "len is %" PRId32 ", and must not be negative", len);
-    operands of = {.a = given.a, .b = given.b, .c = given.c};
-    of.x = packed_vector(given.x, dtype, len, stream);
-    of.v = packed_vector(given.v, dtype, len, stream);
-    of.out = packed_vector(given.out, dtype, len, stream);
-    if (of.out)
-        pointer_store_on(stream, of.out, compute(&of));
+    given->out.ld = given->x.ld = given->v.ld = len;
+    if (number_check(len, "len", 0))
+        formula_store(compute, dtype, len, 1, stream, given);
     call_end();
 }
 
-/* ---- The exports, by their lists of parameters ---- */
+static void matrix_run(const char *name, cv_dtype dtype, formula *compute, int32_t rows,
+                       int32_t cols, cudaStream_t stream, const arguments *given) {
+    call_begin(name);
+    if (number_check(rows, "rows", 0) && number_check(cols, "cols", 0) && rows > 0 && cols > 0)
+        formula_store(compute, dtype, rows, cols, stream, given);
+    call_end();
+}
 
-#define DTYPE_OF(type) _Generic((type)0, int32_t : CV_INT32, float : CV_FLOAT32)
-#define RUN(type, compute, ...) \
-    packed_run(__func__, DTYPE_OF(type), compute, len, stream, (arguments){.out = __VA_ARGS__})
+/* ---- The exports ---- */
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type. */
-#define OF_VALUE(name, type, compute)                                    \
-    void name(type *out, type value, int32_t len, cudaStream_t stream) { \
-        RUN(type, compute, NAMED(out), .a = value);                      \
-    }
-#define OF_VECTOR(name, type, compute)                                      \
-    void name(const type *x, type *out, int32_t len, cudaStream_t stream) { \
-        RUN(type, compute, NAMED(out), .x = NAMED(x));                      \
-    }
-#define OF_VECTOR_AND_VALUE(name, type, compute)                                        \
-    void name(const type *x, type value, type *out, int32_t len, cudaStream_t stream) { \
-        RUN(type, compute, NAMED(out), .x = NAMED(x), .a = value);                      \
-    }
-#define OF_TWO_VECTORS(name, type, compute, first, second, out)                \
-    void name(const type *first, const type *second, type *out, int32_t len,   \
-              cudaStream_t stream) {                                           \
-        RUN(type, compute, NAMED(out), .x = NAMED(first), .v = NAMED(second)); \
-    }
-#define OF_LINE(name, type, compute)                                       \
-    void name(type a, type *y, type b, int32_t len, cudaStream_t stream) { \
-        RUN(type, compute, NAMED(y), .a = a, .b = b);                      \
-    }
-#define OF_LINE_AND_VECTOR(name, type, compute)                                           \
-    void name(type a, const type *x, type b, type *y, int32_t len, cudaStream_t stream) { \
-        RUN(type, compute, NAMED(y), .x = NAMED(x), .a = a, .b = b);                      \
-    }
-#define OF_LINE_AND_TWO_VECTORS(name, type, compute)                                \
-    void name(const type *x, type a, const type *v, type b, type *y, int32_t len,   \
-              cudaStream_t stream) {                                                \
-        RUN(type, compute, NAMED(y), .x = NAMED(x), .v = NAMED(v), .a = a, .b = b); \
-    }
+/* Each list of parameters is written once, for a function on vectors and its twin on matrices. */
+#define VectorPacked_ARRAY(type, name) type *name
+#define VectorPacked_SIZE int32_t len
+#define VectorPacked_GIVEN(name) {name, #name, 0}
+#define VectorPacked_RUN(dtype, compute, given) vector_run(__func__, dtype, compute, len, stream, given)
+
+#define VectorFragment_ARRAY(type, name) type *name, int32_t name##_ld
+#define VectorFragment_SIZE int32_t rows, int32_t cols
+#define VectorFragment_GIVEN(name) {name, #name, name##_ld}
+#define VectorFragment_RUN(dtype, compute, given) matrix_run(__func__, dtype, compute, rows, cols, stream, given)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type, and `F` one of the two prefixes. */
+#define RUN(F, T, compute, result, ...) F##_RUN(_Generic((T)0, int32_t : CV_INT32, float : CV_FLOAT32), compute, (&(arguments){.out = F##_GIVEN(result), __VA_ARGS__}))
+#define EXPORT(F, name, ...) void F##_##name(__VA_ARGS__, F##_SIZE, cudaStream_t stream)
+
+#define OF_VALUE(F, name, T, compute) \
+    EXPORT(F, name, F##_ARRAY(T, out), T value) { RUN(F, T, compute, out, .a = value); }
+#define OF_ARRAY(F, name, T, compute) \
+    EXPORT(F, name, F##_ARRAY(const T, x), F##_ARRAY(T, out)) { RUN(F, T, compute, out, .x = F##_GIVEN(x)); }
+#define OF_ARRAY_AND_VALUE(F, name, T, compute) \
+    EXPORT(F, name, F##_ARRAY(const T, x), T value, F##_ARRAY(T, out)) { RUN(F, T, compute, out, .x = F##_GIVEN(x), .a = value); }
+#define OF_TWO_ARRAYS(F, name, T, compute, first, second, result) \
+    EXPORT(F, name, F##_ARRAY(const T, first), F##_ARRAY(const T, second), F##_ARRAY(T, result)) { RUN(F, T, compute, result, .x = F##_GIVEN(first), .v = F##_GIVEN(second)); }
+#define OF_LINE(F, name, T, compute) \
+    EXPORT(F, name, T a, F##_ARRAY(T, y), T b) { RUN(F, T, compute, y, .a = a, .b = b); }
+#define OF_LINE_AND_ARRAY(F, name, T, compute) \
+    EXPORT(F, name, T a, F##_ARRAY(const T, x), T b, F##_ARRAY(T, y)) { RUN(F, T, compute, y, .x = F##_GIVEN(x), .a = a, .b = b); }
+#define OF_LINE_AND_TWO_ARRAYS(F, name, T, compute) \
+    EXPORT(F, name, F##_ARRAY(const T, x), T a, F##_ARRAY(const T, v), T b, F##_ARRAY(T, y)) { RUN(F, T, compute, y, .x = F##_GIVEN(x), .v = F##_GIVEN(v), .a = a, .b = b); }
+#define OF_ERROR(F, name, T, compute) \
+    EXPORT(F, name, F##_ARRAY(const T, x), F##_ARRAY(const T, ideal), T threshold, T scale_false_off, T scale_false_on, F##_ARRAY(T, out)) { RUN(F, T, compute, out, .x = F##_GIVEN(x), .v = F##_GIVEN(ideal), .a = threshold, .b = scale_false_off, .c = scale_false_on); }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-OF_VALUE(VectorPacked_init_i32, int32_t, fill)
-OF_VALUE(VectorPacked_init_f32, float, fill)
-OF_VECTOR_AND_VALUE(VectorPacked_addValue_i32, int32_t, add_value)
-OF_VECTOR_AND_VALUE(VectorPacked_addValue_f32, float, add_value)
-OF_VECTOR_AND_VALUE(VectorPacked_scl_i32, int32_t, scale)
-OF_VECTOR_AND_VALUE(VectorPacked_scl_f32, float, scale)
-OF_VECTOR_AND_VALUE(VectorPacked_binarize_i32, int32_t, exceeds)
-OF_VECTOR_AND_VALUE(VectorPacked_binarize_f32, float, exceeds)
-OF_TWO_VECTORS(VectorPacked_add_i32, int32_t, add, left, right, out)
-OF_TWO_VECTORS(VectorPacked_add_f32, float, add, left, right, out)
-OF_TWO_VECTORS(VectorPacked_sub_i32, int32_t, subtract, left, right, out)
-OF_TWO_VECTORS(VectorPacked_sub_f32, float, subtract, left, right, out)
-OF_TWO_VECTORS(VectorPacked_mult_i32, int32_t, multiply, left, right, out)
-OF_TWO_VECTORS(VectorPacked_mult_f32, float, multiply, left, right, out)
-OF_TWO_VECTORS(VectorPacked_xvpy_i32, int32_t, xvpy, x, v, y)
-OF_TWO_VECTORS(VectorPacked_xvpy_f32, float, xvpy, x, v, y)
-OF_LINE(VectorPacked_aypb_i32, int32_t, aypb)
-OF_LINE(VectorPacked_aypb_f32, float, aypb)
-OF_LINE_AND_VECTOR(VectorPacked_axpb_y_i32, int32_t, axpb_y)
-OF_LINE_AND_VECTOR(VectorPacked_axpb_y_f32, float, axpb_y)
-OF_LINE_AND_TWO_VECTORS(VectorPacked_x_avpb_py_i32, int32_t, x_avpb_py)
-OF_LINE_AND_TWO_VECTORS(VectorPacked_x_avpb_py_f32, float, x_avpb_py)
-OF_VECTOR(VectorPacked_square_i32, int32_t, square)
-OF_VECTOR(VectorPacked_square_f32, float, square)
-OF_VECTOR(VectorPacked_sigmoid_f32, float, sigmoid)
-OF_VECTOR(VectorPacked_sigmoidDeriv_f32, float, sigmoid_slope)
-OF_VECTOR(VectorPacked_tanh_f32, float, rational_tanh)
-OF_VECTOR(VectorPacked_tanhDeriv_f32, float, tanh_slope)
-OF_VECTOR(VectorPacked_relu_f32, float, relu)
-OF_VECTOR(VectorPacked_reluDeriv_f32, float, exceeds)
+#define TWINS(list, ...) list(VectorPacked, __VA_ARGS__) list(VectorFragment, __VA_ARGS__)
 
-void VectorPacked_customErrorCalc_f32(const float *x, const float *ideal, float threshold,
-                                      float scale_false_off, float scale_false_on, float *out,
-                                      int32_t len, cudaStream_t stream) {
-    RUN(float, weighted_error, NAMED(out), .x = NAMED(x), .v = NAMED(ideal), .a = threshold,
-        .b = scale_false_off, .c = scale_false_on);
-}
+TWINS(OF_VALUE, init_i32, int32_t, fill)
+TWINS(OF_VALUE, init_f32, float, fill)
+TWINS(OF_ARRAY_AND_VALUE, addValue_i32, int32_t, add_value)
+TWINS(OF_ARRAY_AND_VALUE, addValue_f32, float, add_value)
+TWINS(OF_ARRAY_AND_VALUE, scl_i32, int32_t, scale)
+TWINS(OF_ARRAY_AND_VALUE, scl_f32, float, scale)
+TWINS(OF_ARRAY_AND_VALUE, binarize_i32, int32_t, exceeds)
+TWINS(OF_ARRAY_AND_VALUE, binarize_f32, float, exceeds)
+TWINS(OF_TWO_ARRAYS, add_i32, int32_t, add, left, right, out)
+TWINS(OF_TWO_ARRAYS, add_f32, float, add, left, right, out)
+TWINS(OF_TWO_ARRAYS, sub_i32, int32_t, subtract, left, right, out)
+TWINS(OF_TWO_ARRAYS, sub_f32, float, subtract, left, right, out)
+TWINS(OF_TWO_ARRAYS, mult_i32, int32_t, multiply, left, right, out)
+TWINS(OF_TWO_ARRAYS, mult_f32, float, multiply, left, right, out)
+TWINS(OF_TWO_ARRAYS, xvpy_i32, int32_t, xvpy, x, v, y)
+TWINS(OF_TWO_ARRAYS, xvpy_f32, float, xvpy, x, v, y)
+TWINS(OF_LINE, aypb_i32, int32_t, aypb)
+TWINS(OF_LINE, aypb_f32, float, aypb)
+TWINS(OF_LINE_AND_ARRAY, axpb_y_i32, int32_t, axpb_y)
+TWINS(OF_LINE_AND_ARRAY, axpb_y_f32, float, axpb_y)
+TWINS(OF_LINE_AND_TWO_ARRAYS, x_avpb_py_i32, int32_t, x_avpb_py)
+TWINS(OF_LINE_AND_TWO_ARRAYS, x_avpb_py_f32, float, x_avpb_py)
+TWINS(OF_ARRAY, square_i32, int32_t, square)
+TWINS(OF_ARRAY, square_f32, float, square)
+TWINS(OF_ARRAY, sigmoid_f32, float, sigmoid)
+TWINS(OF_ARRAY, sigmoidDeriv_f32, float, sigmoid_slope)
+TWINS(OF_ARRAY, tanh_f32, float, rational_tanh)
+TWINS(OF_ARRAY, tanhDeriv_f32, float, tanh_slope)
+TWINS(OF_ARRAY, relu_f32, float, relu)
+TWINS(OF_ARRAY, reluDeriv_f32, float, exceeds)
+TWINS(OF_ERROR, customErrorCalc_f32, float, weighted_error)

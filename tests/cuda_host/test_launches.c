@@ -63,6 +63,23 @@ static void a_packed_call_passes_its_pointers_on_the_callers_stream(void) {
     CHECK(!stand_in()->last.stream);
 }
 
+static void matrix_calls_launch_on_the_callers_stream_and_do_not_wait(void) {
+    float *in = CudaMalloc(4096), *mask = CudaMalloc(4096), *out = CudaMalloc(4096);
+    int streams[3] = {0};
+    const int64_t waits = stand_in()->waits;
+    VectorFragment_add_f32(in, 32, mask, 31, out, 30, 29, 28, (cudaStream_t)&streams[0]);
+    CHECK(stand_in()->last.stream == &streams[0]);
+    Matrix_convolution(in, 30, 30, 32, mask, 5, 5, 6, 2, 1, out, 32, (cudaStream_t)&streams[1]);
+    CHECK(stand_in()->last.stream == &streams[1]);
+    Matrix_convolution(in, 30, 30, 32, mask, 5, 5, 6, 2, 1, in, 32, (cudaStream_t)&streams[2]);
+    CHECK(stand_in()->last.stream == &streams[2]);
+    CHECK_INT(stand_in()->waits, waits);
+    CudaFree(in);
+    CudaFree(mask);
+    CudaFree(out);
+    CHECK_NO_ERROR();
+}
+
 static void reading_a_value_waits(void) {
     cv_array *x = NEW(cv_from_host, &(double){7}, 8, DIMS(1), CV_FLOAT64, CV_ROW_MAJOR, HERE);
     const int64_t waits = stand_in()->waits;
@@ -126,6 +143,7 @@ int main(void) {
     TEST(an_expression_is_one_launch_and_no_wait);
     TEST(sizes_and_scalars_load_no_new_kernel);
     TEST(a_packed_call_passes_its_pointers_on_the_callers_stream);
+    TEST(matrix_calls_launch_on_the_callers_stream_and_do_not_wait);
     TEST(reading_a_value_waits);
     TEST(streams_are_ordered_without_a_wait);
     TEST(the_hosts_current_device_stays);

@@ -74,6 +74,7 @@ def test_the_drop_in_interfaces_are_whole():
     names = declared_names()
     assert sum(name.startswith("Cuda") for name in names) == 38
     assert sum(name.startswith("VectorPacked_") for name in names) == 31
+    assert sum(name.startswith(("VectorFragment_", "Matrix_")) for name in names) == 32
 
 
 def test_cffi_takes_the_declarations():

@@ -4,9 +4,10 @@ add_library(flat_references STATIC functions.c sums.c)
 target_link_libraries(flat_references PUBLIC cudavec_check)
 target_compile_options(flat_references PRIVATE -ffp-contract=off)
 
-foreach(name conv2d elementwise errors known_answers matmul memory slices)
+foreach(name conv2d convolution elementwise errors fragments known_answers matmul memory slices)
   cudavec_c_test(${name} LIBRARIES flat_references LABELS kernels)
 endforeach()
+cudavec_emulated_test(convolution test_convolution.c)
 cudavec_c_test(threads LIBRARIES Threads::Threads LABELS threads)
 
 if(NOT WIN32)

@@ -103,6 +103,31 @@ static void work_keeps_its_place_in_the_callers_streams(void) {
     CHECK_NO_ERROR();
 }
 
+/* Every pass of a convolution must follow the long fill and precede the copy, in place too. */
+static void matrices_keep_their_place_in_the_callers_stream(void) {
+    enum { SIDE = 2048, N = SIDE * SIDE, MASK = 4, LAST = (SIDE - MASK) * (SIDE + 1), TURNS = 4 };
+    cudaStream_t stream = NULL;
+    float *in = NULL, seen[TURNS] = {0};
+    CUDA(cudaStreamCreateWithFlags(&stream, STREAM_NON_BLOCKING));
+    CUDA(cudaMalloc(&in, sizeof *in * 3 * N));
+    float *out = in + N, *mask = out + N, *copies = mask + SIDE;
+    VectorFragment_init_f32(mask, MASK, 1, MASK, MASK, stream);
+    for (int turn = 0; turn < TURNS; turn++) {
+        float *target = turn % 2 ? in : out;
+        CUDA(cudaMemsetAsync(in, 0, sizeof *in * 2 * N, stream));
+        VectorFragment_aypb_f32(1, in, SIDE, (float)turn + 1, SIDE, SIDE, stream);
+        Matrix_convolution(in, SIDE, SIDE, SIDE, mask, MASK, MASK, MASK, 1, 1, target, SIDE, stream);
+        CUDA(cudaMemcpyAsync(copies + turn, target + LAST, sizeof *in, DEVICE_TO_DEVICE, stream));
+    }
+    CUDA(cudaStreamSynchronize(stream));
+    CUDA(cudaMemcpy(seen, copies, sizeof seen, DEVICE_TO_HOST));
+    for (int turn = 0; turn < TURNS; turn++)
+        CHECK_THAT(seen[turn] == (float)(MASK * MASK * (turn + 1)), "turn %d gives %g", turn, seen[turn]);
+    CUDA(cudaFree(in));
+    CUDA(cudaStreamDestroy(stream));
+    CHECK_NO_ERROR();
+}
+
 /* Holds up its stream until the flag is set, or for five seconds if it never is. */
 static void wait_for_flag(void *flag) {
     for (int tick = 0; tick < 5000 && !atomic_load((atomic_bool *)flag); tick++)
@@ -160,6 +185,7 @@ int main(void) {
         RUN(the_callers_memory_serves);
         RUN(a_refusal_leaves_no_error_in_the_callers_runtime);
         RUN(work_keeps_its_place_in_the_callers_streams);
+        RUN(matrices_keep_their_place_in_the_callers_stream);
         RUN(a_call_does_not_wait_for_its_stream);
         RUN(blocks_are_safe_on_the_callers_stream);
     }

@@ -218,8 +218,8 @@ def test_info():
 
 def test_selftest_covers_both_interfaces_and_sees_wrong_answers():
     text = declarations()
-    count = len(re.findall(r"\b(?:Cuda[A-Z_]|VectorPacked_)\w+\(", text))
-    wrong = text.replace("init_i32(int32_t *out", "init_i32(float *out")
+    count = len(re.findall(r"\b(?:Cuda[A-Z_]|VectorPacked_|VectorFragment_|Matrix_)\w+\(", text))
+    wrong = text.replace("Packed_init_i32(int32_t *out", "Packed_init_i32(float *out")
     report = run("selftest --declare " + shlex.quote(wrong), 1)
     assert "FAILED VectorPacked_init_i32" in report
     assert f"{count - 1} of {count} functions passed" in report

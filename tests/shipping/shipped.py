@@ -17,6 +17,7 @@ ARCHITECTURE = GPU[1] if GPU else "sm_90"
 WAVE = [os.environ["CUDAVEC_LUA"], SOURCE / "examples/lua/wave.lua"]
 LAYOUTS = [os.environ["CUDAVEC_LUA"], SOURCE / "tests/shipping/layouts.lua"]
 FLAT_TESTS = ["conv2d", "elementwise", "errors", "known_answers", "memory", "slices", "threads"]
+FLAT_TESTS += ["convolution", "fragments"]
 PROGRAMS = {name: [BUILD / f"bin/flat_{name}"] for name in FLAT_TESTS}
 PROGRAMS |= {"wave": [*WAVE, "192"], "wave at another size": [*WAVE, "201"]}
 NO_GPU = os.environ | {"CUDAVEC_DEVICE": "cpu", "CUDA_VISIBLE_DEVICES": ""}

@@ -10,6 +10,8 @@
 enum { AXES = 8, CUDAMAT_AXES = 5, TRIALS = 400, BLOCK_BYTES = 2 << 20, LARGE = 1 << 16 };
 /* Convolutions take other kernels for wide pictures and for large masks. */
 enum { WIDE = 512, LARGE_SIDE = 17 };
+/* A leading dimension that is above the rows of any matrix here. */
+enum { LEAD = 128 };
 /* From an extent of 5 on, no two of the Hessian's shifts coincide. */
 enum { SURVEY_TRIALS = 4000, SURVEY_EXTENT = 5 };
 
@@ -18,7 +20,8 @@ static const struct drop_in {
     int axes;
     bool surveyed;
 } interfaces[] = {{"flat", "Cuda_", AXES, false},
-                  {"packed", "VectorPacked_", 1, false},
+                  {"packed", "Vector", 1, false},
+                  {"packed", "Matrix_", 1, false},
                   {"cudamat", "CUDA", CUDAMAT_AXES, true}};
 
 typedef struct trial {
@@ -111,6 +114,8 @@ static void projection_begin(trial *self) {
 
 /* `odd` is whether this parameter departs from the trial's shape. */
 static int64_t integer_for(trial *self, const char *name, int axis, bool odd) {
+    if (strstr(name, "_ld"))
+        return LEAD;
     if (strstr(name, "mask_") || strstr(name, "kernel"))
         return axis < 2 ? self->side : 1 + (axis < self->rank && odd);
     if (strstr(name, "shape") || is_named(name, "count"))
@@ -126,9 +131,9 @@ static int64_t integer_for(trial *self, const char *name, int axis, bool odd) {
         return odd ? pick(self, 2) : 0;
     if (is_named(name, "n len x_length"))
         return self->size;
-    if (is_named(name, "rows"))
+    if (is_named(name, "rows in_rows"))
         return self->side + (pick(self, 2) ? 3 : 63);
-    if (is_named(name, "cols"))
+    if (is_named(name, "cols in_cols"))
         return self->side + (pick(self, 2) ? 3 : 63 + WIDE * pick(self, 2));
     if (is_named(name, "rank"))
         return odd ? pick(self, self->rank + 1) : self->rank;
@@ -284,14 +289,8 @@ static void function_collect(trial *self, const cfunction *function, int axes, b
     free(self->foreign);
 }
 
-bool interface_collect(const char *name) {
+static void functions_collect(const struct drop_in *chosen) {
     static trial self;
-    const struct drop_in *chosen = NULL;
-    for (size_t i = 0; i < sizeof interfaces / sizeof *interfaces; i++)
-        if (strcmp(name, interfaces[i].name) == 0)
-            chosen = &interfaces[i];
-    if (!chosen)
-        return false;
     const declarations *all = session_loader()->declared;
     session_check(session_api()->cv_set_default_device(CV_DEVICE_CPU));
     for (size_t i = 0; declarations_function_at(all, i); i++) {
@@ -303,5 +302,15 @@ bool interface_collect(const char *name) {
             command_fail(EXIT_FAILURE, "%s", error.text);
         function_collect(&self, function, chosen->axes, chosen->surveyed);
     }
-    return true;
+}
+
+bool interface_collect(const char *name) {
+    bool known = false;
+    for (size_t i = 0; i < sizeof interfaces / sizeof *interfaces; i++) {
+        if (strcmp(name, interfaces[i].name) != 0)
+            continue;
+        functions_collect(&interfaces[i]);
+        known = true;
+    }
+    return known;
 }
