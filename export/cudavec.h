@@ -21,6 +21,7 @@
 #include "cudavec/fft.h"
 #include "cudavec/index.h"
 #include "cudavec/kernel.h"
+#include "cudavec/lifetime.h"
 #include "cudavec/linalg.h"
 #include "cudavec/order.h"
 #include "cudavec/pack.h"

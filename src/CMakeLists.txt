@@ -25,8 +25,9 @@ if(NOT MSVC)
   target_link_libraries(cudavec_objects PUBLIC m)
 endif()
 
-# These only check arguments and compose calls, so inlining would add size and no speed.
-file(GLOB_RECURSE composing_sources ops/*.c compat/*.c)
+# These only check arguments, compose calls or format text, so inlining would add size and no speed.
+file(GLOB_RECURSE composing_sources ops/*.c compat/*.c io/dlpack.c io/print.c graph/scope.c
+     runtime/runtime.c)
 if(NOT MSVC AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CUDAVEC_SANITIZE)
   set_source_files_properties(${composing_sources} PROPERTIES COMPILE_OPTIONS -Os)
 endif()

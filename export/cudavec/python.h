@@ -4,7 +4,7 @@
 #ifndef CUDAVEC_PYTHON_H
 #define CUDAVEC_PYTHON_H
 
-#include "array.h"
+#include "lifetime.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,6 +18,10 @@ typedef void (*cv_python_object_action)(void *object);
 
 /* The finalizer of an object that holds a handle: it releases *handle and sets it to NULL. */
 void cv_python_release_array(cv_array **handle);
+
+/* cv_eval() of x and cv_gc_due() in one call, since each costs ctypes more than the work. It gives
+ * the status of a failure, or else the kind of collection, negated. */
+int32_t cv_python_eval(cv_gc_policy *policy, const cv_array *x);
 
 /* Takes PyCapsule_IsValid and PyCapsule_GetPointer. */
 void cv_python_use_capsules(cv_python_capsule_test is_valid, cv_python_capsule_reader get_pointer);

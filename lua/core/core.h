@@ -17,20 +17,13 @@
 #define METATABLE_INDEX lua_upvalueindex(2)
 #define OWN_UPVALUE(n) lua_upvalueindex(2 + (n))
 
-enum { GAUGES = 64 };
-
 /* One for each Lua state. */
 typedef struct module_state {
     loader library;
-    bool closed;                          /* finalizers may still call the module after that */
-    int64_t handles;                      /* that the collector has yet to finalize */
-    int64_t handle_limit;                 /* past which it is run */
-    bool incremental;                     /* once the collector has been seen in that mode */
-    int64_t collected_heap;               /* in bytes, the least since it was last run */
-    int64_t stepped_handles, stepped_use; /* after its last step */
-    int64_t latest_use;                   /* the memory in use at the last check */
-    /* For each device, the least memory in use since its last collection. */
-    int64_t settled[GAUGES];
+    bool closed;          /* finalizers may still call the module after that */
+    cv_gc_policy *policy; /* NULL once it is closed */
+    int64_t handles;      /* that the collector has yet to finalize */
+    bool incremental;     /* once the collector has been seen in that mode */
 } module_state;
 
 /* The user values of the state. */
@@ -129,6 +122,10 @@ int core_is_array(lua_State *L);
 int core_ndim(lua_State *L);
 int core_shape(lua_State *L);
 int core_strides(lua_State *L);
+
+/* ---- scope.c ---- */
+
+int core_scope(lua_State *L);
 
 /* ---- elementwise.c ---- */
 

@@ -46,6 +46,7 @@ static const luaL_Reg core_functions[] = {
     {"ndim", core_ndim},
     {"pack_table", core_pack_table},
     {"register", core_register},
+    {"scope", core_scope},
     {"shape", core_shape},
     {"strides", core_strides},
     {"to_bytes", core_to_bytes},
@@ -67,6 +68,9 @@ static void library_path_push(lua_State *L) {
 
 static int module_build(lua_State *L) {
     enum { MODULE = 1, METHODS = 2 };
+    module_state *state = lua_touserdata(L, STATE_INDEX);
+    if (cv_gc_new(&state->policy) != CV_OK)
+        error_raise_last(L);
     lua_newtable(L);
     lua_createtable(L, 0, 512);
     functions_set(L, MODULE, core_functions);
@@ -92,6 +96,8 @@ static int module_build(lua_State *L) {
 static int state_finalize(lua_State *L) {
     module_state *state = lua_touserdata(L, 1);
     state->closed = true;
+    cv_gc_free(state->policy);
+    state->policy = NULL;
     if (state->library.declared)
         loader_close(&state->library);
     return 0;

@@ -122,6 +122,21 @@ function cv.trim_memory(...)
     C.trim_memory(optional("device", ...))
 end
 
+---Calls `f`, and then releases the arrays that it made, but for those that it returns, alone or in
+---tables. `f` cannot yield.
+---@type fun(f: function, ...: any): ...
+cv.scope = core.scope
+
+local ALL_SCOPES = 0
+
+---Lets an array outlive every scope.
+---@param x cv.Array
+---@return cv.Array x
+function cv.keep(x)
+    C.scope_keep(ALL_SCOPES, { core.is_array(x) and x or binding.expected(x, "x", "an array") })
+    return x
+end
+
 ---@return boolean
 function cv.fusion_enabled()
     return C.fusion_enabled()

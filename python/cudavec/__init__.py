@@ -52,6 +52,7 @@ from ._runtime import (
     pin_memory, read_counter, reset_memory_peak, set_default_device, set_fusion, set_memory_limit,
     shares_storage, sync, trim_memory,
 )
+from ._scope import keep, scope
 from ._statistics import (
     all, allclose, aminmax, any, argmax, argmin, array_equal, count_nonzero, cummax, cummin,
     cumulative_prod, cumulative_sum, diff, log_softmax, logcumsumexp, logsumexp, masked_max,

@@ -22,7 +22,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from . import _array, _devices, _dtypes
+from . import _array, _collector, _devices, _dtypes
 from ._library import call, declarations, library, retry
 from ._ownership import Handle, Text
 
@@ -109,7 +109,7 @@ _LISTS: dict[str, Converter] = {
 }
 # The ctypes type of a result, and what makes a Python value of it.
 _RESULTS: dict[str, tuple[Any, Converter]] = {
-    "cv_array **": (Handle, lambda handle: _array.wrap(handle)),
+    "cv_array **": (Handle, lambda handle: _array.wrap(_collector.watch(handle))),
     "cv_dtype *": (ctypes.c_int32, lambda number: _dtypes.DTYPES[number.value]),
     "cv_device *": (ctypes.c_int32, lambda number: _devices.numbered(number.value)),
     "char **": (Text, lambda text: text.value.decode()),

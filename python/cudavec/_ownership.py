@@ -20,7 +20,7 @@ def python_function(name: str, result: Any, *arguments: Any) -> Any:
     return ctypes.PYFUNCTYPE(result, *arguments)((name, ctypes.pythonapi))
 
 
-_as_method = python_function("PyInstanceMethod_New", ctypes.py_object, ctypes.py_object)
+as_method = python_function("PyInstanceMethod_New", ctypes.py_object, ctypes.py_object)
 
 
 class _ByReference:
@@ -33,7 +33,7 @@ def finalizer(name: str, by_reference: bool = False) -> Any:
     function.restype = None
     if by_reference:
         function.argtypes = (_ByReference,)
-    return _as_method(function)
+    return as_method(function)
 
 
 class Handle(ctypes.c_void_p):

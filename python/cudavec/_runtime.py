@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Sequence
 
 from ._array import Array, Place, Scalar, checked
 from ._binding import C
+from ._collector import collect, policy, watch
 from ._devices import Device
 from ._library import library, retry
 
-_eval, _ONE = library.cv_eval, ctypes.c_int64(1)
+_eval = library.cv_python_eval
 
 
 def eval(*arrays: Array) -> None:
     """Plans those arrays that are pending together, and queues their kernels. It does not wait."""
     if len(arrays) == 1 and type(arrays[0]) is Array:
-        handles = ctypes.byref(arrays[0]._as_parameter_)
-        if status := _eval(handles, _ONE):
-            retry(status, _eval, handles, _ONE)
-    else:
+        if answer := _eval(policy, arrays[0]._as_parameter_):
+            if answer < 0:
+                collect(-answer, arrays[0])
+            else:
+                retry(answer, lambda x: max(_eval(policy, x), 0), arrays[0])
+    elif arrays:
         C.eval([checked(x) for x in arrays])
+        watch(arrays[0])
 
 
 def explain(*arrays: Array) -> str:

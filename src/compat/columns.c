@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 bool number_check(int32_t value, const char *name, int32_t least) {
-    return value >= least || fail(CV_INVALID_ARGUMENT, "%s is %" PRId32 ", and must %s", name, value,
-                                  least ? "be at least 1" : "not be negative");
+    return value >= least || fail(CV_INVALID_ARGUMENT, "%s is %" PRId32 ", and must %s", name,
+                                  value, least ? "be at least 1" : "not be negative");
 }
 
 cv_array *columns_array(const columns *given, cv_dtype dtype, int32_t rows, int32_t cols,

@@ -1,5 +1,5 @@
-/* The packed interface's correlation. Only element-wise kernels run on a caller's stream, so it adds
- * shifted views of the input to the output, a few taps of the mask in each pass. */
+/* The packed interface's correlation. Only element-wise kernels run on a caller's stream, so it
+ * adds shifted views of the input to the output, a few taps of the mask in each pass. */
 #include "compat/columns.h"
 #include "cudavec/packed.h"
 
@@ -61,17 +61,23 @@ void Matrix_convolution(const float *in, int32_t in_rows, int32_t in_cols, int32
                         int32_t row_step, int32_t col_step, float *out, int32_t out_ld,
                         cudaStream_t stream) {
     call_begin(__func__);
-    const bool valid = number_check(in_rows, "in_rows", 0) && number_check(in_cols, "in_cols", 0) &&
+    const bool valid =
+        number_check(in_rows, "in_rows", 0) && number_check(in_cols, "in_cols", 0) &&
         number_check(mask_rows, "mask_rows", 0) && number_check(mask_cols, "mask_cols", 0) &&
         number_check(row_step, "row_step", 1) && number_check(col_step, "col_step", 1);
     const int32_t rows = valid ? window_count(in_rows, mask_rows, row_step) : 0;
     const int32_t cols = valid ? window_count(in_cols, mask_cols, col_step) : 0;
     if (rows > 0 && cols > 0) {
         /* A step that is never taken may be of any size. */
-        correlation work = {.steps = {cols > 1 ? (int64_t)col_step * in_ld : 0, rows > 1 ? row_step : 1}, .stream = stream};
-        work.input = columns_array(&(columns){in, "in", in_ld}, CV_FLOAT32, in_rows, in_cols, stream);
-        work.mask = columns_array(&(columns){mask, "mask", mask_ld}, CV_FLOAT32, mask_rows, mask_cols, stream);
-        const cv_array *result = columns_array(&(columns){out, "out", out_ld}, CV_FLOAT32, rows, cols, stream);
+        correlation work = {
+            .steps = {cols > 1 ? (int64_t)col_step * in_ld : 0, rows > 1 ? row_step : 1},
+            .stream = stream};
+        work.input =
+            columns_array(&(columns){in, "in", in_ld}, CV_FLOAT32, in_rows, in_cols, stream);
+        work.mask = columns_array(&(columns){mask, "mask", mask_ld}, CV_FLOAT32, mask_rows,
+                                  mask_cols, stream);
+        const cv_array *result =
+            columns_array(&(columns){out, "out", out_ld}, CV_FLOAT32, rows, cols, stream);
         if (result && (out == in || out == mask))
             correlate_through_scratch(&work, result);
         else if (result)

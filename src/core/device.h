@@ -18,8 +18,8 @@ struct device {
     int64_t ptx_capability; /* that CUDAVEC_PTX names, or 0 */
     bool has_clusters;      /* of blocks, which share their memory */
     bool has_pools;
-    _Atomic int64_t in_use; /* written under the lock, and read without it */
-    int64_t peak, limit, default_limit;
+    _Atomic int64_t in_use, limit; /* written under the lock, and read without it */
+    int64_t peak, default_limit;
     /* If set, it is told of each allocation beforehand, and again with `refused` if there is no
      * room. It may run commands, and gives whether it has. */
     bool (*make_room)(device *self, int64_t bytes, bool refused);

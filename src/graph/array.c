@@ -23,6 +23,7 @@ static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     x->temporary = true;
     x->original = false;
     x->holds_names = false;
+    x->life = LIFE_FREE;
     x->next_temporary = lock_local;
     x->form = form;
     x->dtype = dtype;

@@ -14,6 +14,14 @@ typedef enum array_form {
     FORM_COUNTER   /* offset + position . strides, as an int32 or int64; for use within a call */
 } array_form;
 
+/* What scopes have made of a caller's handle. */
+enum {
+    LIFE_FREE,
+    LIFE_SCOPED,
+    LIFE_SHARED,  /* scoped, and used by another thread than the scope's */
+    LIFE_RELEASED /* it has lost its storage, and waits for cv_release() */
+};
+
 /* An interned name, or 0. */
 typedef uint16_t axis_name;
 
@@ -23,6 +31,7 @@ struct cv_array {
     bool temporary;
     bool original; /* it has the layout that its node gave it */
     bool holds_names;
+    uint8_t life;
     array_form form;
     device *device; /* NULL for a host scalar, which is a weakly typed constant */
     struct storage *storage;
@@ -32,6 +41,9 @@ struct cv_array {
     int64_t offset;               /* elements into the storage */
     axis_name names[CV_MAX_DIMS]; /* 0 past ndim */
     int64_t shape[CV_MAX_DIMS], strides[CV_MAX_DIMS];
+    struct scope *scope; /* from here on, set only while it is in one */
+    int64_t owners;      /* how many of the references are the caller's */
+    struct cv_array *next_in_scope, **scope_link;
 };
 
 typedef struct storage {
@@ -108,6 +120,39 @@ static inline storage *storage_retain(storage *store) {
     return store;
 }
 void storage_release(storage *store);
+
+/* ---- Scopes. Their lists hold no references. ---- */
+
+/* How many threads have a scope open. */
+extern int scoped_threads;
+void scope_enter_innermost(cv_array *x);
+/* Counts references that a caller takes or gives back. With the last, x leaves its scope. */
+void scope_count_owners(cv_array *x, int change);
+bool scope_allows_use(const cv_array *x, const char *name);
+
+bool scope_begin(int64_t *number);
+/* These fail for a number that is no open scope of this thread. */
+bool scope_keep(int64_t number, const cv_array *const *arrays, int64_t count);
+bool scope_end(int64_t number);
+
+/* A reference for the caller, and the end of one. */
+static inline cv_array *array_hand_over(const cv_array *x) {
+    if (scoped_threads > 0)
+        scope_enter_innermost((cv_array *)x);
+    return array_retain(x);
+}
+
+static inline void array_take_back(cv_array *x) {
+    if (x->life != LIFE_FREE)
+        scope_count_owners(x, -1);
+    array_release(x);
+}
+
+/* Fails if a caller's array is NULL or released. Each passes this or operands_agree() before the
+ * call can pause, and then no scope releases it until the call ends. */
+static inline bool array_require(const cv_array *x, const char *name) {
+    return require(x, name) && (x->life == LIFE_FREE || scope_allows_use(x, name));
+}
 
 /* ---- Queries ---- */
 

@@ -257,7 +257,8 @@ void readers_exchange(storage *store, storage *fresh) {
 
 bool array_unshare(cv_array *x) {
     x->original = false;
-    for (edge *link = x->storage ? x->storage->readers : NULL; link; link = link->next)
+    for (edge *link = x->storage ? x->storage->readers : NULL; link && x->references > 1;
+         link = link->next)
         if (link->array == x && !edge_own_handle(link))
             return false;
     return true;

@@ -53,7 +53,7 @@ static cv_array *result_expose(const cv_array *x) {
         backlog_enter(store->pending);
     if (store)
         store->exposed = true;
-    return array_retain(x);
+    return array_hand_over(x);
 }
 
 cv_status call_return_all(cv_array **const *results, const cv_array *const *arrays, int64_t count) {

@@ -9,7 +9,7 @@
 /* ---- Checks ---- */
 
 static bool destination_check(const cv_array *destination) {
-    if (!require(destination, "destination"))
+    if (!array_require(destination, "destination"))
         return false;
     if (!destination->storage)
         return fail(CV_INVALID_ARGUMENT, "the destination is a host scalar");

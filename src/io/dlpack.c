@@ -58,7 +58,7 @@ static dlpack_layout layout_of(cv_array *x) {
 }
 
 static loan *loan_begin(const cv_array *x, bool copy, void *stream) {
-    if (!require(x, "x"))
+    if (!array_require(x, "x"))
         return NULL;
     cv_array *view = array_view(array_stored(copy ? array_clone(x, CV_ROW_MAJOR) : x));
     if (!view || !array_make_writable(view))
@@ -176,7 +176,7 @@ static cv_status return_wrapped(cv_array **result, cv_array *x, cv_deleter delet
     if (x && require(result, "result")) {
         x->storage->deleter = deleter;
         x->storage->context = tensor;
-        *result = array_retain(x);
+        *result = array_hand_over(x);
     }
     return call_end();
 }
@@ -208,7 +208,7 @@ cv_status cv_make_read_only(cv_array *x) {
     call_begin(__func__);
     if (x && !x->storage)
         fail(CV_INVALID_ARGUMENT, "x is a host scalar, which has no storage");
-    else if (require(x, "x"))
+    else if (array_require(x, "x"))
         x->storage->read_only = true;
     return call_end();
 }

@@ -19,6 +19,11 @@ void cv_python_release_array(cv_array **handle) {
     cv_release(x);
 }
 
+int32_t cv_python_eval(cv_gc_policy *policy, const cv_array *x) {
+    const cv_status status = cv_eval(&x, 1);
+    return status != CV_OK ? (int32_t)status : -(int32_t)cv_gc_due(policy, x, 0);
+}
+
 void cv_python_use_capsules(cv_python_capsule_test is_valid, cv_python_capsule_reader get_pointer) {
     python.capsule_is_valid = get_pointer ? is_valid : NULL;
     python.capsule_pointer = get_pointer;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 cv_array *array_argument(const cv_array *x, const char *name) {
-    if (!require(x, name))
+    if (!array_require(x, name))
         return NULL;
     return array_is_weak(x) ? array_clone(array_cast(x, x->dtype), CV_ROW_MAJOR) : (cv_array *)x;
 }
@@ -25,7 +25,7 @@ cv_array *array_of_ndim(const cv_array *x, const char *name, int ndim) {
              shape_text(x->shape, x->ndim).text);
         return NULL;
     }
-    return require(x, name) ? (cv_array *)x : NULL;
+    return array_require(x, name) ? (cv_array *)x : NULL;
 }
 
 cv_array *scalar_argument(const cv_array *x, const char *name) { return array_of_ndim(x, name, 0); }
@@ -64,9 +64,12 @@ bool list_check(const void *list, int64_t count, int64_t limit, const char *name
 bool arrays_check(const cv_array *const *arrays, int64_t count, const char *name) {
     if (!list_check(arrays, count, INT32_MAX, name))
         return false;
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
         if (!arrays[i])
             return fail(CV_INVALID_ARGUMENT, "an entry of %s is NULL", name);
+        if (!array_require(arrays[i], "an array"))
+            return false;
+    }
     return true;
 }
 

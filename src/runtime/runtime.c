@@ -145,7 +145,7 @@ const char *cv_cache_directory(void) {
 /* ---- Memory ---- */
 
 cv_status cv_memory_in_use(int64_t *bytes, cv_device id) {
-    /* A binding asks after each operation, so the usual answer takes no lock. */
+    /* A binding may ask after each operation, so the usual answer takes no lock. */
     const int64_t used = device_bytes_in_use(id);
     if (bytes && used > 0) {
         *bytes = used;

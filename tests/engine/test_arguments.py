@@ -9,6 +9,7 @@ import ctypes
 import os
 import re
 from ctypes import byref, c_bool, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
+from dataclasses import dataclass
 
 import pytest
 
@@ -159,6 +160,23 @@ def ordinary(function):
     return values
 
 
+@dataclass
+class Released:
+    """An array like that one, whose scope has ended."""
+
+    like: tuple
+
+    def __post_init__(self):
+        if isinstance(self.like, float):
+            self.like = ((), FLOAT64)
+
+
+def begin_scope():
+    scope = c_int64()
+    assert library.cv_scope_begin(byref(scope)) == 0
+    return scope
+
+
 class Call:
     """One call, with the handles that it needs."""
 
@@ -179,6 +197,11 @@ class Call:
 
     def array(self, value):
         handle = c_void_p()
+        if isinstance(value, Released):
+            scope = begin_scope()
+            handle = self.array(value.like)
+            assert library.cv_scope_end(scope) == 0
+            return handle
         if isinstance(value, float):
             assert library.cv_scalar_float(byref(handle), c_double(value)) == 0
         elif value is not None:
@@ -212,6 +235,8 @@ class Call:
             named, names = self.array(None), self.convert("char**", ["rows", ""])
             if library.cv_rename(byref(named), x, names, c_int64(2)) == 0:
                 arguments["x"] = named
+        if function == "cv_scope_end" and arguments["scope"].value == 0:
+            arguments["scope"] = begin_scope()
         if function == "cv_load":
             assert library.cv_save(BY_NAME["path"].encode(), self.array(MATRIX)) == 0
 
@@ -222,6 +247,10 @@ class Call:
                 self.handles += map(c_void_p, (c_void_p * count).from_buffer(result))
         if function == "cv_assign_move":
             self.handles = [h for h in self.handles if h is not arguments["source"]]
+        if function == "cv_scope_begin":
+            library.cv_scope_end(c_int64.from_buffer(results["scope"]))
+        if function == "cv_gc_new":
+            library.cv_gc_free(c_void_p.from_buffer(results["policy"]))
         if function == "cv_to_text":
             library.cv_free_text(c_void_p.from_buffer(results["text"]))
         if function == "cv_set_memory_limit":
@@ -234,7 +263,9 @@ def refused_values(function, name, kind, value):
         if name not in MAY_BE_NULL.get(function, "").split():
             yield None
         if kind == "cv_array**" and value is not UNTOUCHED:
-            yield [value[0], None]
+            yield from ([value[0], None], [value[0], Released(value[1])])
+        if kind == "cv_array*":
+            yield Released(value)
         if name == "shape":
             yield from ([2, -7], [2**62, 2**62])
         if name == "axes":
@@ -323,6 +354,10 @@ def test_no_function_is_missed():
         ("cv_retain", [None], None, None),
         ("cv_release", [None], None, None),
         ("cv_free_text", [None], None, None),
+        ("cv_gc_free", [None], None, None),
+        ("cv_gc_due", [None, None, c_int64(2**62)], c_int32, 0),
+        ("cv_gc_done", [None, 1, c_int64(2**62), c_int64(2**62)], c_int32, 0),
+        ("cv_python_eval", [None, None], c_int32, 1),
     ],
 )
 def test_functions_without_a_status(function, arguments, kind, answer):

@@ -17,7 +17,9 @@ typedef struct problem {
 static uint64_t seed = 1;
 
 static void convolve(const problem *p, void *const at[MATRICES]) {
-    Matrix_convolution(at[IN], p->in_rows, p->in_cols, p->ld[IN], at[MASK], p->mask_rows, p->mask_cols, p->ld[MASK], p->row_step, p->col_step, at[OUT], p->ld[OUT], NULL);
+    Matrix_convolution(at[IN], p->in_rows, p->in_cols, p->ld[IN], at[MASK], p->mask_rows,
+                       p->mask_cols, p->ld[MASK], p->row_step, p->col_step, at[OUT], p->ld[OUT],
+                       NULL);
 }
 
 /* Random values, with NaN between the columns, and no gap after the last. */
@@ -25,7 +27,8 @@ static float *matrix_draw(size_t *count, int64_t rows, int64_t cols, int64_t ld)
     *count = (size_t)((cols - 1) * ld + rows);
     float *values = host_allocate(*count * sizeof *values);
     for (size_t i = 0; i < *count; i++)
-        values[i] = (int64_t)i % ld < rows ? (float)(check_random(&seed) >> 40) * 0x1p-22F - 2 : NAN;
+        values[i] =
+            (int64_t)i % ld < rows ? (float)(check_random(&seed) >> 40) * 0x1p-22F - 2 : NAN;
     return values;
 }
 
@@ -41,7 +44,8 @@ static float window_sum(const problem *p, const float *corner, const float *mask
 
 /* `target` is the matrix that takes the result. The input's first element is `first`. */
 static void check_problem(const problem *p, size_t shift, int target, float first) {
-    const int64_t rows = (p->in_rows - p->mask_rows) / p->row_step + 1, cols = (p->in_cols - p->mask_cols) / p->col_step + 1;
+    const int64_t rows = (p->in_rows - p->mask_rows) / p->row_step + 1,
+                  cols = (p->in_cols - p->mask_cols) / p->col_step + 1;
     size_t counts[MATRICES];
     float *values[MATRICES];
     values[IN] = matrix_draw(&counts[IN], p->in_rows, p->in_cols, p->ld[IN]);
@@ -59,10 +63,12 @@ static void check_problem(const problem *p, size_t shift, int target, float firs
     float *expected = memcpy(host_allocate(bytes), values[target], bytes);
     for (int64_t c = 0; c < cols; c++)
         for (int64_t r = 0; r < rows; r++)
-            expected[r + c * p->ld[OUT]] = window_sum(p, values[IN] + r * p->row_step + c * p->col_step * p->ld[IN], values[MASK]);
+            expected[r + c * p->ld[OUT]] = window_sum(
+                p, values[IN] + r * p->row_step + c * p->col_step * p->ld[IN], values[MASK]);
     for (int m = 0; m < MATRICES; m++)
         CHECK_THAT(guarded_holds(buffers[m], m == target ? expected : values[m]),
-                   "matrix %d is wrong after %d x %d under %d x %d, by steps of %d and %d", m, p->in_rows, p->in_cols, p->mask_rows, p->mask_cols, p->row_step, p->col_step);
+                   "matrix %d is wrong after %d x %d under %d x %d, by steps of %d and %d", m,
+                   p->in_rows, p->in_cols, p->mask_rows, p->mask_cols, p->row_step, p->col_step);
     for (int m = 0; m < MATRICES; m++) {
         guarded_free(buffers[m]);
         free(values[m]);
@@ -72,16 +78,11 @@ static void check_problem(const problem *p, size_t shift, int target, float firs
 
 static void shapes_steps_and_gaps(void) {
     static const problem problems[] = {
-        {1, 1, 1, 1, 1, 1, {1, 1, 1}},
-        {9, 7, 1, 1, 1, 1, {9, 1, 9}},
-        {34, 20, 3, 3, 1, 1, {36, 3, 32}},
-        {33, 21, 2, 4, 1, 1, {35, 3, 33}},
-        {40, 31, 5, 2, 2, 3, {41, 7, 19}},
-        {23, 23, 5, 5, 7, 6, {23, 5, 3}},
-        {300, 1, 19, 1, 1, 1, {300, 19, 282}},
-        {1, 300, 1, 10, 1, 2, {2, 3, 1}},
-        {12, 11, 12, 11, 1, 1, {13, 12, 1}},
-        {8, 8, 3, 3, INT32_MAX, INT32_MAX, {8, 3, 1}},
+        {1, 1, 1, 1, 1, 1, {1, 1, 1}},         {9, 7, 1, 1, 1, 1, {9, 1, 9}},
+        {34, 20, 3, 3, 1, 1, {36, 3, 32}},     {33, 21, 2, 4, 1, 1, {35, 3, 33}},
+        {40, 31, 5, 2, 2, 3, {41, 7, 19}},     {23, 23, 5, 5, 7, 6, {23, 5, 3}},
+        {300, 1, 19, 1, 1, 1, {300, 19, 282}}, {1, 300, 1, 10, 1, 2, {2, 3, 1}},
+        {12, 11, 12, 11, 1, 1, {13, 12, 1}},   {8, 8, 3, 3, INT32_MAX, INT32_MAX, {8, 3, 1}},
         {200, 70, 2, 2, 66, 1, {200, 2, 4}}};
     for (size_t i = 0; i < COUNT_OF(problems); i++)
         check_problem(&problems[i], i % 2, OUT, 1);

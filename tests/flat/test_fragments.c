@@ -55,14 +55,16 @@ typedef struct layout {
 typedef float F32_element;
 typedef int32_t I32_element;
 
-#define DEFINE(name, type, arguments) \
-    static void run_##name(const call *with, const layout *laid) { \
-        type##_element *x = with->arrays[X], *v = with->arrays[V], *y = with->arrays[OUT]; \
-        type##_element a = (type##_element)with->scalars[0], b = (type##_element)with->scalars[1], c = (type##_element)with->scalars[2]; \
-        int32_t x_ld = laid->ld[X], v_ld = laid->ld[V], y_ld = laid->ld[OUT], rows = laid->rows, cols = laid->cols; \
-        cudaStream_t stream = with->stream; \
-        (void)x, (void)v, (void)a, (void)b, (void)c, (void)x_ld, (void)v_ld; \
-        VectorFragment_##name arguments; \
+#define DEFINE(name, type, arguments)                                                              \
+    static void run_##name(const call *with, const layout *laid) {                                 \
+        type##_element *x = with->arrays[X], *v = with->arrays[V], *y = with->arrays[OUT];         \
+        type##_element a = (type##_element)with->scalars[0], b = (type##_element)with->scalars[1], \
+                       c = (type##_element)with->scalars[2];                                       \
+        int32_t x_ld = laid->ld[X], v_ld = laid->ld[V], y_ld = laid->ld[OUT], rows = laid->rows,   \
+                cols = laid->cols;                                                                 \
+        cudaStream_t stream = with->stream;                                                        \
+        (void)x, (void)v, (void)a, (void)b, (void)c, (void)x_ld, (void)v_ld;                       \
+        VectorFragment_##name arguments;                                                           \
     }
 FRAGMENTS(DEFINE)
 
@@ -73,7 +75,9 @@ typedef struct fragment {
 
 #define LIST(name, type, arguments) {"VectorFragment_" #name, "VectorPacked_" #name, run_##name},
 static const fragment fragments[] = {FRAGMENTS(LIST)};
-#define EACH_FRAGMENT(f) for (const fragment *f = fragments; f < fragments + COUNT_OF(fragments); f++) /* NOLINT(bugprone-macro-parentheses) */
+#define EACH_FRAGMENT(f)                                                     \
+    for (const fragment *f = fragments; f < fragments + COUNT_OF(fragments); \
+         f++) /* NOLINT(bugprone-macro-parentheses) */
 
 static uint64_t seed = 1;
 
@@ -95,7 +99,8 @@ static int source_of(const layout *laid, int array) {
     return array == OUT || laid->is_output[array] ? OUT : array;
 }
 
-static void check_results(const fragment *f, const layout *laid, const call *made, char *const *before, const char *after) {
+static void check_results(const fragment *f, const layout *laid, const call *made,
+                          char *const *before, const char *after) {
     const function *twin = function_named(f->twin);
     for (size_t i = 0; i < span_of(laid, OUT); i++) {
         const size_t row = i % (size_t)laid->ld[OUT], col = i / (size_t)laid->ld[OUT];
@@ -103,10 +108,14 @@ static void check_results(const fragment *f, const layout *laid, const call *mad
         if (row < (size_t)laid->rows) {
             double in[ARRAY_COUNT];
             for (int array = 0; array < ARRAY_COUNT; array++)
-                in[array] = element_get(twin->type, before[source_of(laid, array)], row + col * (size_t)laid->ld[array]);
-            is_right = expectation_met(twin->expect(in, made->scalars), element_get(twin->type, after, i));
+                in[array] = element_get(twin->type, before[source_of(laid, array)],
+                                        row + col * (size_t)laid->ld[array]);
+            is_right =
+                expectation_met(twin->expect(in, made->scalars), element_get(twin->type, after, i));
         }
-        if (!CHECK_THAT(is_right, "%s of %d x %d, with ld %d, gives %a at (%zu, %zu)", f->name, laid->rows, laid->cols, laid->ld[OUT], element_get(twin->type, after, i), row, col))
+        if (!CHECK_THAT(is_right, "%s of %d x %d, with ld %d, gives %a at (%zu, %zu)", f->name,
+                        laid->rows, laid->cols, laid->ld[OUT], element_get(twin->type, after, i),
+                        row, col))
             return;
     }
 }
@@ -120,7 +129,8 @@ static void check_fragment(const fragment *f, const layout *laid) {
         values[array] = host_allocate(SIZE * span_of(laid, array));
         for (size_t i = 0; i < span_of(laid, array); i++)
             element_set(type, values[array], i, element_draw(type));
-        buffers[array] = guarded_create(values[array], SIZE * span_of(laid, array), SIZE * laid->shifts[array]);
+        buffers[array] =
+            guarded_create(values[array], SIZE * span_of(laid, array), SIZE * laid->shifts[array]);
         made.arrays[array] = buffers[source_of(laid, array)].data;
         made.scalars[array] = element_draw(type);
     }
@@ -128,7 +138,8 @@ static void check_fragment(const fragment *f, const layout *laid) {
     char *results = host_allocate(buffers[OUT].bytes);
     guarded_read(buffers[OUT], results);
     check_results(f, laid, &made, values, results);
-    CHECK_THAT(guarded_holds(buffers[X], values[X]) && guarded_holds(buffers[V], values[V]), "%s changed an input", f->name);
+    CHECK_THAT(guarded_holds(buffers[X], values[X]) && guarded_holds(buffers[V], values[V]),
+               "%s changed an input", f->name);
     for (int array = 0; array < ARRAY_COUNT; array++) {
         guarded_free(buffers[array]);
         free(values[array]);
@@ -167,7 +178,8 @@ static void large_matrices(void) {
 static void in_place(void) {
     EACH_FRAGMENT(f) {
         for (int shared = 1; shared < 1 << function_named(f->twin)->inputs; shared++)
-            check_fragment(f, &(layout){45, 23, {47, 47, 47}, .is_output = {shared & 1, shared & 2}});
+            check_fragment(f,
+                           &(layout){45, 23, {47, 47, 47}, .is_output = {shared & 1, shared & 2}});
     }
 }
 
@@ -176,7 +188,8 @@ enum { GOOD_SPAN = 18 };
 static const layout good = {.rows = 3, .cols = 4, .ld = {5, 5, 5}};
 
 /* Calls with good arrays, except that array number `which` (unless -1) is `bad`. */
-static void check_refusal(const fragment *f, const layout *laid, int which, void *bad, const char *cause) {
+static void check_refusal(const fragment *f, const layout *laid, int which, void *bad,
+                          const char *cause) {
     unsigned char filling[GOOD_SPAN * SIZE];
     guarded buffers[ARRAY_COUNT];
     call made = {.scalars = {2, 3, 4}};

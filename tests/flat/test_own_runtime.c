@@ -116,13 +116,15 @@ static void matrices_keep_their_place_in_the_callers_stream(void) {
         float *target = turn % 2 ? in : out;
         CUDA(cudaMemsetAsync(in, 0, sizeof *in * 2 * N, stream));
         VectorFragment_aypb_f32(1, in, SIDE, (float)turn + 1, SIDE, SIDE, stream);
-        Matrix_convolution(in, SIDE, SIDE, SIDE, mask, MASK, MASK, MASK, 1, 1, target, SIDE, stream);
+        Matrix_convolution(in, SIDE, SIDE, SIDE, mask, MASK, MASK, MASK, 1, 1, target, SIDE,
+                           stream);
         CUDA(cudaMemcpyAsync(copies + turn, target + LAST, sizeof *in, DEVICE_TO_DEVICE, stream));
     }
     CUDA(cudaStreamSynchronize(stream));
     CUDA(cudaMemcpy(seen, copies, sizeof seen, DEVICE_TO_HOST));
     for (int turn = 0; turn < TURNS; turn++)
-        CHECK_THAT(seen[turn] == (float)(MASK * MASK * (turn + 1)), "turn %d gives %g", turn, seen[turn]);
+        CHECK_THAT(seen[turn] == (float)(MASK * MASK * (turn + 1)), "turn %d gives %g", turn,
+                   seen[turn]);
     CUDA(cudaFree(in));
     CUDA(cudaStreamDestroy(stream));
     CHECK_NO_ERROR();

@@ -1,14 +1,16 @@
 find_package(Threads REQUIRED)
 
-foreach(name loops memory values)
+foreach(name gc loops memory scopes values)
   cudavec_c_test(${name} LIBRARIES cudavec_support)
 endforeach()
 cudavec_c_test(large LIBRARIES cudavec_support LABELS unsanitized)
 cudavec_lua_test(collector test_collector.lua)
+cudavec_luajit_test(luajit_collector luajit_collector.lua)
 
 if(NOT WIN32)
   cudavec_c_test(threads LIBRARIES cudavec_support Threads::Threads LABELS threads
                  ENVIRONMENT CUDAVEC_THREADS=4)
+  cudavec_c_test(scoped_threads LIBRARIES cudavec_support Threads::Threads LABELS threads)
   cudavec_c_test(fork LIBRARIES cudavec_support Threads::Threads ENVIRONMENT CUDAVEC_THREADS=4)
   cudavec_c_test(missing_library SOURCES test_missing_library.c ../support/hide_libraries.c
                  LIBRARIES cudavec_support ${CMAKE_DL_LIBS} ENVIRONMENT CUDAVEC_TEST_HIDE=blas)

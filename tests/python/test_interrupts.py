@@ -62,6 +62,13 @@ def add_in_place(x: cv.Array, other: Any) -> None:
     x += other
 
 
+def in_a_scope(it: Any) -> None:
+    """Only the end of the scope frees what `it` holds."""
+    with cv.scope() as scope:
+        it.lost = cv.sort(it.x)
+        cv.keep(scope.keep(it.lost + 1))
+
+
 # Each result holds the memory of `x`, a reference to `host`, or memory of its own.
 CASES: dict[str, Callable[[Any], Any]] = {
     "unary": lambda it: cv.exp(it.x),
@@ -75,6 +82,7 @@ CASES: dict[str, Callable[[Any], Any]] = {
     "a list of operands": lambda it: cv.concat([it.x, it.x]),
     "subscripts": lambda it: it.x[1:, None],
     "a write": lambda it: it.x.__setitem__(0, it.x[1]),
+    "a scope": in_a_scope,
     "lists": lambda it: cv.asarray(it.x.tolist()),
     "text": lambda it: repr(it.x),
     "pickle": lambda it: pickle.loads(pickle.dumps(it.x)),
@@ -144,6 +152,32 @@ cv.trim_memory()
 print(cv.memory_in_use() - before, float(cv.max(x) - cv.min(x)))
 """
     assert run_python(script) == "0 0.0\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no interval timer")
+def test_real_signals_leave_no_scope_open() -> None:
+    script = """
+import signal
+import cudavec as cv
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+probe, still_open = cv.ones(1), 0
+for round in range(500):
+    scope = cv.scope()
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.0002 + round * 1e-6)
+        while True:
+            with scope:
+                pass
+    except KeyboardInterrupt:
+        try:
+            scope.keep(probe)
+            still_open += 1
+        except ValueError:
+            pass
+print(still_open)
+"""
+    assert run_python(script) == "0\n"
 
 
 def test_a_finalizer_in_a_cycle_never_reads_a_released_array() -> None:

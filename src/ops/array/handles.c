@@ -58,7 +58,7 @@ void cv_retain(cv_array *x) {
     if (!x)
         return;
     call_begin(__func__);
-    array_retain(x);
+    scope_count_owners(array_retain(x), 1);
     call_end();
 }
 
@@ -66,7 +66,7 @@ void cv_release(cv_array *x) {
     if (!x)
         return;
     call_begin(__func__);
-    array_release(x);
+    array_take_back(x);
     call_end();
 }
 
@@ -101,7 +101,6 @@ const int64_t *cv_shape(const cv_array *x) { return x ? x->shape : NULL; }
 const int64_t *cv_strides(const cv_array *x) { return x ? x->strides : NULL; }
 int64_t cv_storage_offset(const cv_array *x) { return x ? x->offset : -1; }
 cv_dtype cv_dtype_of(const cv_array *x) { return x ? x->dtype : CV_DTYPE_AUTO; }
-bool cv_is_pinned(const cv_array *x) { return x && x->storage && x->storage->pinned; }
 
 cv_device cv_device_of(const cv_array *x) {
     return x && x->device ? x->device->id : CV_DEVICE_DEFAULT;
@@ -112,11 +111,21 @@ bool cv_is_contiguous(const cv_array *x, cv_order order) {
            array_is_contiguous(x, order);
 }
 
+/* These three take the lock, since any thread may evaluate an array, or end its scope. */
 bool cv_shares_storage(const cv_array *a, const cv_array *b) {
-    return a && b && a->storage && a->storage == b->storage;
+    call_begin(__func__);
+    bool shared = a && b && a->storage && a->storage == b->storage;
+    call_end();
+    return shared;
 }
 
-/* This one takes the lock, since any thread may evaluate x. */
+bool cv_is_pinned(const cv_array *x) {
+    call_begin(__func__);
+    bool pinned = x && x->storage && x->storage->pinned;
+    call_end();
+    return pinned;
+}
+
 bool cv_is_pending(const cv_array *x) {
     call_begin(__func__);
     bool pending = x && array_is_pending(x);
@@ -165,7 +174,7 @@ static bool axis_find(int64_t *axis, const cv_array *x, const char *name) {
 
 cv_status cv_find_axis(int64_t *axis, const cv_array *x, const char *name) {
     call_begin(__func__);
-    if (require(axis, "axis") && require(x, "x") && require(name, "name"))
+    if (require(axis, "axis") && array_require(x, "x") && require(name, "name"))
         axis_find(axis, x, name);
     return call_end();
 }

@@ -24,16 +24,16 @@ cv_status cv_explain(char **result, const cv_array *const *arrays, int64_t count
 
 cv_status cv_assign(cv_array *destination, const cv_array *source) {
     call_begin(__func__);
-    if (array_destination(destination, "destination") && require(source, "source"))
+    if (array_destination(destination, "destination") && array_require(source, "source"))
         array_assign(destination, source, NULL);
     return call_end();
 }
 
 cv_status cv_assign_move(cv_array *destination, cv_array *source) {
     call_begin(__func__);
-    if (array_destination(destination, "destination") && require(source, "source") &&
+    if (array_destination(destination, "destination") && array_require(source, "source") &&
         array_assign(destination, source, source))
-        array_release(source);
+        array_take_back(source);
     return call_end();
 }
 
@@ -71,7 +71,7 @@ cv_status cv_cast(cv_array **result, const cv_array *x, cv_dtype dtype) {
 
 cv_status cv_to_device(cv_array **result, const cv_array *x, cv_device id) {
     call_begin(__func__);
-    device *where = require(x, "x") ? device_get(id) : NULL;
+    device *where = array_require(x, "x") ? device_get(id) : NULL;
     if (!where)
         return call_end();
     if (array_is_weak(x) || x->device == where)
@@ -121,7 +121,7 @@ cv_status cv_to_host(void *data, int64_t bytes, const cv_array *x, cv_order orde
 }
 
 static bool item_read(scalar *item, const void *target, const cv_array *x, cv_dtype dtype) {
-    if (!require(target, "the result") || !require(x, "x"))
+    if (!require(target, "the result") || !array_require(x, "x"))
         return false;
     if (array_size(x) != 1)
         return fail(CV_SHAPE_ERROR, "x must have one element, but shape %s has %" PRId64,

@@ -11,7 +11,7 @@ static cv_array *clamp(const cv_array *x, const cv_array *low, const cv_array *h
     const cv_array *operands[] = {x, low ? low : x, high ? high : x};
     cv_dtype dtype;
     device *where;
-    if (!require(x, "x") || !operands_agree(&dtype, &where, operands, 3))
+    if (!array_require(x, "x") || !operands_agree(&dtype, &where, operands, 3))
         return NULL;
     cv_array *value = array_operand(x, dtype, where);
     if (low)
@@ -129,7 +129,7 @@ cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, doubl
     device *where;
     if (!(rtol >= 0 && atol >= 0))
         fail(CV_INVALID_ARGUMENT, "rtol and atol must be 0 or more");
-    if (call_failed() || !require(a, "a") || !require(b, "b") ||
+    if (call_failed() || !array_require(a, "a") || !array_require(b, "b") ||
         !operands_agree(&dtype, &where, (const cv_array *[]){a, b}, 2))
         return NULL;
     dtype = dtype_widened(dtype_inexact(dtype));
@@ -154,7 +154,7 @@ cv_status cv_isclose(cv_array **result, const cv_array *a, const cv_array *b, do
 
 /* The weight as a view that broadcasts along x's channels. */
 static cv_array *prelu_slope(const cv_array *x, const cv_array *weight) {
-    if (!x || !require(weight, "weight"))
+    if (!x || !array_require(weight, "weight"))
         return NULL;
     int64_t channels = x->ndim > 1 ? x->shape[1] : 1;
     if (weight->ndim > 1 || (array_size(weight) != 1 && array_size(weight) != channels)) {

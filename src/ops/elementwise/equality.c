@@ -10,7 +10,7 @@ static bool array_all(bool *answer, const cv_array *x) {
 }
 
 static bool arrays_equal(bool *answer, const cv_array *a, const cv_array *b) {
-    if (!require(a, "a") || !require(b, "b"))
+    if (!array_require(a, "a") || !array_require(b, "b"))
         return false;
     *answer = false;
     return !array_same_shape(a, b) || array_all(answer, apply2(OP_eq, a, b));

@@ -127,7 +127,7 @@ cv_status cv_index_assign(cv_array *x, const cv_subscript *subscripts, int64_t c
                           const cv_array *source, bool accumulate, int32_t origin) {
     call_begin(__func__);
     subscripted chosen;
-    if (require(source, "source") &&
+    if (array_require(source, "source") &&
         selection_resolve(&chosen, array_destination(x, "x"), subscripts, count, origin))
         selection_write(&chosen, source, accumulate);
     return call_end();
@@ -202,7 +202,7 @@ cv_status cv_gather(cv_array **result, const cv_array *x, int64_t axis, const cv
     call_begin(__func__);
     int along;
     if (!(x = array_argument(x, "x")) || !axis_check(&along, axis, x->ndim) ||
-        !require(positions, "positions") || !positions_fit(positions, x, "x", along))
+        !array_require(positions, "positions") || !positions_fit(positions, x, "x", along))
         return call_end();
     return call_return(result,
                        array_take_along(x, along, positions_along(x, along, positions, origin)));
@@ -213,7 +213,7 @@ cv_status cv_take_along_axis(cv_array **result, const cv_array *x, const cv_arra
     call_begin(__func__);
     int along;
     if (!(x = array_argument(x, "x")) || !axis_check(&along, axis, x->ndim) ||
-        !require(positions, "positions") ||
+        !array_require(positions, "positions") ||
         (positions->ndim != x->ndim && !positions_fit(positions, x, "x", along)))
         return call_end();
     int64_t shape[CV_MAX_DIMS];
@@ -234,7 +234,7 @@ cv_status cv_scatter_assign(cv_array *x, int64_t axis, const cv_array *positions
     call_begin(__func__);
     int along;
     if (!array_destination(x, "x") || !axis_check(&along, axis, x->ndim) ||
-        !require(positions, "positions") || !require(source, "source") ||
+        !array_require(positions, "positions") || !array_require(source, "source") ||
         !positions_fit(positions, x, "x", along) ||
         (source->ndim > 0 && !positions_fit(positions, source, "source", -1)))
         return call_end();

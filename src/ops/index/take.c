@@ -72,7 +72,7 @@ static cv_array *positions_argument(int *along, const cv_array *x, int64_t axis,
     if ((unsigned)bounds > CV_BOUNDS_SKIP)
         fail(CV_INVALID_ARGUMENT, "bounds is %d, which is no cv_bounds", (int)bounds);
     if (call_failed() || !array_with_axes(x, "x", 1) || !axis_check(along, axis, x->ndim) ||
-        !origin_check(origin) || !require(positions, "positions") ||
+        !origin_check(origin) || !array_require(positions, "positions") ||
         !array_integer_only(positions, "positions"))
         return NULL;
     positions = array_named(array_operand(positions, positions->dtype, x->device), NULL);
@@ -104,7 +104,7 @@ cv_status cv_put_bounded(cv_array *x, int64_t axis, const cv_array *positions,
     call_begin(__func__);
     int along = 0;
     positions = positions_argument(&along, x, axis, positions, bounds, origin);
-    if (positions)
+    if (positions && array_require(source, "source"))
         array_put(x, along, positions, source, accumulate);
     return call_end();
 }

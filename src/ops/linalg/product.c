@@ -170,7 +170,7 @@ cv_status cv_outer(cv_array **result, const cv_array *a, const cv_array *b) {
 }
 
 static cv_array *kron(const cv_array *a, const cv_array *b) {
-    if (!require(a, "a") || !require(b, "b") || !factors_agree(&a, &b))
+    if (!array_require(a, "a") || !array_require(b, "b") || !factors_agree(&a, &b))
         return NULL;
     while (a && b && a->ndim != b->ndim)
         if (a->ndim < b->ndim)

@@ -82,6 +82,8 @@ static cv_array *tolerance_argument(const cv_array *rtol, const cv_array *x) {
     double epsilon = dtype == CV_FLOAT32 ? FLT_EPSILON : DBL_EPSILON;
     if (!rtol)
         rtol = weak_float(epsilon * (double)max64(row_count(x), column_count(x)));
+    if (!array_require(rtol, "rtol"))
+        return NULL;
     cv_array *each = array_operand(array_real_only(rtol), dtype, x->device);
     return array_insert_axis(array_expand(each, x->shape, row_axis(x)), row_axis(x), 1);
 }

@@ -168,7 +168,7 @@ cv_status cv_isin(cv_array **result, const cv_array *x, const cv_array *members,
     call_begin(__func__);
     cv_dtype dtype;
     device *where;
-    if (!require(x, "x") || !require(members, "members") ||
+    if (!array_require(x, "x") || !array_require(members, "members") ||
         !operands_agree(&dtype, &where, (const cv_array *[]){x, members}, 2))
         return call_end();
     members = array_named(array_ravel(array_operand(members, dtype, where)), NULL);

@@ -181,7 +181,7 @@ cv_status cv_repeat_interleave(cv_array **result, const cv_array *x, const cv_ar
     call_begin(__func__);
     int along;
     if (!(x = array_argument(x, "x")) || !axis_check(&along, axis, x->ndim) ||
-        !require(repeats, "repeats") || !array_integer_only(repeats, "repeats"))
+        !array_require(repeats, "repeats") || !array_integer_only(repeats, "repeats"))
         return call_end();
     return call_return(result, array_size(repeats) == 1 && repeats->ndim <= 1
                                    ? repeat_evenly(x, repeats, along)

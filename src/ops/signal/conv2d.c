@@ -130,7 +130,7 @@ static bool operands_read(layer *l, const cv_array *x, const cv_array *weight,
                           const cv_array *bias) {
     cv_dtype dtype;
     device *where;
-    if (!require(x, "x") || !require(weight, "weight") ||
+    if (!array_require(x, "x") || !array_require(weight, "weight") ||
         !operands_agree(&dtype, &where, (const cv_array *[]){x, weight, bias}, bias ? 3 : 2))
         return false;
     if (weight->ndim != AXES || (x->ndim != AXES && x->ndim != AXES - 1))
