@@ -25,9 +25,10 @@ if(NOT MSVC)
   target_link_libraries(cudavec_objects PUBLIC m)
 endif()
 
-# These only check arguments, compose calls or format text, so inlining would add size and no speed.
+# These only check arguments, compose calls, format text or look for files, so inlining would add
+# size and no speed.
 file(GLOB_RECURSE composing_sources ops/*.c compat/*.c io/dlpack.c io/print.c graph/scope.c
-     runtime/runtime.c)
+     graph/explain.c runtime/pack.c runtime/runtime.c core/dependency.c core/search.c core/toolkit.c)
 if(NOT MSVC AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CUDAVEC_SANITIZE)
   set_source_files_properties(${composing_sources} PROPERTIES COMPILE_OPTIONS -Os)
 endif()

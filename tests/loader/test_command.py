@@ -158,6 +158,7 @@ def test_wrong_arguments(line, message):
 @pytest.mark.parametrize(
     ("line", "output"),
     [
+        ("Matrix_convolution [1,2,3,4] 2 2 2 [1,10] 2 1 2 1 1 out:2 1 null", "out = [21, 43]"),
         ("VectorPacked_aypb_f32 2 [10,0.25] 3 2 null", "y = [23, 3.5]"),
         ("Cuda_Matmul 0 0 [[1,2],[3,4]] [1,1] out:2 2 1 2 0 0 0", "c = [3, 7]"),
         ("cv_item_int int64:[9007199254740993]", "value = 9007199254740993"),

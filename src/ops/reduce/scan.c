@@ -129,11 +129,11 @@ cv_status cv_diff(cv_array **result, const cv_array *x, int64_t n, int64_t axis,
         fail(CV_INVALID_ARGUMENT, "n is %lld, but must not be negative", (long long)n);
         return call_end();
     }
-    if (n == 0)
-        return call_return(result, array_clone(x, CV_ROW_MAJOR));
     if ((prepend && !array_require(prepend, "prepend")) ||
         (append && !array_require(append, "append")))
         return call_end();
+    if (n == 0)
+        return call_return(result, array_clone(x, CV_ROW_MAJOR));
     x = with_ends(x, along, prepend, append);
     if (x && (n >= x->shape[along] || array_size(x) == 0)) {
         const cv_array *nothing = array_narrow(x, along, 0, max64(x->shape[along] - n, 0));
