@@ -28,7 +28,8 @@ endif()
 # These only check arguments, compose calls, format text or look for files, so inlining would add
 # size and no speed.
 file(GLOB_RECURSE composing_sources ops/*.c compat/*.c io/dlpack.c io/print.c graph/scope.c
-     graph/explain.c runtime/pack.c runtime/runtime.c core/dependency.c core/search.c core/toolkit.c)
+     graph/explain.c runtime/pack.c runtime/runtime.c core/cache.c core/dependency.c core/search.c
+     core/toolkit.c)
 if(NOT MSVC AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CUDAVEC_SANITIZE)
   set_source_files_properties(${composing_sources} PROPERTIES COMPILE_OPTIONS -Os)
 endif()

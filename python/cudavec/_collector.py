@@ -19,8 +19,8 @@ call(library.cv_gc_new, ctypes.byref(policy))
 _due, _done = library.cv_gc_due, library.cv_gc_done
 _heap_bytes = ctypes.c_int64(0)
 
-# For each device and kind, the memory in use at the last collection that freed none. Reference counts
-# free most arrays, so use rises and falls with no garbage at all: only a new height is worth a look.
+# For each device and kind, the memory in use at the last collection that freed none. Reference
+# counts free most arrays, so use rises and falls with no garbage: only a new height is suspect.
 _futile: dict[tuple[int, int], int] = {}
 
 

@@ -22,8 +22,8 @@ class _Place:
     from_param = operator.attrgetter("_place")
 
 
-# Both are the library's own functions, so no bytecode, and so no KeyboardInterrupt, can come between
-# them and the `with` statement. ctypes returns an in-out argument; the exception goes unread.
+# Both are the library's own functions, so no bytecode, and so no KeyboardInterrupt, can come
+# between them and the `with` statement. ctypes returns an in-out argument; exceptions go unread.
 _IN_OUT = 3
 _begin = ctypes.CFUNCTYPE(ctypes.c_int, _Place)(  # type: ignore[arg-type]
     ("cv_scope_begin", library), ((_IN_OUT, "scope"),)

@@ -36,18 +36,20 @@ assert(arrays >= 1 and arrays <= 20, arrays)
 
 -- A scope needs no collection, and ends at an error too.
 before = settle()
-local lost
+local lost = {}
 for _ = 1, 100 do
     local ok, message = pcall(cv.scope, function()
-        lost = cv.eval(new("cv_add", x, x))
+        lost[#lost + 1] = cv.eval(new("cv_add", x, x))
         error("stop", 0)
     end)
     assert(not ok and message == "stop", message)
 end
 assert(gauge "cv_memory_peak" - before == BYTES and gauge "cv_memory_in_use" == before)
-local ok, message = pcall(cv.eval, lost)
+local ok, message = pcall(cv.eval, lost[1])
 assert(not ok and message:find "released at the end of its scope", message)
 
 -- The collector then finalises the same handles.
-lost = nil
+for i in ipairs(lost) do
+    lost[i] = nil
+end
 assert(settle() == before and C.cv_numel(cv.eval(x)) == BYTES / 4)
