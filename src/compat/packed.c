@@ -115,57 +115,56 @@ static void matrix_run(const char *name, cv_dtype dtype, formula *compute, int32
 /* ---- The exports ---- */
 
 /* Each list of parameters is written once, for a function on vectors and its twin on matrices. */
-#define VectorPacked_ARRAY(type, name) type *name
+/* NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type, and `F` one of the two prefixes. */
+#define VectorPacked_ARRAY(T, name) T *name
 #define VectorPacked_SIZE int32_t len
 #define VectorPacked_GIVEN(name) \
     { name, #name, 0 }
-#define VectorPacked_RUN(dtype, compute, given) \
-    vector_run(__func__, dtype, compute, len, stream, given)
+#define VectorPacked_RUN(name, dtype, compute, given) \
+    vector_run(name, dtype, compute, len, stream, given)
 
-#define VectorFragment_ARRAY(type, name) type *name, int32_t name##_ld
+#define VectorFragment_ARRAY(T, name) T *name, int32_t name##_ld
 #define VectorFragment_SIZE int32_t rows, int32_t cols
 #define VectorFragment_GIVEN(name) \
     { name, #name, name##_ld }
-#define VectorFragment_RUN(dtype, compute, given) \
-    matrix_run(__func__, dtype, compute, rows, cols, stream, given)
+#define VectorFragment_RUN(name, dtype, compute, given) \
+    matrix_run(name, dtype, compute, rows, cols, stream, given)
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `T` is a type, and `F` one of the two prefixes. */
-#define RUN(F, T, compute, result, ...) \
-    F##_RUN(_Generic((T)0, int32_t      \
-                     : CV_INT32, float  \
-                     : CV_FLOAT32),     \
-            compute, (&(arguments){.out = F##_GIVEN(result), __VA_ARGS__}))
+#define DTYPE_OF(T) _Generic((T)0, int32_t : CV_INT32, float : CV_FLOAT32)
+#define RUN(F, name, T, compute, result, ...)   \
+    F##_RUN(#F "_" #name, DTYPE_OF(T), compute, \
+            (&(arguments){.out = F##_GIVEN(result), __VA_ARGS__}))
 #define EXPORT(F, name, ...) void F##_##name(__VA_ARGS__, F##_SIZE, cudaStream_t stream)
 
 #define OF_VALUE(F, name, T, compute) \
-    EXPORT(F, name, F##_ARRAY(T, out), T value) { RUN(F, T, compute, out, .a = value); }
+    EXPORT(F, name, F##_ARRAY(T, out), T value) { RUN(F, name, T, compute, out, .a = value); }
 #define OF_ARRAY(F, name, T, compute)                           \
     EXPORT(F, name, F##_ARRAY(const T, x), F##_ARRAY(T, out)) { \
-        RUN(F, T, compute, out, .x = F##_GIVEN(x));             \
+        RUN(F, name, T, compute, out, .x = F##_GIVEN(x));       \
     }
 #define OF_ARRAY_AND_VALUE(F, name, T, compute)                          \
     EXPORT(F, name, F##_ARRAY(const T, x), T value, F##_ARRAY(T, out)) { \
-        RUN(F, T, compute, out, .x = F##_GIVEN(x), .a = value);          \
+        RUN(F, name, T, compute, out, .x = F##_GIVEN(x), .a = value);    \
     }
 #define OF_TWO_ARRAYS(F, name, T, compute, first, second, result)                                  \
     EXPORT(F, name, F##_ARRAY(const T, first), F##_ARRAY(const T, second), F##_ARRAY(T, result)) { \
-        RUN(F, T, compute, result, .x = F##_GIVEN(first), .v = F##_GIVEN(second));                 \
+        RUN(F, name, T, compute, result, .x = F##_GIVEN(first), .v = F##_GIVEN(second));           \
     }
 #define OF_LINE(F, name, T, compute) \
-    EXPORT(F, name, T a, F##_ARRAY(T, y), T b) { RUN(F, T, compute, y, .a = a, .b = b); }
+    EXPORT(F, name, T a, F##_ARRAY(T, y), T b) { RUN(F, name, T, compute, y, .a = a, .b = b); }
 #define OF_LINE_AND_ARRAY(F, name, T, compute)                          \
     EXPORT(F, name, T a, F##_ARRAY(const T, x), T b, F##_ARRAY(T, y)) { \
-        RUN(F, T, compute, y, .x = F##_GIVEN(x), .a = a, .b = b);       \
+        RUN(F, name, T, compute, y, .x = F##_GIVEN(x), .a = a, .b = b); \
     }
 #define OF_LINE_AND_TWO_ARRAYS(F, name, T, compute)                                            \
     EXPORT(F, name, F##_ARRAY(const T, x), T a, F##_ARRAY(const T, v), T b, F##_ARRAY(T, y)) { \
-        RUN(F, T, compute, y, .x = F##_GIVEN(x), .v = F##_GIVEN(v), .a = a, .b = b);           \
+        RUN(F, name, T, compute, y, .x = F##_GIVEN(x), .v = F##_GIVEN(v), .a = a, .b = b);     \
     }
-#define OF_ERROR(F, name, T, compute)                                                     \
-    EXPORT(F, name, F##_ARRAY(const T, x), F##_ARRAY(const T, ideal), T threshold,        \
-           T scale_false_off, T scale_false_on, F##_ARRAY(T, out)) {                      \
-        RUN(F, T, compute, out, .x = F##_GIVEN(x), .v = F##_GIVEN(ideal), .a = threshold, \
-            .b = scale_false_off, .c = scale_false_on);                                   \
+#define OF_ERROR(F, name, T, compute)                                                           \
+    EXPORT(F, name, F##_ARRAY(const T, x), F##_ARRAY(const T, ideal), T threshold,              \
+           T scale_false_off, T scale_false_on, F##_ARRAY(T, out)) {                            \
+        RUN(F, name, T, compute, out, .x = F##_GIVEN(x), .v = F##_GIVEN(ideal), .a = threshold, \
+            .b = scale_false_off, .c = scale_false_on);                                         \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

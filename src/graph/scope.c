@@ -120,8 +120,8 @@ bool scope_end(int64_t number) {
         scope *ended = innermost;
         innermost = ended->outer;
         /* Readers come after what they read, so the newest go first and leave little to copy. */
-        while (ended->newest) {
-            cv_array *x = ended->newest;
+        for (cv_array *x = ended->newest, *next = NULL; x; x = next) {
+            next = x->next_in_scope;
             const bool in_use = x->life == LIFE_SHARED && lock_has_paused_calls();
             scope_move(x, innermost);
             if (!in_use)

@@ -75,9 +75,7 @@ typedef struct fragment {
 
 #define LIST(name, type, arguments) {"VectorFragment_" #name, "VectorPacked_" #name, run_##name},
 static const fragment fragments[] = {FRAGMENTS(LIST)};
-#define EACH_FRAGMENT(f)                                                     \
-    for (const fragment *f = fragments; f < fragments + COUNT_OF(fragments); \
-         f++) /* NOLINT(bugprone-macro-parentheses) */
+static const fragment *const end = fragments + COUNT_OF(fragments);
 
 static uint64_t seed = 1;
 
@@ -159,7 +157,7 @@ static void shapes_gaps_and_unaligned_starts(void) {
         {.rows = 62, .cols = 9, .ld = {64, 64, 64}},
         {.rows = 3, .cols = 130, .ld = {4, 3, 5}, .shifts = {3, 0, 2}},
         {.rows = 515, .cols = 3, .ld = {517, 515, 516}, .shifts = {1, 1, 1}}};
-    EACH_FRAGMENT(f) {
+    for (const fragment *f = fragments; f < end; f++) {
         for (size_t i = 0; i < COUNT_OF(layouts); i++)
             check_fragment(f, &layouts[i]);
     }
@@ -167,7 +165,7 @@ static void shapes_gaps_and_unaligned_starts(void) {
 
 /* Long enough for several CPU threads, and for a GPU thread to take several turns. */
 static void large_matrices(void) {
-    EACH_FRAGMENT(f) {
+    for (const fragment *f = fragments; f < end; f++) {
         if (strcmp(f->name, "VectorFragment_xvpy_f32") != 0)
             continue;
         check_fragment(f, &(layout){.rows = 1028, .cols = 1031, .ld = {1028, 1032, 1036}});
@@ -176,7 +174,7 @@ static void large_matrices(void) {
 }
 
 static void in_place(void) {
-    EACH_FRAGMENT(f) {
+    for (const fragment *f = fragments; f < end; f++) {
         for (int shared = 1; shared < 1 << function_named(f->twin)->inputs; shared++)
             check_fragment(f,
                            &(layout){45, 23, {47, 47, 47}, .is_output = {shared & 1, shared & 2}});
@@ -225,7 +223,7 @@ static void refuse_bad_array(const fragment *f, int array) {
 
 static void bad_arguments_are_refused(void) {
     enum { MOST = INT32_MAX };
-    EACH_FRAGMENT(f) {
+    for (const fragment *f = fragments; f < end; f++) {
         for (int array = 0; array < ARRAY_COUNT; array++)
             if (function_uses(function_named(f->twin), array))
                 refuse_bad_array(f, array);
@@ -238,7 +236,7 @@ static void bad_arguments_are_refused(void) {
 
 static void no_work_succeeds_whatever_the_pointers(void) {
     char host[2];
-    EACH_FRAGMENT(f) {
+    for (const fragment *f = fragments; f < end; f++) {
         f->run(&(call){0}, &(layout){.rows = 0, .cols = 3});
         f->run(&(call){.arrays = {host, host + 1, host + 1}}, &(layout){3, 0, .ld = {3, 3, 3}});
         CHECK_NO_ERROR();
@@ -249,7 +247,9 @@ static void the_last_column_needs_no_gap_after_it(void) {
     call made = {0};
     for (int array = 0; array < ARRAY_COUNT; array++)
         made.arrays[array] = CudaMalloc(GOOD_SPAN * SIZE);
-    EACH_FRAGMENT(f) { f->run(&made, &good); }
+    for (const fragment *f = fragments; f < end; f++) {
+        f->run(&made, &good);
+    }
     CudaDeviceSynchronize();
     for (int array = 0; array < ARRAY_COUNT; array++)
         CudaFree(made.arrays[array]);
