@@ -201,7 +201,7 @@ static outcome targets_write(writes *all) {
     evaluation *work = evaluation_begin(all->targets[0]->device);
     for (int i = 0; work && i < all->count; i++)
         all->places[i] = evaluation_write(work, all->targets[i], all->values[i]);
-    const bool planned = evaluation_plan(work),
+    const bool planned = work && evaluation_plan(work),
                hazards = planned && !all->staged && evaluation_has_hazards(work);
     for (int i = 0; hazards && i < all->count; i++)
         all->places[i] = work->entries[all->places[i]].endangered;

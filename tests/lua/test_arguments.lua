@@ -102,7 +102,7 @@ end
 local views = {}
 for name in ([[
     H T adjoint as_strided broadcast_to column contiguous diagonal eval expand expand_as flatten
-    index mH mT meshgrid movedim narrow permute ravel rename reshape reshape_as row select
+    index keep mH mT meshgrid movedim narrow permute ravel rename reshape reshape_as row select
     squeeze swapaxes t transpose unflatten unsqueeze]]):gmatch "%S+" do
     views[name] = true
 end
@@ -131,7 +131,8 @@ local reshapers = {
 cv.save("arguments.npy", matrix())
 local count = 0
 for name, f in pairs(cv) do
-    if type(f) == "function" and name ~= "is_array" and name ~= "close" then
+    -- Any argument suits is_array, and scope passes its own on.
+    if type(f) == "function" and name ~= "is_array" and name ~= "close" and name ~= "scope" then
         count = count + 1
         check.case(name, function()
             local call = unavailable[name] or find_call(name, f)
