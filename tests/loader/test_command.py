@@ -158,6 +158,7 @@ def test_wrong_arguments(line, message):
 @pytest.mark.parametrize(
     ("line", "output"),
     [
+        ("Matrix_convolution [1,2,3,4] 2 2 2 [1,10] 2 1 2 1 1 out:2 1 null", "out = [21, 43]"),
         ("VectorPacked_aypb_f32 2 [10,0.25] 3 2 null", "y = [23, 3.5]"),
         ("Cuda_Matmul 0 0 [[1,2],[3,4]] [1,1] out:2 2 1 2 0 0 0", "c = [3, 7]"),
         ("cv_item_int int64:[9007199254740993]", "value = 9007199254740993"),
@@ -218,8 +219,8 @@ def test_info():
 
 def test_selftest_covers_both_interfaces_and_sees_wrong_answers():
     text = declarations()
-    count = len(re.findall(r"\b(?:Cuda[A-Z_]|VectorPacked_)\w+\(", text))
-    wrong = text.replace("init_i32(int32_t *out", "init_i32(float *out")
+    count = len(re.findall(r"\b(?:Cuda[A-Z_]|VectorPacked_|VectorFragment_|Matrix_)\w+\(", text))
+    wrong = text.replace("Packed_init_i32(int32_t *out", "Packed_init_i32(float *out")
     report = run("selftest --declare " + shlex.quote(wrong), 1)
     assert "FAILED VectorPacked_init_i32" in report
     assert f"{count - 1} of {count} functions passed" in report

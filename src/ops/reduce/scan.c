@@ -129,6 +129,9 @@ cv_status cv_diff(cv_array **result, const cv_array *x, int64_t n, int64_t axis,
         fail(CV_INVALID_ARGUMENT, "n is %lld, but must not be negative", (long long)n);
         return call_end();
     }
+    if ((prepend && !array_require(prepend, "prepend")) ||
+        (append && !array_require(append, "append")))
+        return call_end();
     if (n == 0)
         return call_return(result, array_clone(x, CV_ROW_MAJOR));
     x = with_ends(x, along, prepend, append);
