@@ -13,7 +13,7 @@ SCALAR T OWN(abs)(T x) { return MATH(fabs)(x); }
 SCALAR T OWN(square)(T x) { return x * x; }
 SCALAR T OWN(cube)(T x) { return x * x * x; }
 SCALAR T OWN(reciprocal)(T x) { return 1 / x; }
-SCALAR T OWN(fma)(T a, T b, T c) { return MATH(fma)(a, b, c); }
+SCALAR T OWN(fma)(T a, T b, T c) { return OWN(SCALAR_FMA)(a, b, c); }
 SCALAR T OWN(copysign)(T a, T b) { return MATH(copysign)(a, b); }
 SCALAR T OWN(nextafter)(T a, T b) { return MATH(nextafter)(a, b); }
 SCALAR T OWN(fmax)(T a, T b) { return ((a > b) | (b != b)) ? a : b; }

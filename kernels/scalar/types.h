@@ -127,6 +127,35 @@ SCALAR element_float16 store_float16(f32 x) {
 }
 #endif
 
+#if defined __MINGW32__ && !defined __FMA__
+/* MinGW's own round twice. The product is exact in a type of over twice the digits, and rounding
+ * the sum there to odd, by the error that Knuth's two-sum finds, makes the last rounding the right
+ * one.
+ */
+#define EXACT_FMA(name, T, Wide, Bits)                                              \
+    SCALAR T name(T a, T b, T c) {                                                  \
+        const Wide both = (Wide)a * b;                                              \
+        Wide sum = both + c;                                                        \
+        const Wide taken = sum - both, lost = (both - (sum - taken)) + (c - taken); \
+        Bits bits;                                                                  \
+        memcpy(&bits, &sum, sizeof bits);                                           \
+        if (lost < 0 || lost > 0)                                                   \
+            bits = (bits - ((lost < 0) != (sum < 0))) | 1;                          \
+        memcpy(&sum, &bits, sizeof bits);                                           \
+        return (T)sum;                                                              \
+    }
+__extension__ typedef __float128 f128;
+__extension__ typedef unsigned __int128 u128;
+EXACT_FMA(exact_fmaf, f32, f64, u64)
+EXACT_FMA(exact_fma, f64, f128, u128)
+#undef EXACT_FMA
+#define SCALAR_FMA_f32 exact_fmaf
+#define SCALAR_FMA_f64 exact_fma
+#else
+#define SCALAR_FMA_f32 fmaf
+#define SCALAR_FMA_f64 fma
+#endif
+
 SCALAR c64 make_c64(f32 re, f32 im) {
     const c64 z = {re, im};
     return z;

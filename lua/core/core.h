@@ -17,6 +17,15 @@
 #define METATABLE_INDEX lua_upvalueindex(2)
 #define OWN_UPVALUE(n) lua_upvalueindex(2 + (n))
 
+enum { SPARE_SCALAR_BITS = 5 };
+
+/* A host scalar that an operator has used, for the next with that number. */
+typedef struct spare_scalar {
+    cv_array *array; /* or NULL */
+    uint64_t bits;
+    cv_kind kind;
+} spare_scalar;
+
 /* One for each Lua state. */
 typedef struct module_state {
     loader library;
@@ -24,6 +33,7 @@ typedef struct module_state {
     cv_gc_policy *policy; /* NULL once it is closed */
     int64_t handles;      /* that the collector has yet to finalize */
     bool incremental;     /* once the collector has been seen in that mode */
+    spare_scalar spares[1 << SPARE_SCALAR_BITS];
 } module_state;
 
 /* The user values of the state. */
@@ -99,6 +109,9 @@ void operand_check(lua_State *L, int index, const char *name, operand *x);
 /* No error may be raised between these two. Close even after a failure. */
 cv_status operands_open(const operand *operands, cv_array **arrays, int64_t count);
 void operands_close(const operand *operands, cv_array **arrays, int64_t count);
+/* The same by way of the state's spare scalars, which saves two calls for each number. */
+cv_status operands_take(module_state *state, const operand *operands, cv_array **arrays, int count);
+void operands_put_back(module_state *state, const operand *operands, cv_array **arrays, int count);
 
 int64_t integer_check(lua_State *L, int index, const char *name);
 /* A string without zero bytes. */

@@ -5,12 +5,14 @@
 
 enum { MAX_OPERANDS = 4 };
 
-static cv_status row_call(cv_array **result, int64_t row, const operand *operands, int count) {
+static cv_status row_call(lua_State *L, cv_array **result, int64_t row, const operand *operands,
+                          int count) {
     cv_array *arrays[MAX_OPERANDS];
-    cv_status status = operands_open(operands, arrays, count);
+    module_state *state = lua_touserdata(L, STATE_INDEX);
+    cv_status status = operands_take(state, operands, arrays, count);
     if (status == CV_OK)
         status = cv_elementwise(result, row, (const cv_array *const *)arrays, count);
-    operands_close(operands, arrays, count);
+    operands_put_back(state, operands, arrays, count);
     return status;
 }
 
@@ -26,7 +28,7 @@ static handle *row_apply(lua_State *L) {
     if (lua_gettop(L) > count)
         error_raise(L, "too many arguments: it takes %d, and was given %d", count, lua_gettop(L));
     handle *result = handle_push(L);
-    CALL(L, row_call(&result->array, row, operands, count));
+    CALL(L, row_call(L, &result->array, row, operands, count));
     return result;
 }
 
@@ -79,12 +81,13 @@ int core_assign_move(lua_State *L) {
 
 /* ---- Two functions that are as common as the rows, but are none ---- */
 
-static cv_status clamp_call(cv_array **result, const operand *operands) {
+static cv_status clamp_call(lua_State *L, cv_array **result, const operand *operands) {
     cv_array *arrays[3];
-    cv_status status = operands_open(operands, arrays, 3);
+    module_state *state = lua_touserdata(L, STATE_INDEX);
+    cv_status status = operands_take(state, operands, arrays, 3);
     if (status == CV_OK)
         status = cv_clamp(result, arrays[0], arrays[1], arrays[2]);
-    operands_close(operands, arrays, 3);
+    operands_put_back(state, operands, arrays, 3);
     return status;
 }
 
@@ -97,7 +100,7 @@ int core_clamp(lua_State *L) {
         if (!lua_isnoneornil(L, i + 1))
             operand_check(L, i + 1, names[i], &operands[i]);
     handle *result = handle_push(L);
-    CALL(L, clamp_call(&result->array, operands));
+    CALL(L, clamp_call(L, &result->array, operands));
     collector_check(L, result->array);
     return 1;
 }

@@ -98,6 +98,8 @@ static int module_build(lua_State *L) {
 static int state_finalize(lua_State *L) {
     module_state *state = lua_touserdata(L, 1);
     state->closed = true;
+    for (int i = 0; i < 1 << SPARE_SCALAR_BITS; i++)
+        cv_release(state->spares[i].array);
     cv_gc_free(state->policy);
     state->policy = NULL;
     if (state->library.declared)

@@ -113,6 +113,45 @@ void operands_close(const operand *operands, cv_array **arrays, int64_t count) {
             cv_release(arrays[i]);
 }
 
+/* Where a number's scalar is kept, with `wanted` what that place then holds. NULL for the rest. */
+static spare_scalar *spare_place(spare_scalar *wanted, module_state *state, const operand *x) {
+    if (x->owner || state->closed ||
+        (x->value.kind != CV_KIND_SIGNED && x->value.kind != CV_KIND_FLOAT))
+        return NULL;
+    *wanted = (spare_scalar){NULL, (uint64_t)x->value.integer, x->value.kind};
+    if (wanted->kind == CV_KIND_FLOAT)
+        memcpy(&wanted->bits, &x->value.real, sizeof wanted->bits);
+    const uint64_t hash = (wanted->bits ^ wanted->bits >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    return &state->spares[hash >> (64 - SPARE_SCALAR_BITS)];
+}
+
+cv_status operands_take(module_state *state, const operand *operands, cv_array **arrays,
+                        int count) {
+    cv_status status = CV_OK;
+    for (int i = 0; i < count; i++) {
+        spare_scalar wanted, *place = spare_place(&wanted, state, &operands[i]);
+        arrays[i] = operands[i].owner ? operands[i].owner->array : NULL;
+        if (place && place->array && place->bits == wanted.bits && place->kind == wanted.kind) {
+            arrays[i] = place->array;
+            place->array = NULL;
+        } else if (!operands[i].owner && status == CV_OK) {
+            status = scalar_open(&arrays[i], &operands[i].value);
+        }
+    }
+    return status;
+}
+
+void operands_put_back(module_state *state, const operand *operands, cv_array **arrays, int count) {
+    for (int i = 0; i < count; i++) {
+        spare_scalar used, *place = spare_place(&used, state, &operands[i]);
+        cv_array *unwanted = place ? place->array : operands[i].owner ? NULL : arrays[i];
+        if (place)
+            *place = (spare_scalar){arrays[i], used.bits, used.kind};
+        if (unwanted)
+            cv_release(unwanted);
+    }
+}
+
 int64_t integer_check(lua_State *L, int index, const char *name) {
     int exact = 0;
     int64_t value = lua_tointegerx(L, index, &exact);

@@ -22,6 +22,8 @@ cudavec_c_test(fourier LIBRARIES cudavec_support LABELS threads ENVIRONMENT CUDA
 if(CUDAVEC_CPU_FFT)
   target_compile_definitions(engine_fourier PRIVATE CUDAVEC_WITH_CPU_FFT)
 endif()
+cudavec_c_test(fma)
+target_include_directories(engine_fma PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 cudavec_pytest(arguments test_arguments.py)
 cudavec_pytest(layers test_layers.py)
 

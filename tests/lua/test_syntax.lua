@@ -7,6 +7,18 @@ local function matrix()
     return cv.array { { 1, 2, 3 }, { 4, 5, 6 } }
 end
 
+case("numbers that operators have used before keep their kinds and signs", function()
+    local ones = cv.ones(1, "int64")
+    for _ = 1, 2 do
+        for i = -200, 200 do
+            assert(math.type((ones * i):item()) == "integer" and (ones * i):item() == i)
+            assert((ones * (i + 0.5)):item() == i + 0.5 and ones:clamp(i, i):item() == i)
+        end
+        assert(math.type((ones * 0.0):item()) == "float")
+        assert(1 / (ones * -0.0):item() == -math.huge and 1 / (ones * 0.0):item() == math.huge)
+    end
+end)
+
 case("arithmetic operators, with a scalar on either side", function()
     local a = cv.array { -3, 4 }
     same({ a + 1, 1 - a, a * a, 12 / a }, { { -2, 5 }, { 4, -3 }, { 9, 16 }, { -4, 3 } })
