@@ -6,10 +6,13 @@
  * changed, results are untouched, and cv_last_error() names the function and the cause.
  * - The caller owns each array that it receives and gives it back with cv_release(). Inputs are
  *   only read, and stay the caller's.
+ * - Where a function has several results, pass NULL for those that are not wanted.
  * - A list is a pointer followed by its length.
  * - Axes count from 0, and negative ones from the end. Calls that take or return positions along an
  *   axis take an `origin`, 0 or 1, to count them from; negative positions count from the end.
- * - Any thread may call any function. */
+ * - Any thread may call any function.
+ * - Notes beside parameters and @tags in comments are for bindings, through cv_describe(). C has no
+ *   defaults: pass every argument. */
 #ifndef CUDAVEC_H
 #define CUDAVEC_H
 

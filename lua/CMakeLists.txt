@@ -31,13 +31,8 @@ foreach(script IN LISTS scripts)
 endforeach()
 list(TRANSFORM scripts PREPEND ${share}/)
 
-set(header ${PROJECT_SOURCE_DIR}/export/cudavec/elementwise.h)
-set(annotations ${share}/cudavec/annotations.lua)
-add_custom_command(OUTPUT ${annotations} DEPENDS ${header} annotations.cmake
-  COMMAND ${CMAKE_COMMAND} -DHEADER=${header} -DOUTPUT=${annotations}
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/annotations.cmake)
-
-add_custom_target(cudavec_lua_scripts ALL DEPENDS ${scripts} ${annotations})
+# src/CMakeLists.txt generates cudavec/operations.lua beside them.
+add_custom_target(cudavec_lua_scripts ALL DEPENDS ${scripts})
 install(DIRECTORY ${share} DESTINATION share/lua)
 
 add_subdirectory(ffi)

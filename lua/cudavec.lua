@@ -3,7 +3,9 @@
 local binding = require "cudavec.binding"
 
 -- Each of these files adds its functions to binding.Array, the methods, or to binding.cv.
+-- The build generates the first, with every operation that lua/by_hand.txt does not list.
 for _, family in ipairs {
+    "operations",
     "runtime",
     "queries",
     "copies",
@@ -18,7 +20,6 @@ for _, family in ipairs {
     "index",
     "linalg",
     "fft",
-    "convolve",
     "kernel",
 } do
     require("cudavec." .. family)

@@ -13,6 +13,8 @@ set(documents share/doc/cudavec)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents})
 install(DIRECTORY licences DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${documents})
+set(reference ${PROJECT_BINARY_DIR}/${documents}/reference.md)
+install(FILES ${reference} DESTINATION ${documents})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples DESTINATION ${documents}
         PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
 
@@ -37,6 +39,7 @@ if(CUDAVEC_HOSTS AND NOT WIN32)
           DESTINATION lib/cudavec ${rock})
   install(DIRECTORY ${PROJECT_BINARY_DIR}/share/lua/5.4/ DESTINATION lua ${rock})
   install(DIRECTORY licences DESTINATION . ${rock})
+  install(FILES ${reference} DESTINATION docs ${rock})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -2,18 +2,35 @@
 
 add_subdirectory(platform)
 
+# What follows from the public headers: the description, and from that the generated bindings.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(scripts ${PROJECT_SOURCE_DIR}/cmake)
 file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/export/cudavec/*.h)
+file(GLOB readers ${scripts}/interface.cmake ${scripts}/interface/*.cmake)
 add_custom_command(
-  OUTPUT ${generated}/declarations.inc ${generated}/cudavec.map ${generated}/cudavec.def
-  COMMAND ${CMAKE_COMMAND} -DEXPORT=${PROJECT_SOURCE_DIR}/export -DOUTPUT=${generated}
-          -P ${PROJECT_SOURCE_DIR}/cmake/interface.cmake
-  DEPENDS ${public_headers} ${PROJECT_SOURCE_DIR}/cmake/interface.cmake)
+  OUTPUT ${generated}/description.json ${generated}/interface.inc ${generated}/cudavec.map
+         ${generated}/cudavec.def
+  COMMAND ${CMAKE_COMMAND} -DEXPORT=${PROJECT_SOURCE_DIR}/export -DVERSION=${PROJECT_VERSION}
+          -DOUTPUT=${generated} -P ${scripts}/interface.cmake
+  DEPENDS ${public_headers} ${readers} ${PROJECT_SOURCE_DIR}/CMakeLists.txt)
+
+file(GLOB writers ${scripts}/bindings.cmake ${scripts}/bindings/*.cmake)
+set(lua_by_hand ${PROJECT_SOURCE_DIR}/lua/by_hand.txt)
+set(python_by_hand ${PROJECT_SOURCE_DIR}/python/cudavec/_by_hand.py)
+set(bindings share/lua/5.4/cudavec/operations.lua share/doc/cudavec/reference.md
+    python/_described_main.pyi python/_described_linalg.pyi python/_described_fft.pyi)
+list(TRANSFORM bindings PREPEND ${PROJECT_BINARY_DIR}/)
+add_custom_command(
+  OUTPUT ${bindings}
+  COMMAND ${CMAKE_COMMAND} -DDESCRIPTION=${generated}/description.json -DLUA_BY_HAND=${lua_by_hand}
+          -DPYTHON_BY_HAND=${python_by_hand} -DOUTPUT=${PROJECT_BINARY_DIR}
+          -P ${scripts}/bindings.cmake
+  DEPENDS ${generated}/description.json ${writers} ${lua_by_hand} ${python_by_hand})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c cpu/*.c device/*.c plan/*.c graph/*.c ops/*.c
      io/*.c runtime/*.c compat/*.c)
 list(FILTER sources EXCLUDE REGEX "/cpu/fourier/[^/]*$")
-add_library(cudavec_objects OBJECT ${sources} ${generated}/declarations.inc)
+add_library(cudavec_objects OBJECT ${sources} ${generated}/interface.inc ${bindings})
 target_include_directories(cudavec_objects PUBLIC ${PROJECT_SOURCE_DIR}/export
                            PRIVATE ${generated} ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(cudavec_objects PRIVATE CUDAVEC_VERSION="${PROJECT_VERSION}")

@@ -27,7 +27,7 @@ typedef enum cv_convolve_method {
 } cv_convolve_method;
 
 /* As in scipy.signal. The mask has 1 to 3 axes and moves along the last axes of x; any before them
- * are a batch. cv_correlate() conjugates the mask, and cv_convolve() reverses it. */
+ * are a batch. cv_correlate() conjugates the mask, and cv_convolve() reverses it. @waits */
 cv_status cv_correlate(cv_array **result, const cv_array *x, const cv_array *mask,
                        cv_convolve_mode mode, cv_boundary boundary, cv_convolve_method method);
 cv_status cv_convolve(cv_array **result, const cv_array *x, const cv_array *mask,
@@ -37,9 +37,10 @@ cv_status cv_convolve(cv_array **result, const cv_array *x, const cv_array *mask
  * is (outputs, channels / groups, height, width), and `bias` is (outputs) or NULL. Each list has
  * two entries, or one for both axes, or none for a stride of 1, no padding and a dilation of 1. */
 cv_status cv_conv2d(cv_array **result, const cv_array *x, const cv_array *weight,
-                    const cv_array *bias, const int64_t *stride, int64_t stride_count,
-                    const int64_t *padding, int64_t padding_count, const int64_t *dilation,
-                    int64_t dilation_count, int64_t groups);
+                    const cv_array *bias /* = NULL */, const int64_t *stride /* = {1} */,
+                    int64_t stride_count, const int64_t *padding /* = {0} */, int64_t padding_count,
+                    const int64_t *dilation /* = {1} */, int64_t dilation_count,
+                    int64_t groups /* = 1 */);
 
 #ifdef __cplusplus
 }

@@ -14,6 +14,7 @@ cv_status cv_empty(cv_array **result, const int64_t *shape, int64_t ndim, cv_dty
 /* Uninitialised, with `ndim` strides that are not negative. */
 cv_status cv_empty_strided(cv_array **result, const int64_t *shape, int64_t ndim,
                            const int64_t *strides, cv_dtype dtype, cv_device device);
+/* Filled with 0, and with 1. */
 cv_status cv_zeros(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
                    cv_order order, cv_device device);
 cv_status cv_ones(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
@@ -35,18 +36,18 @@ cv_status cv_arange(cv_array **result, const cv_array *start, const cv_array *st
 /* `count` evenly spaced values between two scalars; `endpoint` includes `stop`. Between integers,
  * an integer type gets the exact values, truncated. */
 cv_status cv_linspace(cv_array **result, const cv_array *start, const cv_array *stop, int64_t count,
-                      bool endpoint, cv_dtype dtype, cv_device device);
+                      bool endpoint /* = true */, cv_dtype dtype, cv_device device);
 /* Ones on the diagonal that lies `offset` above the main one. */
-cv_status cv_eye(cv_array **result, int64_t rows, int64_t columns, int64_t offset, cv_dtype dtype,
-                 cv_device device);
+cv_status cv_eye(cv_array **result, int64_t rows, int64_t columns, int64_t offset /* = 0 */,
+                 cv_dtype dtype, cv_device device);
 /* `count` broadcast views of as many vectors: vector i runs along axis i. With `cartesian` the
- * first two axes change places ("xy" indexing). */
+ * first two axes change places ("xy" indexing). @view */
 cv_status cv_meshgrid(cv_array **results, const cv_array *const *vectors, int64_t count,
                       bool cartesian);
 /* A new last axis of `classes` entries with a 1 at each label. -1 takes as many classes as the
- * largest label needs. The default type is int64. */
-cv_status cv_one_hot(cv_array **result, const cv_array *labels, int64_t classes, cv_dtype dtype,
-                     int32_t origin);
+ * largest label needs. The default type is int64. @waits */
+cv_status cv_one_hot(cv_array **result, const cv_array *labels, int64_t classes /* = -1 */,
+                     cv_dtype dtype, int32_t origin);
 
 /* Ramps about the centre, which is at extent / 2 (rounded down, from 0) on each axis: the
  * coordinate along one axis, the distance over all, and atan2(y, x) with y and x the last two
@@ -77,6 +78,7 @@ cv_status cv_randint(cv_array **result, int64_t low, int64_t high, const int64_t
 /* The same from one integer scalar through another, so that all of a 64-bit type is in reach. */
 cv_status cv_random_integers(cv_array **result, const cv_array *low, const cv_array *high,
                              const int64_t *shape, int64_t ndim, cv_dtype dtype, cv_device device);
+/* Random numbers with the shape and device of x, and by default its type. */
 cv_status cv_rand_like(cv_array **result, const cv_array *x, cv_dtype dtype);
 cv_status cv_randn_like(cv_array **result, const cv_array *x, cv_dtype dtype);
 cv_status cv_randint_like(cv_array **result, const cv_array *x, int64_t low, int64_t high,

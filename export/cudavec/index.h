@@ -29,30 +29,31 @@ typedef struct cv_subscript {
 
 /* Axes past the last subscript are whole. Without arrays the result is a view. Index arrays
  * broadcast together; their shape takes their place if they are adjacent, and comes first if not.
- */
+ * @waits @view */
 cv_status cv_index(cv_array **result, const cv_array *x, const cv_subscript *subscripts,
                    int64_t count, int32_t origin);
 
 /* Writes `source`, broadcast and cast, to what cv_index() would read. Where positions repeat, one
- * of the values wins, or with `accumulate` all are added, on a GPU in any order. */
+ * of the values wins, or with `accumulate` all are added, on a GPU in any order. @waits */
 cv_status cv_index_assign(cv_array *x, const cv_subscript *subscripts, int64_t count,
                           const cv_array *source, bool accumulate, int32_t origin);
 
-/* The entries along an axis at a vector of positions. */
+/* The entries along an axis at a vector of positions. @waits */
 cv_status cv_index_select(cv_array **result, const cv_array *x, int64_t axis,
                           const cv_array *positions, int32_t origin);
 
 /* result[i][j] = x[positions[i][j]][j] for axis 0, and likewise for the others. `positions` has as
- * many axes as x, and but for `axis` none is longer. */
+ * many axes as x, and but for `axis` none is longer. @waits */
 cv_status cv_gather(cv_array **result, const cv_array *x, int64_t axis, const cv_array *positions,
                     int32_t origin);
 
-/* The same, where x and `positions` broadcast on the other axes. */
+/* The same, where x and `positions` broadcast on the other axes. @waits */
 cv_status cv_take_along_axis(cv_array **result, const cv_array *x, const cv_array *positions,
                              int64_t axis, int32_t origin);
 
 /* The reverse of cv_gather(), in place: x[positions[i][j]][j] = source[i][j], or += with
- * `accumulate`. `source` is a scalar, or at least as long as `positions` on every axis. */
+ * `accumulate`. `source` is a scalar, or at least as long as `positions` on every axis. @waits
+ * @operation */
 cv_status cv_scatter_assign(cv_array *x, int64_t axis, const cv_array *positions,
                             const cv_array *source, bool accumulate, int32_t origin);
 
@@ -66,16 +67,17 @@ typedef enum cv_bounds {
 } cv_bounds;
 
 /* The entries along an axis at integer positions of any shape, which takes the axis's place. `fill`
- * is a scalar for CV_BOUNDS_SKIP, and NULL means 0. */
+ * is a scalar for CV_BOUNDS_SKIP, and NULL means 0. @waits */
 cv_status cv_take_bounded(cv_array **result, const cv_array *x, int64_t axis,
-                          const cv_array *positions, cv_bounds bounds, const cv_array *fill,
-                          int32_t origin);
+                          const cv_array *positions, cv_bounds bounds,
+                          const cv_array *fill /* = NULL */, int32_t origin);
 
-/* Writes `source` to what cv_take_bounded() would read, as cv_index_assign() does. */
+/* Writes `source` to what cv_take_bounded() would read, as cv_index_assign() does. @waits
+ * @operation */
 cv_status cv_put_bounded(cv_array *x, int64_t axis, const cv_array *positions,
                          const cv_array *source, cv_bounds bounds, bool accumulate, int32_t origin);
 
-/* A row of int64 positions for each element that is not 0, in row-major order. */
+/* A row of int64 positions for each element that is not 0, in row-major order. @waits */
 cv_status cv_nonzero(cv_array **result, const cv_array *x, int32_t origin);
 
 #ifdef __cplusplus

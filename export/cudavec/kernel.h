@@ -17,10 +17,10 @@ extern "C" {
  *
  * In the expression an array keeps its type, but bool and narrow integers are int, and 16-bit
  * floats are float. A host scalar has the promoted type. Complex values are the structs c64 and
- * c128, with the members re and im, and the four arithmetic operators. */
-cv_status cv_elementwise_kernel(cv_array **result, const char *code, const char *preamble,
-                                const cv_array *const *operands, int64_t count,
-                                const char *const *names, cv_dtype dtype);
+ * c128, with the members re and im, and the four arithmetic operators. @raw */
+cv_status cv_elementwise_kernel(cv_array **result, const char *code,
+                                const char *preamble /* = NULL */, const cv_array *const *operands,
+                                int64_t count, const char *const *names, cv_dtype dtype);
 
 /* Queues the `extern "C" __global__` function `name` of `source`. `grid` and `block` have 1 to 3
  * extents each, x first, and `shared_bytes` is its dynamic shared memory.
@@ -29,7 +29,7 @@ cv_status cv_elementwise_kernel(cv_array **result, const char *code, const char 
  * number. An array goes to a pointer to its type, to void or to a struct, as its row-major
  * elements. Unless the pointer is to const, the kernel may write the array, which must then be
  * packed already; earlier results keep their values. The first use of a kernel waits for the
- * device. Nothing checks the kernel's accesses. */
+ * device. Nothing checks the kernel's accesses. @waits */
 cv_status cv_raw_kernel(const char *source, const char *name, const cv_array *const *arguments,
                         int64_t count, const int64_t *grid, int64_t grid_count,
                         const int64_t *block, int64_t block_count, int64_t shared_bytes);

@@ -17,7 +17,9 @@ cv_status cv_mv(cv_array **result, const cv_array *matrix, const cv_array *vecto
 cv_status cv_dot(cv_array **result, const cv_array *a, const cv_array *b);
 /* The dot product with a conjugated. */
 cv_status cv_vdot(cv_array **result, const cv_array *a, const cv_array *b);
+/* The outer product of two vectors. */
 cv_status cv_outer(cv_array **result, const cv_array *a, const cv_array *b);
+/* The Kronecker product. */
 cv_status cv_kron(cv_array **result, const cv_array *a, const cv_array *b);
 
 /* Sums the products over pairs of axes of one extent. The other axes of a come first, then b's. */
@@ -26,8 +28,10 @@ cv_status cv_tensordot(cv_array **result, const cv_array *a, const cv_array *b,
                        int64_t b_count);
 /* Of the vectors along an axis of the broadcast shape: their dot products with a conjugated, and,
  * for a length of 3, their cross products. */
-cv_status cv_vecdot(cv_array **result, const cv_array *a, const cv_array *b, int64_t axis);
-cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b, int64_t axis);
+cv_status cv_vecdot(cv_array **result, const cv_array *a, const cv_array *b,
+                    int64_t axis /* of result = -1 */);
+cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b,
+                   int64_t axis /* of result = -1 */);
 
 #ifdef __cplusplus
 }

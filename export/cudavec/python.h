@@ -16,7 +16,7 @@ typedef int32_t (*cv_python_state_getter)(void);
 typedef void (*cv_python_state_setter)(int32_t state);
 typedef void (*cv_python_object_action)(void *object);
 
-/* The finalizer of an object that holds a handle: it releases *handle and sets it to NULL. */
+/* The finalizer of an object that holds a handle: it releases *handle and sets it to NULL. @raw */
 void cv_python_release_array(cv_array **handle);
 
 /* Takes PyCapsule_IsValid and PyCapsule_GetPointer. */

@@ -11,8 +11,8 @@ extern "C" {
 
 enum { CV_ALL_AXES = -1 };
 
-/* x is cast to `dtype` first. By default bool and signed integers give int64, unsigned ones uint64,
- * and the means of either float64. The nan- forms leave NaN out. */
+/* Sums, products and means of x cast to `dtype`. By default bool and signed integers give int64,
+ * unsigned ones uint64, and the means of either float64. The nan- forms leave NaN out. */
 cv_status cv_sum(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                  bool keepdim, cv_dtype dtype);
 cv_status cv_nansum(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -24,13 +24,14 @@ cv_status cv_mean(cv_array **result, const cv_array *x, const int64_t *axes, int
 cv_status cv_nanmean(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                      bool keepdim, cv_dtype dtype);
 
-/* Divides by the number of elements less `correction`: 1 for a sample, 0 for a population. */
+/* The variance and its root. It divides by the number of elements less `correction`: 1 for a
+ * sample, 0 for a population. */
 cv_status cv_var(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
-                 bool keepdim, double correction);
+                 bool keepdim, double correction /* = 1 */);
 cv_status cv_std(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
-                 bool keepdim, double correction);
+                 bool keepdim, double correction /* = 1 */);
 
-/* A NaN wins. Reducing no elements is an error. */
+/* The largest, the smallest, and both. A NaN wins. Reducing no elements is an error. */
 cv_status cv_amax(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                   bool keepdim);
 cv_status cv_amin(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -51,23 +52,25 @@ cv_status cv_max(cv_array **values, cv_array **positions, const cv_array *x, con
 cv_status cv_min(cv_array **values, cv_array **positions, const cv_array *x, const int64_t *axes,
                  int64_t count, bool keepdim, int32_t origin);
 
+/* Whether any element is not 0, whether all are, and how many. */
 cv_status cv_any(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                  bool keepdim);
 cv_status cv_all(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                  bool keepdim);
 cv_status cv_count_nonzero(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                            bool keepdim);
+/* log(sum(exp(x))), without overflow. */
 cv_status cv_logsumexp(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
                        bool keepdim);
 
 /* The vector p-norm: 0 counts the elements that are not 0, and infinities give the largest and the
  * smallest magnitude. It does not overflow on the way. */
 cv_status cv_norm(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
-                  bool keepdim, double p);
+                  bool keepdim, double p /* = 2 */);
 
 /* ---- Over the elements where a bool `mask`, which broadcasts to x, is set ---- */
 
-/* The others have no effect, even if they are NaN. */
+/* Their sum. The others have no effect, even if they are NaN. */
 cv_status cv_masked_sum(cv_array **result, const cv_array *x, const cv_array *mask,
                         const int64_t *axes, int64_t count, bool keepdim, cv_dtype dtype);
 /* As cv_max() and cv_min(). Where no element counts, the value is 0 and the position origin - 1. */
@@ -78,16 +81,17 @@ cv_status cv_masked_min(cv_array **values, cv_array **positions, const cv_array 
                         const cv_array *mask, const int64_t *axes, int64_t count, bool keepdim,
                         int32_t origin);
 
-/* ---- Answers for the host ---- */
+/* ---- Answers for the host. @operation @waits ---- */
 
 /* Whether shapes and values are the same. */
 cv_status cv_equal(bool *answer, const cv_array *a, const cv_array *b);
 /* Whether the shapes are the same, and the values either equal or so near that
  * l1(a - b) / (l1(a) + l1(b)) < tolerance, where l1 is the sum of magnitudes. */
-cv_status cv_approx_equal(bool *answer, const cv_array *a, const cv_array *b, double tolerance);
+cv_status cv_approx_equal(bool *answer, const cv_array *a, const cv_array *b,
+                          double tolerance /* = 1e-6 */);
 /* Whether cv_isclose() holds throughout. */
-cv_status cv_allclose(bool *answer, const cv_array *a, const cv_array *b, double rtol, double atol,
-                      bool equal_nan);
+cv_status cv_allclose(bool *answer, const cv_array *a, const cv_array *b, double rtol /* = 1e-5 */,
+                      double atol /* = 1e-8 */, bool equal_nan);
 
 #ifdef __cplusplus
 }

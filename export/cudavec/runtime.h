@@ -28,6 +28,7 @@ typedef enum cv_status {
 const char *cv_last_error(void);
 /* The errno behind that error, if it is a CV_FILE_ERROR that the system gave; otherwise 0. */
 int32_t cv_last_errno(void);
+/* Makes cv_last_error() give "". */
 void cv_clear_error(void);
 
 /* "major.minor.patch" */
@@ -35,6 +36,9 @@ const char *cv_version(void);
 
 /* Every public header as preprocessed C, for LuaJIT's ffi.cdef, Python's cffi and the loader. */
 const char *cv_declarations(void);
+/* The same as JSON, with each function's summary and its parameters' roles and defaults, from which
+ * bindings are generated. The library owns the text. */
+const char *cv_describe(void);
 
 /* ---- Devices ---- */
 
@@ -83,7 +87,7 @@ cv_status cv_add_dependency_folder(const char *path);
 const char *cv_cache_directory(void);
 
 /* Waits for all queued work on the device. First it evaluates the pending results of reductions and
- * joins that no evaluated array has consumed, but no other pending arrays. */
+ * joins that no evaluated array has consumed, but no other pending arrays. @waits */
 cv_status cv_sync(cv_device device);
 
 /* Order the library's work with a host's cudaStream_t, without blocking the caller. After

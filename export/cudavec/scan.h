@@ -8,8 +8,8 @@
 extern "C" {
 #endif
 
-/* x is cast to `dtype` first. By default bool and signed integers give int64, and unsigned ones
- * uint64. */
+/* Running sums and products of x cast to `dtype`. By default bool and signed integers give int64,
+ * and unsigned ones uint64. @in_place */
 cv_status cv_cumsum(cv_array **result, const cv_array *x, int64_t axis, cv_dtype dtype);
 cv_status cv_cumprod(cv_array **result, const cv_array *x, int64_t axis, cv_dtype dtype);
 
@@ -25,13 +25,15 @@ cv_status cv_logcumsumexp(cv_array **result, const cv_array *x, int64_t axis);
 /* The differences of neighbours, taken `n` times; for bool, whether they differ. `prepend` and
  * `append` may be NULL, scalars, or arrays to join to x along the axis first. For n = 0 the result
  * is x alone. */
-cv_status cv_diff(cv_array **result, const cv_array *x, int64_t n, int64_t axis,
-                  const cv_array *prepend, const cv_array *append);
+cv_status cv_diff(cv_array **result, const cv_array *x, int64_t n /* = 1 */,
+                  int64_t axis /* = -1 */, const cv_array *prepend /* = NULL */,
+                  const cv_array *append /* = NULL */);
 
-/* x is cast first to `dtype`, a real float type: by default its own, or float64 for bool and
- * integers. */
-cv_status cv_softmax(cv_array **result, const cv_array *x, int64_t axis, cv_dtype dtype);
-cv_status cv_log_softmax(cv_array **result, const cv_array *x, int64_t axis, cv_dtype dtype);
+/* exp(x) / sum(exp(x)), and its logarithm. x is cast first to `dtype`, a real float type: by
+ * default its own, or float64 for bool and integers. */
+cv_status cv_softmax(cv_array **result, const cv_array *x, int64_t axis /* = -1 */, cv_dtype dtype);
+cv_status cv_log_softmax(cv_array **result, const cv_array *x, int64_t axis /* = -1 */,
+                         cv_dtype dtype);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,5 @@
-/* Any cv_* function as a Lua function, derived from its declaration. lua/cudavec/binding.lua has
- * the rules as its callers see them. */
+/* Any cv_* function as a Lua function, by the roles that cv_describe() gives its parameters.
+ * lua/cudavec/binding.lua has the rules as its callers see them. */
 #include "core.h"
 
 #include <string.h>
@@ -16,6 +16,7 @@ typedef enum role {
     ROLE_OPERAND,
     ROLE_DESTINATION,
     ROLE_VALUES,
+    ROLE_AXES,
     ROLE_OPERANDS,
     ROLE_BYTES
 } role;
@@ -45,41 +46,43 @@ typedef struct slot {
     int stack; /* where the handle or list for a result waits */
 } slot;
 
-/* ---- Reading a declaration ---- */
+/* ---- Reading the description ---- */
 
-static bool is_array_pointer(const ctype *type) {
-    return type->kind == CTYPE_POINTER && strcmp(type->target->name, "cv_array") == 0;
-}
+static const struct {
+    const char *word;
+    role role;
+} described_roles[] = {
+    {"result", ROLE_OUT_VALUE},
+    {"results", ROLE_OUT_ARRAYS},
+    {"operand", ROLE_OPERAND},
+    {"operands", ROLE_OPERANDS},
+    {"destination", ROLE_DESTINATION},
+    {"destinations", ROLE_OPERANDS},
+    {"axis", ROLE_VALUE},
+    {"axes", ROLE_AXES},
+    {"value", ROLE_VALUE},
+    {"list", ROLE_VALUES},
+    {"bytes", ROLE_BYTES},
+    {"length", ROLE_LENGTH},
+    {"origin", ROLE_ORIGIN},
+};
 
-static bool names_length(const char *name) {
-    size_t length = strlen(name);
-    return strcmp(name, "ndim") == 0 || strcmp(name, "bytes") == 0 ||
-           (length >= 5 && strcmp(name + length - 5, "count") == 0);
-}
-
-static role parameter_role(const cmember *parameter, role previous) {
-    const ctype *type = parameter->type;
-    const ctype *target = type->target;
-    if (type->kind != CTYPE_POINTER) {
-        if (previous >= ROLE_VALUES && names_length(parameter->name))
-            return ROLE_LENGTH;
-        if (strcmp(parameter->name, "origin") == 0)
-            return ROLE_ORIGIN;
-        return convert_supports(type) ? ROLE_VALUE : ROLE_UNSUPPORTED;
+/* The role of a parameter, which is the next that the text names. It moves the text on. */
+static role role_read(const char **text, const ctype *type) {
+    static const char key[] = "\"role\":\"";
+    *text = strstr(*text, key) + sizeof key - 1;
+    role found = ROLE_UNSUPPORTED;
+    for (size_t i = 0; i < sizeof described_roles / sizeof *described_roles; i++) {
+        size_t length = strlen(described_roles[i].word);
+        if (strncmp(*text, described_roles[i].word, length) == 0 && (*text)[length] == '"')
+            found = described_roles[i].role;
     }
-    if (is_array_pointer(type))
-        return target->is_const ? ROLE_OPERAND : ROLE_DESTINATION;
-    if (is_array_pointer(target) && target->is_const)
-        return ROLE_OPERANDS;
-    if (is_array_pointer(target))
-        return strcmp(parameter->name, "results") == 0 ? ROLE_OUT_ARRAYS : ROLE_OUT_ARRAY;
-    if (target->kind == CTYPE_VOID && target->is_const)
-        return ROLE_BYTES;
-    if (convert_supports(type))
-        return ROLE_VALUE;
-    if (!convert_supports(target))
-        return ROLE_UNSUPPORTED;
-    return target->is_const ? ROLE_VALUES : ROLE_OUT_VALUE;
+    if (found == ROLE_OUT_VALUE && type->target->kind == CTYPE_POINTER &&
+        strcmp(type->target->target->name, "cv_array") == 0)
+        return ROLE_OUT_ARRAY;
+    if (found == ROLE_OUT_VALUE || found == ROLE_VALUES)
+        return convert_supports(type->target) ? found : ROLE_UNSUPPORTED;
+    return found != ROLE_VALUE || convert_supports(type) ? found : ROLE_UNSUPPORTED;
 }
 
 /* ---- Reading arguments ---- */
@@ -136,7 +139,7 @@ static int64_t list_argument(lua_State *L, int index, const binding *bound, size
     bool follows = i > 0 && bound->roles[i - 1] == ROLE_OPERANDS;
     if (lua_isnil(L, index) && !counted && !leads)
         return previous;
-    if (lua_isnil(L, index) && strcmp(parameter->name, "axes") == 0)
+    if (lua_isnil(L, index) && bound->roles[i] == ROLE_AXES)
         return CV_ALL_AXES;
     int64_t length = list_read(L, index, parameter, bound->roles[i], list);
     if ((follows || !(counted || leads)) && length != previous)
@@ -173,6 +176,7 @@ static int64_t arguments_read(lua_State *L, const binding *bound, slot *slots) {
         case ROLE_OPERAND:
         case ROLE_DESTINATION: array_argument(L, index, bound, i, &slots[i]); break;
         case ROLE_VALUES:
+        case ROLE_AXES:
         case ROLE_OPERANDS: length = list_argument(L, index, bound, i, &slots[i], length); break;
         case ROLE_BYTES:
             if (lua_type(L, index) != LUA_TSTRING)
@@ -300,13 +304,17 @@ int core_bind(lua_State *L) {
     if (!function)
         error_raise(L, "%s", error.text);
 
+    const char *described =
+        strstr(cv_describe(), lua_pushfstring(L, "\n{\"name\":\"%s\",\"kind\":", name));
+    if (!described || strncmp(name, "cv_", 3) != 0)
+        error_raise(L, "%s has no roles in the description", name);
+
     binding *bound = scratch_push(L, 1, sizeof *bound);
     bound->function = function;
     bound->returns_status = strcmp(function->result->name, "cv_status") == 0;
     bool supported = function->result->kind == CTYPE_VOID || convert_supports(function->result);
     for (size_t i = 0; i < function->parameter_count; i++) {
-        bound->roles[i] =
-            parameter_role(&function->parameters[i], i ? bound->roles[i - 1] : ROLE_VALUE);
+        bound->roles[i] = role_read(&described, function->parameters[i].type);
         bound->argument_count += bound->roles[i] >= ROLE_VALUE;
         supported = supported && bound->roles[i] != ROLE_UNSUPPORTED;
     }

@@ -1,20 +1,20 @@
 -- What the files of each family share: the library's functions, and the reading of arguments.
 --
--- `binding.C.name` is cv_name, derived from its declaration at first use. It takes the C arguments
--- in order, less those that the table fills in. A failure is a Lua error.
+-- `binding.C.name` is cv_name, bound at first use by the roles that cv_describe() gives. It takes
+-- the C arguments in order, less results, lengths and the origin, which is 1. A failure raises.
 --
---   C parameter                           In Lua
---   cv_array **, int64_t * and the like   A result. `cv_array **results` is one list.
---   const cv_array *                      An array, a scalar, or nil for NULL
---   cv_array *                            An array
---   const T *, and ndim or ...count       One list. nil for `axes` is CV_ALL_AXES.
---   const T * alone                       nil, or a list as long as the one before
---   const void *, and bytes               One string
---   origin                                Filled in with 1
---   cv_dtype, cv_device                   A name, or nil for the default
---   Another enum                          "edge" for CV_PAD_EDGE; nil for the constant 0
---   bool                                  A boolean or nil
---   void *                                Light userdata, an integer or nil
+--   Role or C type             In Lua
+--   result, results            A result; one list of them
+--   operand                    An array, a scalar, or nil for NULL
+--   destination                An array
+--   operands, list, axes       One list. nil for `axes` is CV_ALL_AXES.
+--   A list that shares the     nil, or a list as long as that
+--   length of the one before
+--   bytes                      One string
+--   cv_dtype, cv_device        A name, or nil for the default
+--   Another enum               "edge" for CV_PAD_EDGE; nil for the constant 0
+--   bool                       A boolean or nil
+--   void *                     Light userdata, an integer or nil
 --
 -- Axes count from 0 there, so pass them through binding.axis or binding.axes.
 
@@ -59,7 +59,7 @@ local Array = core.methods
 local cv = {}
 core.register(cv)
 
--- Every axis is checked against `ndim`, and loops are full of the others, so they have faster forms.
+-- Every axis is checked against `ndim`, and loops are full of the others, so they have fast forms.
 ---@type table<string, function>
 local C = setmetatable({ ndim = core.ndim, cast = core.cast, clamp = core.clamp }, {
     __index = function(bound, name)
@@ -258,6 +258,22 @@ function binding.axes(x, dims)
     return axes
 end
 
+---The same for axes that no argument has yet. The library checks their range.
+---@param dims integer|integer[]|nil
+---@return integer|integer[]|nil
+function binding.unchecked_axes(dims)
+    if type(dims) == "table" then
+        local axes = {}
+        for i, dim in ipairs(binding.list(dims, "dim")) do
+            axes[i] = binding.unchecked_axes(binding.integer(dim, "an axis"))
+        end
+        return axes
+    elseif dims == nil or binding.integer(dims, "an axis") < 0 then
+        return dims
+    end
+    return binding.axis_among(dims, math.maxinteger)
+end
+
 -- Derived methods ---------------------------------------------------------------------------------
 
 ---Lua drops spare arguments, and with them options that PyTorch has and a function here lacks.
@@ -265,6 +281,15 @@ end
 function binding.nothing_more(...)
     if select("#", ...) > 0 then
         fail "too many arguments"
+    end
+end
+
+---A function that takes just what `C[name]` does.
+---@param name string
+---@return function
+function binding.plain(name)
+    return function(...)
+        return C[name](...)
     end
 end
 

@@ -1,5 +1,4 @@
--- The element-wise operations that take options, and other names. The rest come from the library's
--- table, through cudavec.core.
+-- The element-wise operations that differ from their generated forms, and other names.
 
 local binding = require "cudavec.binding"
 local C, optional, default = binding.C, binding.optional, binding.default
@@ -69,53 +68,11 @@ Array.clamp_ = in_place(function(x, ...)
     return C.clamp(wide, range[1], range[2])
 end)
 
----By default 0, and the type's largest and smallest finite values.
----@type fun(x: cv.Operand, nan?: number|table, posinf?: number, neginf?: number): cv.Array
-function Array.nan_to_num(x, ...)
-    return C.nan_to_num(x, optional("nan posinf neginf", ...))
-end
-Array.nan_to_num_ = in_place(Array.nan_to_num)
-
----@param x cv.Operand
----@param p integer
----@return cv.Array
-function Array.mvlgamma(x, p, ...)
-    return C.mvlgamma(x, p, ...)
-end
-Array.mvlgamma_ = in_place(Array.mvlgamma)
-
----@alias cv.Closeness number|{rtol?: number, atol?: number, equal_nan?: boolean}
-
----@param ... any
----@return number rtol, number atol, boolean? equal_nan
-local function closeness(...)
-    local rtol, atol, equal_nan = optional("rtol atol equal_nan", ...)
-    return default(rtol, 1e-5), default(atol, 1e-8), equal_nan
-end
-
----@type fun(a: cv.Operand, b: cv.Operand, rtol?: cv.Closeness, atol?: number): cv.Array
-function Array.isclose(a, b, ...)
-    return C.isclose(a, b, closeness(...))
-end
-
----@type fun(a: cv.Operand, b: cv.Operand, rtol?: cv.Closeness, atol?: number): boolean
-function Array.allclose(a, b, ...)
-    return C.allclose(a, b, closeness(...))
-end
-
 ---@param x cv.Array
 ---@param weight cv.Operand One element, or one for each entry of axis 2.
 ---@return cv.Array
 function Array.prelu(x, weight)
     return C.prelu(x, weight)
-end
-
----@param gradient cv.Array
----@param x cv.Array
----@param weight cv.Operand
----@return cv.Array x_gradient, cv.Array weight_gradient
-function Array.prelu_backward(gradient, x, weight)
-    return C.prelu_backward(gradient, x, weight)
 end
 
 ---@type fun(x: cv.Operand, lambd?: number): cv.Array
@@ -126,6 +83,14 @@ end
 ---@type fun(gradient: cv.Operand, x: cv.Operand, lambd?: number): cv.Array
 function Array.hardshrink_backward(gradient, x, ...)
     return C.hardshrink_backward(gradient, x, default(optional("lambd", ...), 0.5))
+end
+
+---@alias cv.Closeness number|{rtol?: number, atol?: number, equal_nan?: boolean}
+
+---@type fun(a: cv.Operand, b: cv.Operand, rtol?: cv.Closeness, atol?: number): cv.Array
+function Array.isclose(a, b, ...)
+    local rtol, atol, equal_nan = optional("rtol atol equal_nan", ...)
+    return C.isclose(a, b, default(rtol, 1e-5), default(atol, 1e-8), equal_nan)
 end
 
 Array.subtract, Array.subtract_ = Array.sub, Array.sub_

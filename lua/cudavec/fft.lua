@@ -43,16 +43,6 @@ Array.ifftn, Array.ifft2 = over_axes "ifftn"
 Array.rfftn, Array.rfft2 = over_axes "rfftn"
 Array.irfftn, Array.irfft2 = over_axes "irfftn"
 
----@param name string
----@return fun(x: cv.Array, dim?: cv.Axes): cv.Array
-local function shift(name)
-    return function(x, ...)
-        return C[name](x, binding.axes(x, optional("dim", ...)))
-    end
-end
-Array.fftshift = shift "fftshift"
-Array.ifftshift = shift "ifftshift"
-
 ---The frequencies of `n` samples that lie `d` apart.
 ---@param name string
 ---@return fun(n: integer, d?: number|table, dtype?: cv.Dtype, device?: cv.Device): cv.Array

@@ -6,38 +6,7 @@ local C, optional, default = binding.C, binding.optional, binding.default
 ---@class cv.Array
 local Array = binding.Array
 
----@param name string
----@return fun(x: cv.Array): cv.Array, cv.Array?
-local function of_matrices(name)
-    return function(...)
-        return C[name](...)
-    end
-end
-Array.inverse = of_matrices "inverse"
-Array.inv = of_matrices "inverse"
-Array.det = of_matrices "det"
-Array.slogdet = of_matrices "slogdet"
-Array.logdet = of_matrices "logdet"
-Array.eig = of_matrices "eig"
-Array.eigvals = of_matrices "eigvals"
-Array.svdvals = of_matrices "svdvals"
-Array.matrix_exp = of_matrices "matrix_exp"
-
----The x for which a x = b.
----@type fun(a: cv.Array, b: cv.Array): cv.Array
-function Array.solve(...)
-    return C.solve(...)
-end
-
----@type fun(x: cv.Array, exponent: integer): cv.Array
-function Array.matrix_power(...)
-    return C.matrix_power(...)
-end
-
----@type fun(x: cv.Array, upper?: boolean|{upper: boolean}): cv.Array
-function Array.cholesky(x, ...)
-    return C.cholesky(x, optional("upper", ...))
-end
+Array.inv = binding.plain "inverse"
 
 ---Whether an option of two words has its second one.
 ---@param value any
@@ -81,26 +50,15 @@ function Array.pinverse(x, ...)
     return C.pinverse(x, optional("rcond", ...))
 end
 
----@param name string
----@return fun(x: cv.Array, rtol?: number|cv.Array|table): cv.Array
-local function with_tolerance(name)
-    return function(x, ...)
-        return C[name](x, optional("rtol", ...))
-    end
+---@type fun(x: cv.Array, rtol?: number|cv.Array|table): cv.Array
+function Array.pinv(x, ...)
+    return C.pinverse(x, optional("rtol", ...))
 end
-Array.pinv = with_tolerance "pinverse"
-Array.matrix_rank = with_tolerance "matrix_rank"
 
 ---The solution, the squared residuals, and the rank and singular values of `a`.
 ---@type fun(a: cv.Array, b: cv.Array, rcond?: number|cv.Array|table): cv.Array, cv.Array, ...
 function Array.lstsq(a, b, ...)
     return C.lstsq(a, b, optional("rcond", ...))
-end
-
----@type fun(x: cv.Array, offset?: integer|table, dtype?: cv.Dtype): cv.Array
-function Array.trace(x, ...)
-    local offset, dtype = optional("offset dtype", ...)
-    return C.trace(x, binding.default(offset, 0), dtype)
 end
 
 ---`ord` is "fro" (the default), "nuc", 1, 2, math.huge, or the negative of one of those numbers.

@@ -38,19 +38,6 @@ Array.sort = sort "sort"
 Array.sorted = sort "sorted"
 Array.argsort = sort "argsort"
 
----The `k` largest or smallest, in order, and their positions.
----@type fun(x: cv.Array, k: integer, dim?: cv.Axis|table, largest?: boolean): cv.Array, cv.Array
-function Array.topk(x, k, ...)
-    local dim, largest = optional("dim largest", ...)
-    return C.topk(x, k, axis(x, dim), default(largest, true))
-end
-
----@type fun(x: cv.Array, k: integer, dim?: cv.Axis|table, keepdim?: cv.Keep): cv.Array, cv.Array
-function Array.kthvalue(x, k, ...)
-    local dim, keepdim = optional("dim keepdim", ...)
-    return C.kthvalue(x, k, axis(x, dim), keepdim)
-end
-
 ---Values and positions along axes; the value alone over all.
 ---@param name string
 ---@return fun(x: cv.Array, dim?: cv.Over, keepdim?: cv.Keep): cv.Array, cv.Array?
@@ -66,12 +53,6 @@ end
 Array.median = median "median"
 Array.nanmedian = median "nanmedian"
 
----@type fun(x: cv.Array, dim?: cv.Axis|table, keepdim?: cv.Keep): cv.Array, cv.Array
-function Array.mode(x, ...)
-    local dim, keepdim = optional("dim keepdim", ...)
-    return C.mode(x, axis(x, dim), keepdim)
-end
-
 ---The distinct values, then whichever were asked for of the inverse, counts and first positions.
 ---@type fun(x: cv.Array, return_inverse?: boolean|table, return_counts?: boolean): cv.Array, ...
 function Array.unique(x, ...)
@@ -86,26 +67,6 @@ function Array.unique(x, ...)
     results[#results + 1] = counts and lengths or nil
     results[#results + 1] = index and firsts or nil
     return table.unpack(results)
-end
-
----Where each of `values` would go into `sorted`.
----@type fun(sorted: cv.Array, values: cv.Operand, right?: boolean|table, ...: cv.Array): cv.Array
-function Array.searchsorted(sorted, values, ...)
-    local right, sorter = optional("right sorter", ...)
-    return C.searchsorted(sorted, values, right, sorter)
-end
-
----Whether each element equals one of `members`, or with `invert` none.
----@type fun(x: cv.Operand, members: cv.Operand, invert?: boolean|table): cv.Array
-function Array.isin(x, members, ...)
-    return C.isin(x, members, (optional("invert", ...)))
-end
-
----Entry i is how often i occurs.
----@type fun(x: cv.Array, weights?: cv.Array|table, minlength?: integer): cv.Array
-function Array.bincount(x, ...)
-    local weights, minlength = optional("weights minlength", ...)
-    return C.bincount(x, weights, default(minlength, 0))
 end
 
 ---The counts and the edges. `bins` is their number, or an array of edges.

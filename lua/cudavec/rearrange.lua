@@ -115,14 +115,3 @@ function Array.diag_embed(x, ...)
     end
     return C.diag_embed(x, default(offset, 0), first, second)
 end
-
----@type fun(x: cv.Array, offset?: integer): cv.Array
-function Array.diagflat(x, ...)
-    return C.diagflat(x, default(optional("offset", ...), 0))
-end
-
----@type fun(x: cv.Array, value: cv.Scalar, wrap?: boolean): cv.Array
-function Array.fill_diagonal_(x, value, ...)
-    C.fill_diagonal(x, value, optional("wrap", ...))
-    return x
-end

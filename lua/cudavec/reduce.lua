@@ -11,38 +11,6 @@ local Array = binding.Array
 ---@alias cv.Keep boolean|{keepdim?: boolean, dtype?: cv.Dtype}
 
 ---@param name string
----@return fun(x: cv.Array, dim?: cv.Over, keepdim?: cv.Keep, dtype?: cv.Dtype): cv.Array
-local function typed_reduction(name)
-    return function(x, ...)
-        local dim, keepdim, dtype = optional("dim keepdim dtype", ...)
-        return C[name](x, axes(x, dim), keepdim, dtype)
-    end
-end
-Array.sum = typed_reduction "sum"
-Array.nansum = typed_reduction "nansum"
-Array.prod = typed_reduction "prod"
-Array.mean = typed_reduction "mean"
-Array.nanmean = typed_reduction "nanmean"
-
----@param name string
----@return fun(x: cv.Array, dim?: cv.Over, keepdim?: cv.Keep): cv.Array, ...
-local function reduction(name)
-    return function(x, ...)
-        local dim, keepdim = optional("dim keepdim", ...)
-        return C[name](x, axes(x, dim), keepdim)
-    end
-end
-Array.amax = reduction "amax"
-Array.amin = reduction "amin"
-Array.aminmax = reduction "aminmax"
-Array.argmax = reduction "argmax"
-Array.argmin = reduction "argmin"
-Array.any = reduction "any"
-Array.all = reduction "all"
-Array.count_nonzero = reduction "count_nonzero"
-Array.logsumexp = reduction "logsumexp"
-
----@param name string
 ---@return fun(x: cv.Array, dim?: cv.Over, correction?: number|table, keepdim?: boolean): cv.Array
 local function spread_about_mean(name)
     return function(x, ...)
@@ -106,18 +74,4 @@ end
 ---@return cv.Array
 function Array.l2(x)
     return C.norm(x, nil, false, 2)
-end
-
----Whether shapes and values are the same.
----@param a cv.Operand
----@param b cv.Operand
----@return boolean
-function Array.equal(a, b)
-    return C.equal(a, b)
-end
-
----Equal, or l1(a - b) / (l1(a) + l1(b)) < tolerance, which is 1e-6 by default.
----@type fun(a: cv.Operand, b: cv.Operand, tolerance?: number): boolean
-function Array.approx_equal(a, b, ...)
-    return C.approx_equal(a, b, default(optional("tolerance", ...), 1e-6))
 end

@@ -42,21 +42,3 @@ end
 Array.cummax = scan "cummax"
 Array.cummin = scan "cummin"
 Array.logcumsumexp = scan "logcumsumexp"
-
----The differences of neighbours, taken `n` times.
----@type fun(x: cv.Array, n?: integer|table, dim?: cv.Axis, prepend?: any, append?: any): cv.Array
-function Array.diff(x, ...)
-    local n, dim, prepend, append = optional("n dim prepend append", ...)
-    return C.diff(x, default(n, 1), axis(x, default(dim, -1)), prepend, append)
-end
-
----@param name string
----@return fun(x: cv.Array, dim?: cv.Along, dtype?: cv.Dtype|table): cv.Array
-local function normalised(name)
-    return function(x, ...)
-        local dim, dtype = optional("dim dtype", ...)
-        return C[name](x, axis(x, default(dim, -1)), dtype)
-    end
-end
-Array.softmax = normalised "softmax"
-Array.log_softmax = normalised "log_softmax"

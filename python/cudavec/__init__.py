@@ -4,8 +4,8 @@ import math as _math
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import fft, linalg
+from ._described import attach as _attach
 from ._dtypes import bool_ as bool
-from ._elementwise import other_rows as _other_rows
 from ._library import version as __version__
 
 # fmt: off
@@ -26,9 +26,8 @@ from ._elementwise import (
     cos, cosh, divide, equal, exp, expm1, floor, floor_divide, greater, greater_equal, hardshrink,
     hardshrink_backward, hypot, imag, isclose, isfinite, isinf, isnan, less, less_equal, log, log10,
     log1p, log2, logaddexp, logical_and, logical_not, logical_or, logical_xor, maximum, minimum,
-    multiply, mvlgamma, nan_to_num, negative, nextafter, not_equal, positive, pow, prelu,
-    prelu_backward, real, reciprocal, remainder, round, sign, signbit, sin, sinh, sqrt, square,
-    subtract, tan, tanh, trunc, where,
+    multiply, mvlgamma, nan_to_num, negative, nextafter, not_equal, positive, pow, real, reciprocal,
+    remainder, round, sign, signbit, sin, sinh, sqrt, square, subtract, tan, tanh, trunc, where,
 )
 from ._exchange import from_dlpack
 from ._host import asarray, load, save
@@ -44,7 +43,7 @@ from ._order import (
     topk, unique_all, unique_counts, unique_inverse, unique_values,
 )
 from ._products import (
-    conv2d, convolve, correlate, cyclic_hessian, kron, matmul, matrix_transpose, tensordot, vecdot,
+    conv2d, convolve, correlate, cyclic_hessian, matmul, matrix_transpose, tensordot, vecdot,
 )
 from ._runtime import (
     assign_all, cpu_reason, default_device, dependency_path, device_name, device_property, eval,
@@ -64,9 +63,12 @@ __array_api_version__ = "2025.12"
 e, inf, nan, pi = _math.e, _math.inf, _math.nan, _math.pi
 newaxis = None
 
-globals().update(_other_rows)
+_attach(globals())
 if _TYPE_CHECKING:
     from collections.abc import Callable
 
+    from ._described_main import *  # noqa: F403
+
+    # A checkout has no stubs, which the build writes.
     def __getattr__(name: str) -> Callable[..., Array]:
         raise AttributeError(name)

@@ -1,17 +1,17 @@
-"""`C.name` is the library's cv_name, derived from its declaration at first use.
+"""`C.name` is the library's cv_name, bound at first use by the roles that cv_describe() gives.
 
-It takes the C arguments in order, less those that the table fills in, and raises on failure.
+It takes the C arguments in order, less results, lengths and the origin, which is 0, and raises on
+failure.
 
-    C parameter                           In Python
-    cv_array **, int64_t * and the like   A result. `cv_array **results` is as long as the list.
-    const cv_array *                      An array, a scalar, or after the first None for NULL
-    const T *, and ndim or ...count       One sequence. For integers also one of them, or None for
-                                          none; but None for `axes` is CV_ALL_AXES.
-    axis, axes                            Numbers, or names of the first array's axes
-    origin                                Filled in with 0
-    cv_dtype, cv_device                   The object, or None for the default
-    Another enum                          "edge" for CV_PAD_EDGE; None for the constant 0
-    Another pointer                       Whatever ctypes takes
+    Role or C type         In Python
+    result, results        A result; a tuple of them
+    operand                An array, a scalar, or after the first None for NULL
+    operands, list, axes   One sequence. For integers also one of them, or None for none; but None
+                           for `axes` is CV_ALL_AXES.
+    axis, axes             Numbers, or the names of axes
+    cv_dtype, cv_device    The object, or None for the default
+    Another enum           "edge" for CV_PAD_EDGE; None for the constant 0
+    Another pointer        Whatever ctypes takes
 """
 
 from __future__ import annotations
@@ -23,7 +23,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import _array, _devices, _dtypes
-from ._library import call, declarations, library, retry
+from ._description import Entry, entry
+from ._library import call, library, retry
 from ._ownership import Handle, Text
 
 Converter = Callable[[Any], Any]
@@ -71,13 +72,13 @@ def _handles(values: Iterable[Any]) -> Any:
     return handles
 
 
-def _enum(c_type: str, name: str) -> Converter:
-    body = declarations.partition(f"typedef enum {c_type} {{")[2].partition("}")[0]
-    constants = [constant.split("=") for constant in body.lower().split(",")]
-    numbers = {word.strip(): int(number) for word, number in constants}
-    while len(numbers) > 1 and len({word.partition("_")[0] for word in numbers}) == 1:
-        numbers = {word.partition("_")[2]: number for word, number in numbers.items()}
+def _enum(c_type: str) -> dict[str, int]:
+    """The number of each word, if the type is an enum."""
+    described = entry(c_type) if c_type.startswith("cv_") else None
+    return {it["word"]: it["value"] for it in (described or {}).get("constants", ())}
 
+
+def _word_converter(numbers: dict[str, int], name: str) -> Converter:
     def convert(value: str | None) -> int:
         if value is not None and value not in numbers:
             raise ValueError(f"{name} must be one of {', '.join(numbers)}, not {value!r}")
@@ -118,18 +119,45 @@ _RESULTS: dict[str, tuple[Any, Converter]] = {
 }
 
 
-def _declaration(name: str) -> tuple[str, list[tuple[str, str]]]:
-    """The return type, and each parameter's type and name."""
-    middle = max(declarations.find(f" {name}("), declarations.find(f"*{name}("))
-    if middle < 0:
-        raise AttributeError(f"the library has no function {name}")
-    returned = declarations[declarations.rfind("\n", 0, middle) + 1 : middle + 1].strip()
-    listed = declarations[middle + len(name) + 2 : declarations.index(")", middle)]
-    parameters = []
-    for parameter in [] if listed == "void" else listed.split(","):
-        cut = max(parameter.rfind(" "), parameter.rfind("*")) + 1
-        parameters.append((parameter[:cut].strip(), parameter[cut:]))
-    return returned, parameters
+def _result(c_type: str) -> tuple[Any, Converter] | None:
+    if c_type in _RESULTS:
+        return _RESULTS[c_type]
+    words = {number: word for word, number in _enum(c_type.removesuffix(" *")).items()}
+    return (ctypes.c_int32, lambda number: words[number.value]) if words else None
+
+
+def _converter(parameter: Entry, counted: bool, first: bool) -> Converter:
+    c_type = parameter["type"]
+    if counted:
+        return _LISTS[c_type]
+    if parameter["role"] == "operand" and first and "default" not in parameter:
+        return _array.operand
+    if parameter["role"] == "value" and c_type == "const char *" and "default" in parameter:
+        return lambda text: None if text is None else _text(text)
+    if c_type in _CONVERTERS:
+        return _CONVERTERS[c_type]
+    numbers = _enum(c_type)
+    return _word_converter(numbers, parameter["name"]) if numbers else lambda value: value
+
+
+def _steps(parameters: list[Entry]) -> list[tuple[Converter, bool, int | None]]:
+    """For each argument: its converter, whether a length follows it, and for axes the place of the
+    array whose names they may be."""
+    steps: list[tuple[Converter, bool, int | None]] = []
+    names: list[str] = []
+    while parameters:
+        parameter = parameters.pop(0)
+        counted = parameter["type"] in _LISTS and [it["role"] for it in parameters[:1]] == [
+            "length"
+        ]
+        if counted:
+            parameters.pop(0)
+        owner = None
+        if "of" in parameter:
+            owner = names.index(parameter["of"]) if parameter["of"] in names else 0
+        steps.append((_converter(parameter, counted, not steps), counted, owner))
+        names.append(parameter["name"])
+    return steps
 
 
 def _axis_numbers(axes: Any, x: Any) -> Any:
@@ -139,42 +167,36 @@ def _axis_numbers(axes: Any, x: Any) -> Any:
 
 
 def _bind(name: str) -> Callable[..., Any]:
-    returned, parameters = _declaration(name)
+    described = entry(name)
+    if described is None or "returns" not in described:
+        raise AttributeError(f"the library has no function {name}")
+    returned, parameters = described["returns"], described["parameters"]
     function = library[name]
     function.restype = ctypes.c_char_p if returned == "const char *" else _NUMBERS.get(returned)
     if returned == "cv_status":
         function.restype = ctypes.c_int
-    many = bool(parameters) and parameters[0][1] == "results"
+    many = bool(parameters) and parameters[0]["role"] == "results"
     results = []
-    while parameters and parameters[0][0] in _RESULTS:
-        results.append(_RESULTS[parameters.pop(0)[0]])
+    while parameters and parameters[0]["role"] in ("result", "results"):
+        if not (result := _result(parameters[0]["type"])):
+            break
+        results.append(result)
+        parameters.pop(0)
     origin = []
-    if parameters and parameters[-1][1] == "origin":
+    if parameters and parameters[-1]["role"] == "origin":
         parameters.pop()
         origin.append(0)
-
-    steps: list[tuple[Converter, bool, bool]] = []  # and whether it is a list, and of axes
-    while parameters:
-        c_type, word = parameters.pop(0)
-        counted = c_type in _LISTS and bool(parameters) and parameters[0][1].endswith(_COUNTS)
-        if counted:
-            parameters.pop(0)
-        if f"typedef enum {c_type} {{" in declarations and c_type not in _CONVERTERS:
-            convert = _enum(c_type, word)
-        else:
-            convert = _LISTS[c_type] if counted else _CONVERTERS.get(c_type, lambda value: value)
-        if c_type == "const cv_array *" and not steps:
-            convert = _array.operand
-        steps.append((convert, counted, word in ("axis", "axes", "axis1", "axis2")))
+    steps = _steps(parameters)
 
     def converted(values: tuple[Any, ...]) -> tuple[list[Any], int]:
         """The C arguments after the results, and the length of the last list."""
         arguments: list[Any] = []
         length = 0
-        for (convert, counted, of_axes), value in zip(steps, values, strict=True):
-            arguments.append(convert(_axis_numbers(value, values[0]) if of_axes else value))
+        for (convert, counted, owner), value in zip(steps, values, strict=True):
+            given = value if owner is None else _axis_numbers(value, values[owner])
+            arguments.append(convert(given))
             if counted:
-                length = _ALL_AXES if of_axes and value is None else len(arguments[-1])
+                length = _ALL_AXES if owner is not None and value is None else len(arguments[-1])
                 arguments.append(ctypes.c_int64(length))
         return arguments + origin, length
 
@@ -205,9 +227,6 @@ def _bind(name: str) -> Callable[..., Any]:
     if returned != "cv_status":
         return giving_answer
     return giving_list if many else giving_one if len(results) == 1 else giving_tuple
-
-
-_COUNTS = ("count", "ndim")
 
 
 class _Functions:

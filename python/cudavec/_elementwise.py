@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 from . import _dtypes
@@ -144,55 +143,12 @@ def mvlgamma(x: Array, p: int, /) -> Array:
     return C.mvlgamma(x, p)
 
 
-def prelu(x: Array, weight: Operand, /) -> Array:
-    """`weight` has one element, or one for each entry of axis 1."""
-    return C.prelu(x, weight)
-
-
-def prelu_backward(gradient: Array, x: Array, weight: Operand, /) -> tuple[Array, Array]:
-    """The gradients for x and for the weight."""
-    return C.prelu_backward(gradient, x, weight)
-
-
 def hardshrink(x: Array, /, *, lambd: float = 0.5) -> Array:
     return C.hardshrink(x, lambd)
 
 
 def hardshrink_backward(gradient: Array, x: Array, /, *, lambd: float = 0.5) -> Array:
     return C.hardshrink_backward(gradient, x, lambd)
-
-
-def _other_rows() -> dict[str, Callable[..., Array]]:
-    """The rest of the library's table, so that a new operation needs no code here."""
-    renamed = {
-        "bitwise_not",
-        "neg",
-        "signum",
-        "div",
-        "mul",
-        "sub",
-        "eq",
-        "ne",
-        "gt",
-        "ge",
-        "lt",
-        "le",
-    }
-    rows: dict[str, Callable[..., Array]] = {}
-    for row in range(2**31):
-        name, arity = C.elementwise_name(row), C.elementwise_arity(row)
-        if name is None:
-            break
-        if name not in renamed and name not in globals():
-            rows[name] = unary(name) if arity == 1 else binary(name) if arity == 2 else _three(name)
-    return rows
-
-
-def _three(name: str) -> Callable[..., Array]:
-    def apply(x1: Operand, x2: Operand, x3: Operand, /) -> Array:
-        return getattr(C, name)(operand(x1), operand(x2), operand(x3))
-
-    return apply
 
 
 def _give_names(functions: dict[str, Any]) -> None:
@@ -203,5 +159,4 @@ def _give_names(functions: dict[str, Any]) -> None:
             function.__name__ = function.__qualname__ = name
 
 
-other_rows = _other_rows()
-_give_names(globals() | other_rows)
+_give_names(globals())

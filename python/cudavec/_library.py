@@ -88,5 +88,4 @@ def _add_nvidia_wheels() -> None:
 
 
 _add_nvidia_wheels()
-declarations = text_of("cv_declarations") or ""
 version = text_of("cv_version") or ""

@@ -32,10 +32,6 @@ def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
     return C.vecdot(x1, x2, axis)
 
 
-def kron(x1: Array, x2: Array, /) -> Array:
-    return C.kron(x1, x2)
-
-
 def correlate(
     x: Array, mask: Array, /, mode: str = "full", *, boundary: str = "zero", method: str = "auto"
 ) -> Array:

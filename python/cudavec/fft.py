@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ._array import Array, Axes, Axis, Place
 from ._binding import C, integer
+from ._described import attach
 from ._dtypes import DType
 
 # fmt: off
@@ -86,3 +87,8 @@ def fftshift(x: Array, /, *, axes: Axes = None) -> Array:
 
 def ifftshift(x: Array, /, *, axes: Axes = None) -> Array:
     return C.ifftshift(x, axes)
+
+
+attach(globals())
+if TYPE_CHECKING:
+    from ._described_fft import *  # noqa: F403

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ._array import Array, Axes, checked
 from ._binding import C
+from ._described import attach
 from ._dtypes import DType
 from ._library import LinAlgError
 from ._products import matmul, matrix_transpose, tensordot, vecdot
@@ -157,3 +158,8 @@ def trace(x: Array, /, *, offset: int = 0, dtype: DType | None = None) -> Array:
 
 def vector_norm(x: Array, /, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Array:
     return C.norm(x, axis, keepdims, ord)
+
+
+attach(globals())
+if TYPE_CHECKING:
+    from ._described_linalg import *  # noqa: F403

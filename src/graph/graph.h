@@ -142,7 +142,8 @@ bool array_repeats(const cv_array *x);
 
 /* Hands `count` arrays to the caller and ends the call, or on any failure touches no result. An
  * array that is not a fresh temporary is returned as a new view; clone first for a new value. This
- * is where fusion's off switch and borrowed inputs make a pending result run. */
+ * is where fusion's off switch and borrowed inputs make a pending result run. Among several, a
+ * NULL result is not wanted, and its array may be NULL too. */
 cv_status call_return_all(cv_array **const *results, const cv_array *const *arrays, int64_t count);
 cv_status call_return(cv_array **result, const cv_array *array);
 

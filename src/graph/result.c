@@ -60,16 +60,21 @@ cv_status call_return_all(cv_array **const *results, const cv_array *const *arra
     const cv_array *few[4];
     const cv_array **prepared =
         count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(cv_array *));
-    int64_t ready = 0;
-    while (ready < count && !call_failed() && require(results[ready], "result") &&
-           (prepared[ready] = result_prepare(arrays[ready])))
-        ready++;
-    const bool whole = ready == count && results_settle(prepared, count);
-    for (int64_t i = 0; whole && i < count; i++)
-        *results[i] = result_expose(prepared[i]);
+    int64_t wanted = 0;
+    for (int64_t i = 0; i < count && !call_failed(); i++)
+        if (results[i])
+            prepared[wanted++] = result_prepare(arrays[i]);
+    if (call_failed() || !results_settle(prepared, wanted))
+        return call_end();
+    for (int64_t i = 0; i < count; i++)
+        if (results[i])
+            *results[i] = result_expose(*prepared++);
     return call_end();
 }
 
 cv_status call_return(cv_array **result, const cv_array *array) {
-    return call_return_all(&result, &array, 1);
+    if (!call_failed() && require(result, "result") && (array = result_prepare(array)) &&
+        results_settle(&array, 1))
+        *result = result_expose(array);
+    return call_end();
 }

@@ -14,6 +14,7 @@ uses the last element of each array: the tests of bad pointers and of the loader
 import copy
 import ctypes
 import itertools
+import json
 import os
 import re
 import zlib
@@ -22,7 +23,7 @@ from typing import NamedTuple
 import numpy as np
 
 LIBRARY = ctypes.CDLL(os.environ["CUDAVEC_LIBRARY"])
-for function in LIBRARY.cv_declarations, LIBRARY.cv_last_error:
+for function in LIBRARY.cv_describe, LIBRARY.cv_last_error:
     function.restype = ctypes.c_char_p
 
 EPSILON, TINY = float(np.finfo(np.float32).eps), float(np.finfo(np.float32).tiny)
@@ -41,11 +42,11 @@ class Prototype(NamedTuple):
 
 
 def read_prototypes():
-    text = " ".join(LIBRARY.cv_declarations().decode().split())
-    for result, name, rest in re.findall(r"(const char \*|int) ?(CUDA\w+)\((.*?)\);", text):
-        found = [re.fullmatch(r" ?(.*?) ?(\w+)(\[.*\])?", p).groups() for p in rest.split(",")]
-        types = tuple(f"{kind} *" if length else kind for kind, _, length in found)
-        yield name, Prototype(result, types, tuple(name for _, name, _ in found))
+    for it in json.loads(LIBRARY.cv_describe())["functions"]:
+        if it["name"].startswith("CUDA") and it["returns"] in ("const char *", "int"):
+            types = tuple(re.sub(r"\[.*", " *", p["type"]) for p in it["parameters"])
+            names = tuple(p["name"] for p in it["parameters"])
+            yield it["name"], Prototype(it["returns"], types, names)
 
 
 PROTOTYPES = dict(read_prototypes())

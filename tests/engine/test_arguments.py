@@ -1,237 +1,42 @@
-"""Every cv_* function, with each of its arguments bad in turn.
-
-The functions and their parameters come from cv_declarations(). Each is first called with ordinary
-arguments, which must work. A new function whose parameters need other values than the usual ones
-for their names gets a row in OWN.
-"""
+"""Every cv_* function, with each of its arguments bad in turn, and without some of its results."""
 
 import ctypes
-import os
+import itertools
 import re
-from ctypes import byref, c_bool, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
+from ctypes import byref, c_bool, c_char_p, c_int32, c_int64, c_void_p
 
 import pytest
+from ordinary_calls import (
+    CPU,
+    DEFAULT_DEVICE,
+    DESCRIBED,
+    FLOAT64,
+    FUNCTIONS,
+    NEED_A_GPU,
+    NEED_A_PACK,
+    PARAMETERS,
+    UNTOUCHED,
+    Call,
+    library,
+    optional_results,
+    ordinary,
+)
 
-library = ctypes.CDLL(os.environ["CUDAVEC_LIBRARY"])
-library.cv_declarations.restype = library.cv_last_error.restype = c_char_p
-PROTOTYPES = re.findall(r"cv_status\s+(cv_\w+)\s*\(([^)]*)\)", library.cv_declarations().decode())
-FUNCTIONS = {
-    name: {match[2]: re.sub(r"const|\s", "", match[1]) for match in parameters}
-    for name, text in PROTOTYPES
-    if "DLManaged" not in text
-    for parameters in [re.finditer(r"([^,]*[ *])(\w+)\s*(?:,|$)", text.strip())]
-}
-SCALARS = {"int64_t": c_int64, "uint64_t": c_uint64, "double": c_double, "bool": c_bool}
-DEFAULT_DEVICE, CPU, INT64, FLOAT64 = -2, -1, 4, 12
-UNTOUCHED = b"\xa5" * 64
-
-# Arrays are given as (shape, type) and hold ones; a float is a host scalar.
-MATRIX, VECTOR, SINGLE = ((2, 2), FLOAT64), ((2,), FLOAT64), ((1,), FLOAT64)
-SQUARE_OF_1 = ((1, 1), FLOAT64)
-POSITIONS, INTEGERS = ((2,), INT64), ((2, 2), INT64)
-BY_TYPE = {
-    "cv_array*": MATRIX,
-    "cv_dtype": FLOAT64,
-    "cv_device": DEFAULT_DEVICE,
-    "double": 1.0,
-    "bool": False,
-    "cv_deleter": None,
-}
-BY_NAME = {
-    "shape": [2, 2],
-    "ndim": 2,
-    "strides": [2, 1],
-    "axes": [1, 0],
-    "count": 2,
-    "axis2": 1,
-    "length": 2,
-    "lengths": [2, 2],
-    "length_count": 2,
-    "stride_count": 1,
-    "padding_count": 1,
-    "dilation_count": 1,
-    "k": 1,
-    "arrays": [MATRIX, MATRIX],
-    "operands": [MATRIX, MATRIX],
-    "destinations": [MATRIX, MATRIX],
-    "sources": [MATRIX, MATRIX],
-    "value": 1.0,
-    "positions": INTEGERS,
-    "subscripts": [0] * 10,
-    "bytes": 32,
-    "data": [0] * 4,
-    "path": "arguments.npy",
-    "stream": None,
-    "context": None,
-}
-OWN = {
-    "cv_parse_dtype": {"name": "float32"},
-    "cv_add_dependency_folder": {"path": os.path.abspath("absent")},
-    "cv_bincount": {"x": POSITIONS, "weights": VECTOR},
-    "cv_conv2d": {"x": ((2, 2, 2), FLOAT64), "weight": ((2,) * 4, FLOAT64), "bias": VECTOR}
-    | {"stride": [1], "padding": [1], "dilation": [1], "groups": 1},
-    "cv_histogram": {"bins": 2, "range": [0.0, 2.0]},
-    "cv_histogram_between": {"edges": VECTOR},
-    "cv_pinverse cv_matrix_rank cv_lstsq": {"rtol": 0.5},
-    "cv_searchsorted": {"sorter": INTEGERS},
-    "cv_solve cv_inverse cv_cholesky": {"a": SQUARE_OF_1, "b": SINGLE, "x": SQUARE_OF_1},
-    "cv_arange cv_linspace": {"start": 0.0, "stop": 2.0, "step": 1.0},
-    "cv_dependency_path": {"name": "cudart"},
-    "cv_dot cv_vdot cv_outer": {"a": VECTOR, "b": VECTOR},
-    "cv_elementwise_kernel": {"code": "a + b", "preamble": " ", "names": ["a", "b"]},
-    "cv_raw_kernel": {"source": 'extern "C" __global__ void f(void *, void *) {}', "name": "f"}
-    | {"arguments": [MATRIX] * 2, "grid": [1], "grid_count": 1, "block": [1], "block_count": 1},
-    "cv_find_axis": {"name": "rows"},
-    "cv_gcd cv_lcm cv_bitwise_and cv_bitwise_or cv_bitwise_xor cv_bitwise_not"
-    " cv_bitwise_left_shift cv_bitwise_right_shift": {"a": INTEGERS, "b": INTEGERS, "x": INTEGERS},
-    "cv_index_select": {"positions": POSITIONS},
-    "cv_item_bool cv_item_int cv_item_uint cv_item_float cv_item_complex": {"x": SINGLE},
-    "cv_masked_sum cv_masked_max cv_masked_min": {"mask": ((2, 2), 0)},
-    "cv_meshgrid": {"vectors": [VECTOR, VECTOR]},
-    "cv_mv": {"vector": VECTOR},
-    "cv_mvlgamma": {"p": 1},
-    "cv_nan_to_num": {"nan": 1.0, "posinf": 1.0, "neginf": 1.0},
-    "cv_one_hot": {"labels": POSITIONS, "classes": 2},
-    "cv_pack_write": {"architectures": "sm_90"},
-    "cv_pad": {"widths": [1, 1]},
-    "cv_parse_device": {"text": "cpu"},
-    "cv_prelu cv_prelu_backward": {"weight": VECTOR},
-    "cv_randint cv_randint_like": {"high": 5},
-    "cv_random_integers": {"low": ((), INT64), "high": ((), INT64)},
-    "cv_put_bounded": {"positions": POSITIONS},
-    "cv_rename": {"names": ["a", "b"]},
-    "cv_repeat": {"repeats": [1, 2]},
-    "cv_repeat_interleave": {"repeats": ((), INT64)},
-    "cv_roll": {"shifts": [1, 1], "shift_count": 2},
-    "cv_scalar_bool cv_scalar_int cv_scalar_uint": {"value": 1},
-    "cv_set_memory_limit": {"bytes": 0},
-    "cv_split": {"sizes": [1, 1]},
-    "cv_take_bounded": {"bounds": 3, "fill": 1.0},
-    "cv_tensordot": {"a_axes": [0], "a_count": 1, "b_axes": [1], "b_count": 1},
-    "cv_cross": {"a": ((3,), FLOAT64), "b": ((3,), FLOAT64)},
-    "cv_unflatten": {"sizes": [1, 2]},
-    "cv_wrap": {"device": CPU},
-}
-MAY_BE_NULL = {
-    "cv_bincount": "weights",
-    "cv_clamp": "low high",
-    "cv_conv2d": "bias",
-    "cv_diff": "prepend append",
-    "cv_elementwise_kernel": "preamble",
-    "cv_histogram": "weights",
-    "cv_histogram_between": "weights",
-    "cv_lstsq": "rtol",
-    "cv_matrix_rank": "rtol",
-    "cv_pinverse": "rtol",
-    "cv_searchsorted": "sorter",
-    "cv_nan_to_num": "nan posinf neginf",
-    "cv_pad": "value",
-    "cv_stream_signal": "stream",
-    "cv_stream_wait": "stream",
-    "cv_take_bounded": "fill",
-    "cv_wrap": "strides context",
-}
-# Without a GPU these refuse even ordinary arguments.
-NEED_A_GPU = {"cv_pin_memory", "cv_dependency_path", "cv_elementwise_kernel", "cv_raw_kernel"}
-# So do these without a pack. tests/cuda_host gives them one.
-NEED_A_PACK = {"cv_pack_path", "cv_pack_add", "cv_pack_write"}
+library.cv_declarations.restype = c_char_p
+# Besides those that have NULL as their default.
+MAY_BE_NULL = {"cv_stream_signal": "stream", "cv_stream_wait": "stream", "cv_wrap": "context"}
 
 
-def is_result(function, name):
-    declared = re.search(rf"([^,]*)\b{name}\s*(,|$)", dict(PROTOTYPES)[function].strip())[1]
-    if FUNCTIONS[function][name] in ("cv_array*", "void*"):
-        return (function, name) == ("cv_to_host", "data")
-    return declared.strip().endswith("**") or ("*" in declared and "const" not in declared)
-
-
-def ordinary(function):
-    own = {k: v for names, row in OWN.items() if function in names.split() for k, v in row.items()}
-    values = {
-        name: UNTOUCHED
-        if is_result(function, name)
-        else own.get(name, BY_NAME.get(name, BY_TYPE.get(kind, 0)))
-        for name, kind in FUNCTIONS[function].items()
-    }
-    if function == "cv_elementwise":
-        library.cv_elementwise_name.restype = c_char_p
-        rows = (row for row in range(999) if library.cv_elementwise_name(c_int64(row)) == b"add")
-        values["row"] = next(rows)
-    return values
-
-
-class Call:
-    """One call, with the handles that it needs."""
-
-    def __init__(self, function, values):
-        self.handles = []
-        kinds = FUNCTIONS[function]
-        arguments = {name: self.convert(kinds[name], value) for name, value in values.items()}
-        self.prepare(function, arguments)
-        library.cv_clear_error()
-        self.status = getattr(library, function)(*arguments.values())
-        self.error = library.cv_last_error().decode(errors="replace")
-        results = {name: arguments[name] for name in values if values[name] is UNTOUCHED}
-        self.untouched = all(result.raw == UNTOUCHED for result in results.values())
-        if self.status == 0:
-            self.collect(function, arguments, results)
-        for handle in self.handles:
-            library.cv_release(handle)
-
-    def array(self, value):
-        handle = c_void_p()
-        if isinstance(value, float):
-            assert library.cv_scalar_float(byref(handle), c_double(value)) == 0
-        elif value is not None:
-            shape = (c_int64 * len(value[0]))(*value[0])
-            ndim = c_int64(len(shape))
-            assert library.cv_ones(byref(handle), shape, ndim, value[1], 0, DEFAULT_DEVICE) == 0
-        self.handles.append(handle)
-        return handle
-
-    def convert(self, kind, value):
-        if value is UNTOUCHED:
-            return ctypes.create_string_buffer(UNTOUCHED, len(UNTOUCHED))
-        if value is None or isinstance(value, str):
-            return value and value.encode()
-        if kind == "cv_array*":
-            return self.array(value)
-        if kind == "cv_array**":
-            return (c_void_p * len(value))(*map(self.array, value))
-        if kind == "char**":
-            return (c_char_p * len(value))(*(name.encode() for name in value))
-        if isinstance(value, list):
-            return ((c_double if kind == "double*" else c_int64) * len(value))(*value)
-        return SCALARS.get(kind, c_int32)(value)
-
-    def prepare(self, function, arguments):
-        x = arguments.get("x")
-        # These two fail for a bad x, which then goes to the function as it is.
-        if function == "cv_unborrow":
-            library.cv_borrow(byref(c_void_p()), x)
-        if function == "cv_find_axis":
-            named, names = self.array(None), self.convert("char**", ["rows", ""])
-            if library.cv_rename(byref(named), x, names, c_int64(2)) == 0:
-                arguments["x"] = named
-        if function == "cv_load":
-            assert library.cv_save(BY_NAME["path"].encode(), self.array(MATRIX)) == 0
-
-    def collect(self, function, arguments, results):
-        for name, result in results.items():
-            if FUNCTIONS[function][name] == "cv_array**":
-                count = arguments["count"].value if name == "results" else 1
-                self.handles += map(c_void_p, (c_void_p * count).from_buffer(result))
-        if function == "cv_assign_move":
-            self.handles = [h for h in self.handles if h is not arguments["source"]]
-        if function == "cv_to_text":
-            library.cv_free_text(c_void_p.from_buffer(results["text"]))
-        if function == "cv_set_memory_limit":
-            library.cv_set_memory_limit(DEFAULT_DEVICE, c_int64(0))
+def may_be_null(function, name):
+    parameter = PARAMETERS[function][name]
+    by_default = parameter.get("default", 0) is None and parameter["role"] != "axes"
+    return by_default or name in [*optional_results(function), MAY_BE_NULL.get(function)]
 
 
 def refused_values(function, name, kind, value):
     """Values that no call may accept."""
     if kind.endswith("*"):
-        if name not in MAY_BE_NULL.get(function, "").split():
+        if not may_be_null(function, name):
             yield None
         if kind == "cv_array**" and value is not UNTOUCHED:
             yield [value[0], None]
@@ -263,6 +68,13 @@ def extreme_values(name, kind, value):
         yield from (1.0, ((), 0), ((0, 2), FLOAT64), ((1,) * 32, 14))
 
 
+def assert_no_memory_is_held():
+    for device in (DEFAULT_DEVICE, CPU):
+        in_use = c_int64(-1)
+        library.cv_memory_in_use(byref(in_use), device)
+        assert in_use.value == 0
+
+
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -287,10 +99,80 @@ def test_bad_arguments(function):
             if call.status != 0 and not (call.error.startswith(prefix) and call.untouched):
                 faults.append(f"{name} = {bad}: {call.error!r}, untouched: {call.untouched}")
     assert not faults, "\n".join(faults)
-    for device in (DEFAULT_DEVICE, CPU):
-        in_use = c_int64(-1)
-        library.cv_memory_in_use(byref(in_use), device)
-        assert in_use.value == 0
+    assert_no_memory_is_held()
+
+
+def result_values(function, names):
+    """An inspection that gives the text of each array among these results, or else its bytes."""
+
+    def value(name, result):
+        if FUNCTIONS[function][name] != "cv_array**":
+            return result.raw
+        text = c_char_p()
+        assert library.cv_to_text(byref(text), c_void_p.from_buffer(result)) == 0
+        copy = text.value
+        library.cv_free_text(text)
+        return copy
+
+    return lambda arguments: {name: value(name, arguments[name]) for name in names}
+
+
+class UnevenCall(Call):
+    """Its matrices of floats differ from place to place, so that results can be told apart."""
+
+    def array(self, value):
+        if value != ((2, 2), FLOAT64):
+            return super().array(value)
+        handle, data = c_void_p(), (ctypes.c_double * 4)(3, 1, 1, -2.5)
+        layout = (c_int64 * 2)(2, 2), c_int64(2), FLOAT64, 0, DEFAULT_DEVICE
+        assert library.cv_from_host(byref(handle), data, c_int64(32), *layout) == 0
+        self.handles.append(handle)
+        return handle
+
+
+@pytest.mark.parametrize("function", filter(optional_results, FUNCTIONS))
+def test_any_of_several_results_may_be_null(function):
+    names, values = optional_results(function), ordinary(function)
+    whole = UnevenCall(function, values, result_values(function, names))
+    assert whole.status == 0, whole.error
+    for count in range(len(names)):
+        for wanted in itertools.combinations(names, count):
+            unwanted = dict.fromkeys(set(names) - set(wanted))
+            call = UnevenCall(function, values | unwanted, result_values(function, wanted))
+            assert call.status == 0, call.error
+            assert call.seen == {name: whole.seen[name] for name in wanted}
+    assert_no_memory_is_held()
+
+
+@pytest.mark.parametrize(
+    ("function", "unwanted"),
+    [("cv_qr", "q"), ("cv_unique_all", "inverse"), ("cv_histogram", "counts")],
+)
+def test_a_null_result_saves_work(function, unwanted):
+    library.cv_read_counter.restype = c_int64
+    launches = [library.cv_read_counter(0)]
+    for values in (ordinary(function), ordinary(function) | {unwanted: None}):
+        assert UnevenCall(function, values).status == 0
+        launches.append(library.cv_read_counter(0))
+    assert launches[2] - launches[1] < launches[1] - launches[0]
+
+
+OPERATIONS = [name for name in FUNCTIONS if DESCRIBED[name]["kind"] == "operation"]
+
+
+@pytest.mark.parametrize("function", [name for name in OPERATIONS if not DESCRIBED[name]["view"]])
+def test_only_views_share_storage(function):
+    def shares(arguments):
+        roles = {name: it["role"] for name, it in PARAMETERS[function].items()}
+        arrays = [name for name in roles if FUNCTIONS[function][name] == "cv_array**"]
+        results = [c_void_p.from_buffer(arguments[it]) for it in arrays if roles[it] == "result"]
+        operands = [arguments[name] for name in roles if roles[name] == "operand"]
+        return any(itertools.starmap(shares_storage, itertools.product(results, operands)))
+
+    shares_storage = library["cv_shares_storage"]
+    shares_storage.restype = c_bool
+    call = Call(function, ordinary(function), shares)
+    assert function in NEED_A_GPU if call.status else not call.seen
 
 
 def test_no_function_is_missed():

@@ -106,6 +106,10 @@ for name in ([[
     squeeze swapaxes t transpose unflatten unsqueeze]]):gmatch "%S+" do
     views[name] = true
 end
+local reference = os.getenv "CUDAVEC_BUILD_DIR" .. "/share/doc/cudavec/reference.md"
+for name in check.read_file(reference):gmatch "` | `cv%.([%w_]+)%([^\n]*may be a view" do
+    views[name] = true
+end
 
 -- A result that is no view must not share storage with an argument, even if it has the same values.
 local function check_independence(f, arguments)

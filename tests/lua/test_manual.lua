@@ -1,6 +1,9 @@
--- The manual's examples run, and its pages, which are the arguments, have every public name.
+-- The manual's examples run, and every public name is in its pages, which are the arguments, or
+-- in the generated reference.
 local cv = require "cudavec"
 local check = require "check"
+
+local REFERENCE = "/share/doc/cudavec/reference.md"
 
 local count = 0
 for _, page in ipairs { "/docs/lua.md", "/docs/kernels.md" } do
@@ -18,6 +21,10 @@ check.case("the reference is complete", function()
                 words[word] = true
             end
         end
+    end
+    local generated = check.read_file(os.getenv "CUDAVEC_BUILD_DIR" .. REFERENCE)
+    for name in generated:gmatch "` | `cv%.([%w_]+)%(" do
+        words[name] = true
     end
     for name in pairs(cv) do
         if not words[name] and not words[name:match "^(.*)_$"] then

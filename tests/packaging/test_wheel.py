@@ -49,6 +49,9 @@ def test_what_the_wheel_holds(wheel: Path) -> None:
         licence = archive.read(f"{name}.dist-info/licenses/packaging/licences/kissfft.txt")
     check_licence(licence.decode())
     assert {file for file in files if not file.startswith(name)} == {
+        "cudavec/_described_fft.pyi",
+        "cudavec/_described_linalg.pyi",
+        "cudavec/_described_main.pyi",
         "cudavec/libcudavec.so",
         "cudavec/py.typed",
     }

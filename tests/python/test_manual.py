@@ -1,5 +1,6 @@
-"""The manual's examples run, and it has every name that the standard lacks."""
+"""The manual's examples run, and it or the reference has every name that the standard lacks."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import cudavec as cv
 import pytest
 
 MANUAL = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+REFERENCE = Path(os.environ["CUDAVEC_BUILD_DIR"], "share/doc/cudavec/reference.md")
 EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 
@@ -20,6 +22,8 @@ def test_example(number: int) -> None:
 
 def test_every_other_name_is_listed() -> None:
     listed = set(re.findall(r"`(?:cv\.linalg\.)?(\w+)", MANUAL))
+    calls = r"(?m)^\| `cv_\w+` \|[^|]*\| `cv\.(?:linalg\.|fft\.)?(\w+)\("
+    listed |= set(re.findall(calls, REFERENCE.read_text(encoding="utf-8")))
     ours = {name for name in [*dir(cv), *cv.linalg.__all__, *cv.fft.__all__] if name[0] != "_"}
     standard = {*dir(array_api_strict), *dir(array_api_strict.linalg), *dir(array_api_strict.fft)}
     assert ours - standard - listed == set()

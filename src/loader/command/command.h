@@ -16,6 +16,7 @@ int command_main(int count, char **arguments);
 /* Each takes the words after its name, and returns the exit status. */
 int command_info(int count, char **words);
 int command_exports(int count, char **words);
+int command_describe(int count, char **words);
 int command_call(int count, char **words);
 int command_selftest(int count, char **words);
 int command_pack(int count, char **words);

@@ -11,6 +11,7 @@ static const char help[] =
     "Commands:\n"
     "  info                 the device, the libraries found and the kernel cache\n"
     "  exports [TEXT]       the prototypes of all functions, or of those with TEXT in their name\n"
+    "  describe             every function, type and constant as JSON, for generating bindings\n"
     "  call NAME [ARG...]   call a function and print its results\n"
     "  selftest             check the flat and packed interfaces against known answers\n"
     "  pack FILE ARCHITECTURES SOURCE...\n"
@@ -46,6 +47,7 @@ static const struct {
 } commands[] = {
     {"info", command_info, 0, 0, "info"},
     {"exports", command_exports, 0, 1, "exports [TEXT]"},
+    {"describe", command_describe, 0, 0, "describe"},
     {"call", command_call, 1, INT32_MAX, "call NAME [ARG...]"},
     {"selftest", command_selftest, 0, 0, "selftest"},
     {"pack", command_pack, 3, INT32_MAX, "pack FILE ARCHITECTURES SOURCE..."},

@@ -164,9 +164,11 @@ cv_status cv_item_float(double *value, const cv_array *x) {
 cv_status cv_item_complex(double *real, double *imag, const cv_array *x) {
     call_begin(__func__);
     scalar item = {0};
-    if (require(imag, "imag") && item_read(&item, real, x, CV_COMPLEX128)) {
-        *real = item.c128[0];
-        *imag = item.c128[1];
+    if (item_read(&item, &item, x, CV_COMPLEX128)) {
+        if (real)
+            *real = item.c128[0];
+        if (imag)
+            *imag = item.c128[1];
     }
     return call_end();
 }

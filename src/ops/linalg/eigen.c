@@ -71,7 +71,8 @@ cv_status cv_eigh(cv_array **values, cv_array **vectors, const cv_array *x, bool
                   int32_t origin) {
     call_begin(__func__);
     cv_array *columns = NULL;
-    cv_array *roots = hermitian_eigen(&columns, x = square_argument(x, "x"), upper, origin);
+    cv_array *roots =
+        hermitian_eigen(vectors ? &columns : NULL, x = square_argument(x, "x"), upper, origin);
     const cv_array *results[] = {matrices_result(roots, x), matrices_result(columns, x)};
     return call_return_all((cv_array **[]){values, vectors}, results, 2);
 }
@@ -124,7 +125,7 @@ static cv_array *general_eigen(cv_array **vectors, const cv_array *x, int32_t or
 cv_status cv_eig(cv_array **values, cv_array **vectors, const cv_array *x, int32_t origin) {
     call_begin(__func__);
     cv_array *columns = NULL;
-    cv_array *roots = general_eigen(&columns, x = square_argument(x, "x"), origin);
+    cv_array *roots = general_eigen(vectors ? &columns : NULL, x = square_argument(x, "x"), origin);
     const cv_array *results[] = {matrices_result(roots, x), matrices_result(columns, x)};
     return call_return_all((cv_array **[]){values, vectors}, results, 2);
 }

@@ -72,7 +72,7 @@ cv_status cv_qr(cv_array **q, cv_array **r, const cv_array *x, bool complete) {
         !matrices_factorise(factors, &(factorisation){FACTOR_GEQRF, .values = array_data(scales)}))
         return call_end();
     cv_array *upper = array_triangle(array_narrow(factors, row_axis(x), 0, inner), 0, true);
-    const cv_array *values[] = {matrices_result(q_of(factors, scales, inner), x),
+    const cv_array *values[] = {q ? matrices_result(q_of(factors, scales, inner), x) : NULL,
                                 matrices_result(upper, x)};
     return call_return_all((cv_array **[]){q, r}, values, 2);
 }

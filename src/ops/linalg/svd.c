@@ -54,7 +54,8 @@ cv_status cv_svd(cv_array **u, cv_array **s, cv_array **vh, const cv_array *x, b
                  int32_t origin) {
     call_begin(__func__);
     svd_factors svd;
-    if (!svd_of(&svd, x = matrices_argument(x, "x"), full ? SVD_FULL : SVD_REDUCED, origin))
+    const svd_extent extent = !u && !vh ? SVD_VALUES : full ? SVD_FULL : SVD_REDUCED;
+    if (!svd_of(&svd, x = matrices_argument(x, "x"), extent, origin))
         return call_end();
     const cv_array *values[] = {matrices_result(svd.u, x), matrices_result(svd.s, x),
                                 matrices_result(svd.vh, x)};
@@ -143,7 +144,8 @@ cv_status cv_lstsq(cv_array **solution, cv_array **residuals, cv_array **rank,
     cv_array *right = array_cast(sides.b, svd.u->dtype), *kept = values_kept(svd.s, tolerance);
     cv_array *x = svd_divide(&svd, kept, array_matmul(matrices_adjoint(svd.u), right));
     const cv_array *values[] = {
-        system_result(&sides, x), system_result(&sides, squared_residuals(sides.a, x, right)),
+        system_result(&sides, x),
+        residuals ? system_result(&sides, squared_residuals(sides.a, x, right)) : NULL,
         matrices_result(kept_count(kept), sides.a), matrices_result(svd.s, sides.a)};
     return call_return_all((cv_array **[]){solution, residuals, rank, singular_values}, values, 4);
 }

@@ -158,6 +158,8 @@ cv_status cv_histogram(cv_array **counts, cv_array **edges, const cv_array *x, i
     if (!bins_check(bins, ends, dtype))
         return call_end();
     const cv_array *limits = equal_edges(bins, ends, dtype, x->device);
+    if (!counts)
+        return call_return_pair(NULL, NULL, edges, limits);
     const cv_array *totals = totals_new(bins, weights, x->device);
     array_tally(totals, equal_bins(array_cast(x, dtype), limits, ends), weights);
     const cv_array *results[] = {histogram_result(totals, limits, weights, density), limits};

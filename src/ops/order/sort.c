@@ -182,7 +182,8 @@ cv_status cv_sort(cv_array **values, cv_array **positions, const cv_array *x, in
                   bool descending, int32_t origin) {
     call_begin(__func__);
     cv_array *sorted = NULL, *order = NULL;
-    sort_checked(&sorted, &order, x, axis, descending, origin);
+    sort_checked(values || !positions ? &sorted : NULL, positions ? &order : NULL, x, axis,
+                 descending, origin);
     return call_return_all((cv_array **[]){values, positions}, (const cv_array *[]){sorted, order},
                            2);
 }

@@ -77,7 +77,8 @@ cv_status cv_unique_counts(cv_array **values, cv_array **counts, const cv_array 
     const cv_array *starts = run_starts(run_heads(sorted));
     const cv_array *distinct = array_stored(array_take(sorted, 0, starts));
     temporaries_keep(mark, (const cv_array *[]){distinct, starts}, 2);
-    const cv_array *results[] = {distinct, array_stored(run_lengths(starts, length))};
+    const cv_array *results[] = {distinct,
+                                 counts ? array_stored(run_lengths(starts, length)) : NULL};
     return call_return_all((cv_array **[]){values, counts}, results, 2);
 }
 
@@ -125,7 +126,7 @@ cv_status cv_unique_all(cv_array **values, cv_array **positions, cv_array **inve
     temporaries_keep(mark, (const cv_array *[]){distinct, heads, order}, 3);
     const bool searches = dtype_size(x->dtype) < dtype_size(counter_dtype(length));
     order = positions_narrowed(order, length);
-    if (!searches) {
+    if (inverse && !searches) {
         order = array_stored(order);
         temporaries_keep(mark, (const cv_array *[]){distinct, heads, order}, 3);
         numbers = inverse_by_order(heads, order, origin);
@@ -135,7 +136,7 @@ cv_status cv_unique_all(cv_array **values, cv_array **positions, cv_array **inve
     temporaries_keep(mark, (const cv_array *[]){distinct, heads, firsts, numbers}, 4);
     const cv_array *starts = run_starts(heads);
     temporaries_keep(mark, (const cv_array *[]){distinct, starts, firsts, numbers}, 4);
-    if (searches)
+    if (inverse && searches)
         numbers = inverse_by_search(x, distinct, origin);
     const cv_array *results[] = {distinct,
                                  apply2(OP_add, array_cast(firsts, CV_INT64), weak_int(origin)),
@@ -249,7 +250,8 @@ cv_status cv_mode(cv_array **values, cv_array **positions, const cv_array *x, in
     const int64_t parts = is_narrow(x) && x->shape[along] <= LONG_SORT ? MODE_PARTS : 1;
     const cv_array *value = picks_along(x, along, mode_of_rows, NULL, parts).values;
     const uint32_t dropped = keepdim ? 0 : axis_bit(along);
-    const cv_array *results[] = {array_drop_axes(value, dropped),
-                                 array_drop_axes(last_position(x, value, along, origin), dropped)};
+    const cv_array *results[] = {
+        array_drop_axes(value, dropped),
+        positions ? array_drop_axes(last_position(x, value, along, origin), dropped) : NULL};
     return call_return_all((cv_array **[]){values, positions}, results, 2);
 }

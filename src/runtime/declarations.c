@@ -1,8 +1,0 @@
-#include "cudavec/runtime.h"
-
-const char *cv_declarations(void) {
-    static const char text[] = {
-#include "declarations.inc"
-    };
-    return text;
-}
