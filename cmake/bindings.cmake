@@ -1,5 +1,5 @@
 # Writes what follows from the description, which is all that it knows of the headers. In OUTPUT:
-#   share/lua/5.4/cudavec/operations.lua   Lua's functions, with their annotations
+#   share/lua/5.4/cudavec/operations.lua   Lua's functions, and annotations.lua beside it
 #   python/*.pyi                           the types of Python's, which it makes as it runs
 #   share/doc/cudavec/reference.md         the reference
 #   cmake -DDESCRIPTION=<file> -DLUA_BY_HAND=<file> -DPYTHON_BY_HAND=<file> -DOUTPUT=<folder>
@@ -31,6 +31,6 @@ foreach(line IN LISTS lines)
   endif()
 endforeach()
 
-lua_finish(${OUTPUT}/share/lua/5.4/cudavec/operations.lua)
+lua_finish(${OUTPUT}/share/lua/5.4/cudavec)
 python_finish(${OUTPUT}/python)
 reference_finish(${OUTPUT}/share/doc/cudavec/reference.md)

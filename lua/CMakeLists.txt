@@ -31,7 +31,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 list(TRANSFORM scripts PREPEND ${share}/)
 
-# src/CMakeLists.txt generates cudavec/operations.lua beside them.
+# src/CMakeLists.txt generates cudavec/operations.lua and annotations.lua beside them.
 add_custom_target(cudavec_lua_scripts ALL DEPENDS ${scripts})
 install(DIRECTORY ${share} DESTINATION share/lua)
 

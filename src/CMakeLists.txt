@@ -17,8 +17,9 @@ add_custom_command(
 file(GLOB writers ${scripts}/bindings.cmake ${scripts}/bindings/*.cmake)
 set(lua_by_hand ${PROJECT_SOURCE_DIR}/lua/by_hand.txt)
 set(python_by_hand ${PROJECT_SOURCE_DIR}/python/cudavec/_by_hand.py)
-set(bindings share/lua/5.4/cudavec/operations.lua share/doc/cudavec/reference.md
-    python/_described_main.pyi python/_described_linalg.pyi python/_described_fft.pyi)
+set(bindings share/lua/5.4/cudavec/operations.lua share/lua/5.4/cudavec/annotations.lua
+    share/doc/cudavec/reference.md python/_described_main.pyi python/_described_linalg.pyi
+    python/_described_fft.pyi)
 list(TRANSFORM bindings PREPEND ${PROJECT_BINARY_DIR}/)
 add_custom_command(
   OUTPUT ${bindings}

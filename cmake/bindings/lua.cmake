@@ -1,4 +1,5 @@
-# An operation as a Lua function, written as those of lua/cudavec/ are.
+# An operation as a Lua function, written as those of lua/cudavec/ are. Its annotation goes to a
+# file of its own, which `require` does not read.
 
 set(LUA_KEYWORDS and break do else elseif end false for function goto if in local nil not or repeat
     return then true until while)
@@ -86,7 +87,7 @@ function(lua_argument result word)
   set(${result} "${value}" PARENT_SCOPE)
 endfunction()
 
-# The function's source. One that only passes its arguments on needs no code of its own.
+# The function's source, or "" if it only passes its arguments on.
 function(lua_definition result target written)
   foreach(list required optional arguments)
     set(${list}_lua "")
@@ -104,7 +105,7 @@ function(lua_definition result target written)
     list(APPEND arguments_lua "${value}")
   endforeach()
   if(optional STREQUAL "" AND arguments_lua STREQUAL required_lua AND written STREQUAL "")
-    set(${result} "${target} = ${target} or plain \"${short_name}\"\n" PARENT_SCOPE)
+    set(${result} "" PARENT_SCOPE)
     return()
   endif()
 
@@ -169,9 +170,14 @@ function(lua_write result)
 
   list(JOIN typed ", " typed)
   list(JOIN returned ", " returned)
-  string(REGEX REPLACE ": $" "" annotation "---@type fun(${typed}): ${returned}")
+  string(REGEX REPLACE ": $" "" type "fun(${typed}): ${returned}")
+  text_add(lua.fields.${owner} "---@field ${public} ${type} # ${summary}\n")
   lua_definition(definition "${target}" "${written}")
-  text_add(lua "\n---${summary}\n${annotation}\n${definition}")
+  if(definition STREQUAL "")
+    text_add(lua.plain.${owner} " ${public}")
+  else()
+    text_add(lua.definitions "\n${definition}")
+  endif()
 
   if(NOT shown_optional STREQUAL "")
     list(JOIN shown_optional ", " shown_optional)
@@ -180,25 +186,35 @@ function(lua_write result)
   list(JOIN shown ", " shown)
   set(call "`cv.${public}(${shown})`")
   if(in_place)
-    text_add(lua "${annotation}\nArray.${public}_ = Array.${public}_ or in_place(${target})\n")
+    text_add(lua.fields.Array "---@field ${public}_ ${type} # The same, in place.\n")
+    text_add(lua.in_place " ${public}")
     string(APPEND call ", `${public}_`")
   endif()
   set(${result} "${call}" PARENT_SCOPE)
 endfunction()
 
-function(lua_finish file)
-  text_get(functions lua)
-  file(WRITE ${file} [[
+function(lua_finish folder)
+  foreach(part definitions plain.Array plain.cv in_place fields.Array fields.cv)
+    text_get(${part} lua.${part})
+  endforeach()
+  file(WRITE ${folder}/annotations.lua "---@meta\n\n---@class cv.Array\n${fields.Array}\n"
+                                       "---@class cudavec\n${fields.cv}")
+  file(WRITE ${folder}/operations.lua [[
 -- The operations that need no code by hand. The build writes this file from cv_describe().
--- cudavec.core has already defined those of the element-wise table.
 
 local binding = require "cudavec.binding"
-local C, optional, default = binding.C, binding.optional, binding.default
-local axis, axes, plain, in_place = binding.axis, binding.axes, binding.plain, binding.in_place
-
----@class cudavec
-local cv = binding.cv
----@class cv.Array
-local Array = binding.Array
-]] "${functions}")
+local cv, Array, C = binding.cv, binding.Array, binding.C
+local optional, default, axis, axes = binding.optional, binding.default, binding.axis, binding.axes
+]] "${definitions}" "
+-- cudavec.core has already defined those of the element-wise table.
+for name in (\"${plain.Array}\"):gmatch \"%S+\" do
+    Array[name] = Array[name] or binding.plain(name)
+end
+for name in (\"${plain.cv}\"):gmatch \"%S+\" do
+    cv[name] = binding.plain(name)
+end
+for name in (\"${in_place}\"):gmatch \"%S+\" do
+    Array[name .. \"_\"] = Array[name .. \"_\"] or binding.in_place(Array[name])
+end
+")
 endfunction()

@@ -69,6 +69,8 @@ function(function_describe item)
     endif()
   endforeach()
   set(names ${names} ${function} PARENT_SCOPE)
-  set(functions ${functions} "{\"name\":\"${function}\",\"kind\":\"${kind}\",\"header\":\"${header}\",\
-\"section\":\"${section}\",\"summary\":\"${summary}\",\"returns\":\"${returns}\",${rest}}" PARENT_SCOPE)
+  string(CONCAT entry "{\"name\":\"${function}\",\"kind\":\"${kind}\",\"header\":\"${header}\","
+         "\"section\":\"${section}\",\"summary\":\"${summary}\",\"returns\":\"${returns}\","
+         "${rest}}")
+  set(functions ${functions} "${entry}" PARENT_SCOPE)
 endfunction()

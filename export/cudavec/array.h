@@ -139,10 +139,10 @@ cv_status cv_pin_memory(cv_array **result, const cv_array *x);
 
 /* ---- Host data ---- */
 
-/* `bytes` must be the array's exact size. Both are done with `data` when they return. */
+/* `bytes` must be the array's exact size. Both are done with `data` when they return. @waits */
 cv_status cv_from_host(cv_array **result, const void *data, int64_t bytes, const int64_t *shape,
                        int64_t ndim, cv_dtype dtype, cv_order order, cv_device device);
-cv_status cv_to_host(void *data, int64_t bytes, const cv_array *x, cv_order order); /* @waits */
+cv_status cv_to_host(void *data, int64_t bytes, const cv_array *x, cv_order order);
 
 /* The value of an array of one element, converted as by cv_cast(). @waits */
 cv_status cv_item_bool(bool *value, const cv_array *x);
@@ -158,8 +158,8 @@ void cv_free_text(char *text);
 
 /* NumPy's .npy files; paths are UTF-8. A save puts a new file in an older one's place, so a failure
  * leaves that whole, and its other hard links keep the old values. bfloat16, which the format
- * lacks, is refused. */
-cv_status cv_save(const char *path, const cv_array *x); /* @waits */
+ * lacks, is refused. @waits */
+cv_status cv_save(const char *path, const cv_array *x);
 cv_status cv_load(cv_array **result, const char *path, cv_device device);
 
 /* ---- Sharing memory ---- */

@@ -30,11 +30,11 @@ cv_status cv_ones_like(cv_array **result, const cv_array *x, cv_dtype dtype);
 cv_status cv_full_like(cv_array **result, const cv_array *x, const cv_array *value, cv_dtype dtype);
 
 /* start, start + step, ... before `stop`. The three are scalars; if all are integers the default
- * type is int64. */
+ * type is int64. @waits */
 cv_status cv_arange(cv_array **result, const cv_array *start, const cv_array *stop,
                     const cv_array *step, cv_dtype dtype, cv_device device);
 /* `count` evenly spaced values between two scalars; `endpoint` includes `stop`. Between integers,
- * an integer type gets the exact values, truncated. */
+ * an integer type gets the exact values, truncated. @waits */
 cv_status cv_linspace(cv_array **result, const cv_array *start, const cv_array *stop, int64_t count,
                       bool endpoint /* = true */, cv_dtype dtype, cv_device device);
 /* Ones on the diagonal that lies `offset` above the main one. */
@@ -75,7 +75,8 @@ cv_status cv_randn(cv_array **result, const int64_t *shape, int64_t ndim, cv_dty
 /* Integers from `low` up to, and without, `high`. The default type is int64. */
 cv_status cv_randint(cv_array **result, int64_t low, int64_t high, const int64_t *shape,
                      int64_t ndim, cv_dtype dtype, cv_device device);
-/* The same from one integer scalar through another, so that all of a 64-bit type is in reach. */
+/* The same from one integer scalar through another, so that all of a 64-bit type is in reach.
+ * @waits */
 cv_status cv_random_integers(cv_array **result, const cv_array *low, const cv_array *high,
                              const int64_t *shape, int64_t ndim, cv_dtype dtype, cv_device device);
 /* Random numbers with the shape and device of x, and by default its type. */

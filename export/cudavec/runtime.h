@@ -130,7 +130,7 @@ typedef enum cv_counter {
 int64_t cv_read_counter(cv_counter counter);
 
 /* Stops the worker threads and gives back kernels, vendor handles and spare memory. Live arrays
- * stay valid, and a later call starts up again. */
+ * stay valid, and a later call starts up again. @waits */
 cv_status cv_shutdown(void);
 
 #ifdef __cplusplus

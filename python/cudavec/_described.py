@@ -21,7 +21,8 @@ _FILLED_IN = ("result", "results", "length", "origin")
 
 
 def _name_of(parameter: Entry) -> str:
-    name: str = _RENAMED.get(parameter["name"], parameter["name"])
+    name: str = parameter["name"]
+    name = _RENAMED.get(name, name)
     return f"{name}_" if keyword.iskeyword(name) else name
 
 

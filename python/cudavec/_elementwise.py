@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from types import FunctionType
 from typing import Any
 
 from . import _dtypes
@@ -154,7 +155,7 @@ def hardshrink_backward(gradient: Array, x: Array, /, *, lambd: float = 0.5) -> 
 def _give_names(functions: dict[str, Any]) -> None:
     """For messages, and for pickle, which finds a function by its name."""
     for name, function in functions.items():
-        if getattr(function, "__name__", None) == "apply":
+        if isinstance(function, FunctionType) and function.__name__ == "apply":
             function.__module__ = "cudavec"
             function.__name__ = function.__qualname__ = name
 

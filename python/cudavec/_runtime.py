@@ -10,7 +10,7 @@ from ._binding import C
 from ._devices import Device
 from ._library import library, retry
 
-_eval, _ONE = library.cv_eval, ctypes.c_int64(1)
+_eval, _ONE = library.cv_eval, ctypes.c_int64.from_param(1)
 
 
 def eval(*arrays: Array) -> None:

@@ -64,11 +64,10 @@ cv_status call_return_all(cv_array **const *results, const cv_array *const *arra
     for (int64_t i = 0; i < count && !call_failed(); i++)
         if (results[i])
             prepared[wanted++] = result_prepare(arrays[i]);
-    if (call_failed() || !results_settle(prepared, wanted))
-        return call_end();
-    for (int64_t i = 0; i < count; i++)
+    const bool whole = !call_failed() && results_settle(prepared, wanted);
+    for (int64_t i = 0, given = 0; whole && given < wanted; i++)
         if (results[i])
-            *results[i] = result_expose(*prepared++);
+            *results[i] = result_expose(prepared[given++]);
     return call_end();
 }
 

@@ -50,7 +50,12 @@ foreach(name launches failures collection contexts machines)
 endforeach()
 cudavec_c_test(vendors LIBRARIES cudavec_support vendors_stand_in ARGS ${folder}_vendors
                ENVIRONMENT ${settings} STAND_IN_CARD=T4)
-list(APPEND tests vendors)
+cudavec_pytest(waits test_waits.py ENVIRONMENT ${settings} STAND_IN=$<TARGET_FILE:cudart_stand_in>
+               LABELS unsanitized)
+set_property(TEST cuda_host.waits APPEND PROPERTY ENVIRONMENT_MODIFICATION
+             LD_LIBRARY_PATH=path_list_prepend:${folder}_vendors
+             PYTHONPATH=path_list_prepend:${PROJECT_SOURCE_DIR}/tests/engine)
+list(APPEND tests vendors waits)
 if(CUDAVEC_HOSTS)
   cudavec_pytest(families_sm_75 test_families.py ENVIRONMENT ${settings} STAND_IN_CARD=T4
                  STAND_IN_CAPABILITY=75 LABELS unsanitized)

@@ -233,3 +233,10 @@ def test_the_library_is_found_beside_the_command_only(tmp_path):
     assert "use --library" in run("info", 1, command, cwd=tmp_path)
     shutil.move(tmp_path / "libcudavec.so.0", folder)
     assert f"{folder}/libcudavec.so.0" in run("info", 0, command, cwd=tmp_path)
+
+
+def test_describe():
+    function = ctypes.CDLL(str(LIBRARY)).cv_describe
+    function.restype = ctypes.c_char_p
+    assert run("describe") == function().decode().strip()
+    assert "has no cv_describe" in run(f"{SAMPLE} describe", 1)

@@ -157,6 +157,7 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     ARRIVE();
     REQUIRE(stays_inside(dst, count) && stays_inside(src, count));
     REQUIRE((uintptr_t)dst - (uintptr_t)src >= count && (uintptr_t)src - (uintptr_t)dst >= count);
+    stand_in()->downloads += *link_to(src) && !*link_to(dst);
     memcpy(dst, src, count);
     return cudaSuccess;
 }
@@ -173,3 +174,5 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
     }
     return cudaSuccess;
 }
+
+int64_t stand_in_stalls(void) { return stand_in()->waits + stand_in()->downloads; }

@@ -46,7 +46,7 @@ typedef struct stand_in_record {
     const char *failing;
     int64_t calls_to_failure;
 
-    int64_t calls, launches, waits, allocations;
+    int64_t calls, launches, waits, downloads, allocations;
     int64_t blocks, bytes, pinned_blocks, libraries, events; /* that exist now */
     void *recorded_stream, *waiting_stream;                  /* of the latest event */
     unsigned contexts; /* a bit for each GPU whose primary context has been made */
@@ -56,6 +56,8 @@ typedef struct stand_in_record {
 } stand_in_record;
 
 stand_in_record *stand_in(void);
+/* Waits and copies to the host so far, for a test that is not in C. */
+int64_t stand_in_stalls(void);
 
 /* What a host does through the driver: it has a context of its own on each GPU. */
 typedef struct CUctx_st *stand_in_context;
