@@ -51,7 +51,8 @@ cv_status cv_keep(cv_array *x);
 
 /* ---- Beyond a generated binding ---- */
 
-cv_status cv_with_thing(cv_array **result, cv_thing *thing);
+cv_status cv_with_thing(cv_array **result, const cv_thing *thing);
+cv_status cv_counted(cv_array **outputs, int64_t output_count, const cv_array *x);
 cv_status cv_with_callback(cv_array **result, cv_deleter deleter, void *context);
 cv_status cv_new_thing(cv_thing **thing);
 cv_status cv_with_floats(cv_array **result, const float *values, int64_t count);
@@ -181,7 +182,8 @@ def test_types(sample):
 
 def test_what_no_binding_can_express_is_described_but_not_bound(sample, folder):
     beyond = [it for it in sample.values() if it.get("section") == "Beyond a generated binding"]
-    assert [it["kind"] for it in beyond] == ["raw"] * 6 + ["drop_in"]
+    assert [it["kind"] for it in beyond] == ["raw"] * 7 + ["drop_in"]
+    assert fields(sample["cv_with_thing"], "role") == [("result",), ("value",)]
     lua = (folder / "share/lua/5.4/cudavec/annotations.lua").read_text()
     stubs = (folder / "python/_described_main.pyi").read_text()
     assert re.findall(r"@field (\w+)", lua) == ["plain", "bare", "noted", "noted_", "write_"]
