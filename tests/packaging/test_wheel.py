@@ -56,9 +56,11 @@ def test_what_the_wheel_holds(wheel: Path) -> None:
         "cudavec/py.typed",
     }
     assert f"{name}.dist-info/licenses/LICENSE" in files
-    (needed,) = metadata.requires_dist
-    assert (needed.name, str(needed.marker)) == ("cuda-toolkit", 'extra == "cuda"')
-    assert needed.extras == {"cudart", "nvrtc", "cublas", "cusolver", "cufft"}
+    markers = sorted(str(needed.marker) for needed in metadata.requires_dist)
+    assert markers == ['extra == "cuda"', 'extra == "cuda12"']
+    for needed in metadata.requires_dist:
+        assert needed.name == "cuda-toolkit"
+        assert needed.extras == {"cudart", "nvrtc", "cublas", "cusolver", "cufft"}
 
 
 def test_it_computes_with_the_library_inside(prefix: Path) -> None:
