@@ -33,6 +33,11 @@ cv_status cv_vecdot(cv_array **result, const cv_array *a, const cv_array *b,
 cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b,
                    int64_t axis /* of result = -1 */);
 
+/* The p-norm of the difference between each row of x1 and each row of x2, as in PyTorch: shapes
+ * (..., P, M) and (..., R, M) give (..., P, R), and batches broadcast. p is from 0 to infinity, as
+ * in cv_norm(). Bool and integers give float64. Small distances keep their digits. */
+cv_status cv_cdist(cv_array **result, const cv_array *x1, const cv_array *x2, double p /* = 2 */);
+
 #ifdef __cplusplus
 }
 #endif
