@@ -17,7 +17,9 @@ cv_status cv_mv(cv_array **result, const cv_array *matrix, const cv_array *vecto
 cv_status cv_dot(cv_array **result, const cv_array *a, const cv_array *b);
 /* The dot product with a conjugated. */
 cv_status cv_vdot(cv_array **result, const cv_array *a, const cv_array *b);
+/* The outer product of two vectors. */
 cv_status cv_outer(cv_array **result, const cv_array *a, const cv_array *b);
+/* The Kronecker product. */
 cv_status cv_kron(cv_array **result, const cv_array *a, const cv_array *b);
 
 /* Sums the products over pairs of axes of one extent. The other axes of a come first, then b's. */
@@ -26,8 +28,15 @@ cv_status cv_tensordot(cv_array **result, const cv_array *a, const cv_array *b,
                        int64_t b_count);
 /* Of the vectors along an axis of the broadcast shape: their dot products with a conjugated, and,
  * for a length of 3, their cross products. */
-cv_status cv_vecdot(cv_array **result, const cv_array *a, const cv_array *b, int64_t axis);
-cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b, int64_t axis);
+cv_status cv_vecdot(cv_array **result, const cv_array *a, const cv_array *b,
+                    int64_t axis /* of result = -1 */);
+cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b,
+                   int64_t axis /* of result = -1 */);
+
+/* The p-norm of the difference between each row of x1 and each row of x2, as in PyTorch: shapes
+ * (..., P, M) and (..., R, M) give (..., P, R), and batches broadcast. p is from 0 to infinity, as
+ * in cv_norm(). Bool and integers give float64. Small distances keep their digits. */
+cv_status cv_cdist(cv_array **result, const cv_array *x1, const cv_array *x2, double p /* = 2 */);
 
 #ifdef __cplusplus
 }

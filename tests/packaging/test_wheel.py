@@ -49,13 +49,18 @@ def test_what_the_wheel_holds(wheel: Path) -> None:
         licence = archive.read(f"{name}.dist-info/licenses/packaging/licences/kissfft.txt")
     check_licence(licence.decode())
     assert {file for file in files if not file.startswith(name)} == {
+        "cudavec/_described_fft.pyi",
+        "cudavec/_described_linalg.pyi",
+        "cudavec/_described_main.pyi",
         "cudavec/libcudavec.so",
         "cudavec/py.typed",
     }
     assert f"{name}.dist-info/licenses/LICENSE" in files
-    (needed,) = metadata.requires_dist
-    assert (needed.name, str(needed.marker)) == ("cuda-toolkit", 'extra == "cuda"')
-    assert needed.extras == {"cudart", "nvrtc", "cublas", "cusolver", "cufft"}
+    markers = sorted(str(needed.marker) for needed in metadata.requires_dist)
+    assert markers == ['extra == "cuda"', 'extra == "cuda12"']
+    for needed in metadata.requires_dist:
+        assert needed.name == "cuda-toolkit"
+        assert needed.extras == {"cudart", "nvrtc", "cublas", "cusolver", "cufft"}
 
 
 def test_it_computes_with_the_library_inside(prefix: Path) -> None:
