@@ -48,7 +48,7 @@ cv_status cv_plugin_define(cv_plugin *plugin, const char *name, const char *para
                            int64_t output_count, cv_plugin_function function, const char *summary);
 
 /* Makes `message` the thread's error and gives `status`, for a plugin to return. */
-cv_status cv_plugin_fail(cv_status status, const char *message);
+cv_status cv_plugin_fail(cv_status status, const char *message); /* @raw */
 
 #ifdef __cplusplus
 }

@@ -41,13 +41,21 @@ static bool key_equals(const char *kept, const key_piece *key, int pieces) {
     return true;
 }
 
-void *table_find(const table *self, const key_piece *key, int pieces) {
+static bool entry_has(const table_entry *entry, const key_piece *key, int pieces, size_t length) {
+    return entry->key_bytes == length &&
+           key_equals((const char *)(entry + 1) + entry->value_bytes, key, pieces);
+}
+
+void *table_find(table *self, const key_piece *key, int pieces) {
     size_t length = 0;
+    for (int i = 0; i < pieces; i++)
+        length += key[i].length;
+    if (self->latest && entry_has(self->latest, key, pieces, length))
+        return self->latest + 1;
     const uint64_t hash = key_hash(&length, key, pieces);
     for (table_entry *entry = self->buckets[hash >> (64 - TABLE_BITS)]; entry; entry = entry->next)
-        if (entry->hash == hash && entry->key_bytes == length &&
-            key_equals((const char *)(entry + 1) + entry->value_bytes, key, pieces))
-            return entry + 1;
+        if (entry->hash == hash && entry_has(entry, key, pieces, length))
+            return (self->latest = entry) + 1;
     return NULL;
 }
 
@@ -69,6 +77,7 @@ void *table_add(table *self, const key_piece *key, int pieces, size_t value_byte
 }
 
 void table_clear(table *self, void (*discard)(void *value)) {
+    self->latest = NULL;
     for (size_t i = 0; self->count > 0; i++) {
         for (table_entry *entry; (entry = self->buckets[i]) != NULL; self->count--) {
             self->buckets[i] = entry->next;

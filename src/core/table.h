@@ -10,6 +10,7 @@ enum { TABLE_BITS = 11 };
 typedef struct table {
     struct table_entry *buckets[1 << TABLE_BITS];
     int count;
+    struct table_entry *latest; /* that was found: a loop asks for it again, which needs no hash */
 } table;
 
 /* A key comes in pieces, which count as if they lay end to end. */
@@ -19,7 +20,7 @@ typedef struct key_piece {
 } key_piece;
 
 /* The value of the latest entry with this key, or NULL. */
-void *table_find(const table *self, const key_piece *key, int pieces);
+void *table_find(table *self, const key_piece *key, int pieces);
 /* Gives the new entry's value, which is uninitialised and stays where it is. */
 void *table_add(table *self, const key_piece *key, int pieces, size_t value_bytes);
 /* Removes every entry, after giving its value to `discard` unless that is NULL. */
