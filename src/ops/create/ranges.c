@@ -99,7 +99,11 @@ static cv_array *float_range(const cv_array *const limits[3], cv_dtype dtype, de
         return range_failure("start, stop and step must be finite");
     if (step.f64 == 0)
         return range_failure("the step is 0");
-    double count = fmax(ceil((stop.f64 - start.f64) / step.f64), 0);
+    /* A length that overflows is taken in halves, and one that is lost beside the step still
+     * counts. */
+    const double unit = isinf(stop.f64 - start.f64) ? 2 : 1;
+    const bool begins = step.f64 > 0 ? start.f64 < stop.f64 : start.f64 > stop.f64;
+    double count = fmax(ceil((stop.f64 / unit - start.f64 / unit) / step.f64 * unit), begins);
     if (count >= 0x1p63)
         return range_failure("the range is longer than 2^63");
     const int64_t anchor = position_nearest_zero(start.f64, step.f64, max64((int64_t)count - 1, 0));
@@ -108,8 +112,9 @@ static cv_array *float_range(const cv_array *const limits[3], cv_dtype dtype, de
     if (spacing_dtype(&narrow, dtype) == CV_FLOAT32)
         return apply3(OP_where, steps(narrow.count, CV_BOOL, where),
                       spaced_values(&narrow, dtype, where), weak_float(start.f64));
-    return line(weak_float(start.f64), weak_float(step.f64),
-                steps((int64_t)count, CV_FLOAT64, where));
+    cv_array *values = line(weak_float(start.f64 / unit), weak_float(step.f64 / unit),
+                            steps((int64_t)count, CV_FLOAT64, where));
+    return unit == 1 ? values : apply2(OP_mul, values, weak_float(unit));
 }
 
 cv_status cv_arange(cv_array **result, const cv_array *start, const cv_array *stop,
@@ -144,7 +149,8 @@ static cv_array *real_linspace(double from, double to, int64_t count, int64_t in
             : ((long double)from * (intervals - even.anchor) + (long double)to * even.anchor) /
                   intervals;
     const cv_array *position = steps(count, counter_dtype(count), where);
-    const cv_array *values = spaced_values(&even, dtype, where);
+    const cv_array *values =
+        isfinite(from) && isfinite(to) ? spaced_values(&even, dtype, where) : weak_float(from + to);
     values = apply3(OP_where, apply2(OP_eq, position, weak_int(intervals)), weak_float(to), values);
     return apply3(OP_where, position, values, weak_float(from));
 }

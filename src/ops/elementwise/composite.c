@@ -1,5 +1,5 @@
 /* The element-wise operations that have options, as expressions of those in the table. */
-#include "ops/ops.h"
+#include "ops/create/whole.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -123,6 +123,19 @@ cv_status cv_mvlgamma(cv_array **result, const cv_array *x, int64_t p) {
     return call_return(result, mvlgamma(array_real_only(array_argument(x, "x")), p));
 }
 
+/* Of an operand that promotes to this integer type: a host scalar may be past its range. */
+static bool is_held(const cv_array *x, cv_dtype dtype) {
+    whole value;
+    return !array_is_weak(x) || x->dtype == CV_BOOL ||
+           (whole_read(&value, x) && whole_fits(value, dtype));
+}
+
+/* A float64 could lose the digits in which they differ. */
+static cv_array *long_integers_distance(const cv_array *a, const cv_array *b) {
+    return array_cast(apply2(OP_sub, apply2(OP_maximum, a, b), apply2(OP_minimum, a, b)),
+                      CV_UINT64);
+}
+
 cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, double atol,
                         bool equal_nan) {
     cv_dtype dtype;
@@ -132,11 +145,15 @@ cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, doubl
     if (call_failed() || !array_require(a, "a") || !array_require(b, "b") ||
         !operands_agree(&dtype, &where, (const cv_array *[]){a, b}, 2))
         return NULL;
+    const bool long_integers =
+        dtype_is_integer(dtype) && dtype_size(dtype) == 8 && is_held(a, dtype) && is_held(b, dtype);
     dtype = dtype_widened(dtype_inexact(dtype));
     cv_array *left = array_operand(a, dtype, where), *right = array_operand(b, dtype, where);
-    cv_array *distance = apply1(OP_abs, apply2(OP_sub, left, right));
-    cv_array *allowed =
-        apply2(OP_add, apply2(OP_mul, apply1(OP_abs, right), weak_float(rtol)), weak_float(atol));
+    cv_array *distance =
+        long_integers ? long_integers_distance(a, b) : apply1(OP_abs, apply2(OP_sub, left, right));
+    /* A complex number's magnitude may overflow, so the tolerance comes first. */
+    cv_array *relative = apply1(OP_abs, apply2(OP_mul, right, weak_float(rtol)));
+    cv_array *allowed = apply2(OP_add, relative, weak_float(atol));
     cv_array *near =
         apply2(OP_logical_and, apply1(OP_isfinite, distance), apply2(OP_le, distance, allowed));
     cv_array *same = apply2(OP_eq, a, b);
@@ -189,16 +206,25 @@ cv_status cv_prelu_backward(cv_array **x_gradient, cv_array **weight_gradient,
         return call_end();
     gradient = array_expand(gradient, x->shape, x->ndim);
     cv_array *for_x = prelu(gradient, x, slope);
+    const cv_array *wide = dtype_is_inexact(x->dtype) ? array_cast(x, dtype_widened(x->dtype)) : x;
     cv_array *terms = apply3(OP_where, apply2(OP_gt, x, weak_int(0)), weak_bool(false),
-                             apply2(OP_mul, gradient, x));
+                             apply2(OP_mul, gradient, wide));
     uint32_t axes = all_axes(x->ndim) & ~(array_size(weight) == 1 ? 0 : axis_bit(1));
-    cv_array *sum = for_x ? array_sum(terms, axes, for_x->dtype) : NULL;
+    cv_array *sum =
+        for_x
+            ? array_cast(array_sum(terms, axes,
+                                   for_x->dtype == CV_BOOL ? CV_BOOL : dtype_widened(for_x->dtype)),
+                         for_x->dtype)
+            : NULL;
     return call_return_pair(x_gradient, for_x, weight_gradient,
                             array_reshape(sum, weight->shape, weight->ndim));
 }
 
 static cv_array *hardshrink(const cv_array *value, const cv_array *x, double lambda) {
-    cv_array *small = apply2(OP_le, apply1(OP_abs, array_real_only(x)), weak_float(lambda));
+    /* Not by magnitude, which wraps for a type's lowest integer. */
+    x = array_real_only(x);
+    cv_array *small = apply2(OP_logical_and, apply2(OP_le, x, weak_float(lambda)),
+                             apply2(OP_ge, x, weak_float(-lambda)));
     return apply3(OP_where, small, weak_bool(false), value);
 }
 

@@ -2,6 +2,8 @@
 #include "ops/index/take.h"
 #include "ops/order/order.h"
 
+#include <math.h>
+
 enum {
     /* Past this many elements for each update, sorting the updates costs less than widening all. */
     MOST_DENSE_SPAN = 8,
@@ -66,6 +68,14 @@ static bool accumulate_sparsely(const cv_array *x, const cv_array *offsets,
     return array_scatter(x, offsets, apply2(OP_add, old, array_gather(sums, places)), false);
 }
 
+/* Whether a host scalar would overflow float16 or lose digits to underflow. */
+static bool stays_wide(const cv_array *source, cv_dtype dtype) {
+    if (dtype != CV_FLOAT16 || !source || !array_is_weak(source) || dtype_is_complex(source->dtype))
+        return false;
+    const double size = fabs(scalar_cast(source->value, source->dtype, CV_FLOAT64).f64);
+    return size < 0x1p-14 || size >= 0x1.ffep15;
+}
+
 bool array_write_at(const cv_array *x, const cv_array *offsets, const cv_array *source,
                     bool accumulate) {
     const cv_array *span = accumulate && x && offsets ? array_span(x) : NULL;
@@ -76,6 +86,9 @@ bool array_write_at(const cv_array *x, const cv_array *offsets, const cv_array *
         return array_scatter(x, offsets, source, true);
     const cv_array *values =
         array_cast(array_scatter_source(x, offsets, source), dtype_widened(x->dtype));
+    if (values && stays_wide(source, x->dtype))
+        values =
+            array_expand(array_operand(source, CV_FLOAT32, x->device), values->shape, values->ndim);
     if (!values)
         return false;
     return span->shape[0] / MOST_DENSE_SPAN <= max64(updates, 1 << 12)

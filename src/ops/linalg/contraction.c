@@ -110,8 +110,15 @@ cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b, int6
         return call_end();
     }
     const int ndim = (int)max64(a->ndim, b->ndim);
+    cv_dtype dtype;
+    if (!operands_agree(&dtype, NULL, (const cv_array *[]){a, b}, 2))
+        return call_end();
+    /* Products in a 16-bit float would overflow, or round away their difference. */
+    if (dtype_is_inexact(dtype) && !(a = array_cast(array_cast(a, dtype), dtype_widened(dtype))))
+        return call_end();
     const cv_array *crossed = apply2(OP_sub, apply2(OP_mul, rotated(a, 1), rotated(b, 2)),
                                      apply2(OP_mul, rotated(a, 2), rotated(b, 1)));
+    crossed = array_cast(crossed, dtype);
     return call_return(result, array_movedim(crossed, ndim - 1, ndim - from_end));
 }
 

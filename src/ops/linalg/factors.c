@@ -67,12 +67,17 @@ cv_status cv_qr(cv_array **q, cv_array **r, const cv_array *x, bool complete) {
         return call_end();
     int64_t shorter = min64(row_count(x), column_count(x));
     int64_t inner = complete ? row_count(x) : shorter;
-    cv_array *factors = matrix_shape_check(row_count(x), inner) ? matrices_copy(x) : NULL;
+    /* Scaling a column scales that of R, and leaves Q as it is. */
+    const cv_array *wide =
+        matrix_shape_check(row_count(x), inner) ? array_cast(x, factor_dtype(x->dtype)) : NULL;
+    const cv_array *doublings = wide ? moderating_doublings(wide, axis_bit(row_axis(x))) : NULL;
+    cv_array *factors = matrices_copy(apply2(OP_scaled, doublings, wide));
     cv_array *scales = vectors_new(factors, shorter, factor_dtype(x->dtype));
     if (!factors || !scales ||
         !matrices_factorise(factors, &(factorisation){FACTOR_GEQRF, .values = array_data(scales)}))
         return call_end();
     cv_array *upper = array_triangle(array_narrow(factors, row_axis(x), 0, inner), 0, true);
+    upper = apply2(OP_scaled, apply1(OP_neg, doublings), upper);
     const cv_array *values[] = {q ? matrices_result(q_of(factors, scales, inner), x) : NULL,
                                 matrices_result(upper, x)};
     return call_return_all((cv_array **[]){q, r}, values, 2);

@@ -54,6 +54,22 @@ cv_array *matrices_diagonal(const cv_array *x);
 /* Identity matrices with x's batch, type and device. */
 cv_array *matrices_identity(const cv_array *x, int64_t rows, int64_t columns);
 
+/* ---- Keeping within range, by powers of two. x is in factor_dtype(). ---- */
+
+/* Room above the largest entry for a factorisation to grow into. */
+enum { GROWTH_BITS = 8 };
+
+/* The exponent at which factor_dtype() overflows. */
+int64_t top_exponent(const cv_array *x);
+/* Of the largest entry along the axes, which are left in. */
+cv_array *largest_exponent(const cv_array *x, uint32_t axes);
+/* The doublings that bring that exponent between `least` and `most`. */
+cv_array *doublings_into(const cv_array *x, uint32_t axes, int64_t least, int64_t most);
+/* Those that keep the squares and reciprocals of the largest entries far inside the range. */
+cv_array *moderating_doublings(const cv_array *x, uint32_t axes);
+/* Those that bring each column's up to `least`, and short of overflow. */
+cv_array *column_doublings(const cv_array *x, int64_t least);
+
 /* ---- Running a factorisation ---- */
 
 /* A copy of x in factor_dtype(), stored and laid out for a back end to overwrite. */

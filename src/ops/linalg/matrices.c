@@ -1,6 +1,7 @@
 /* Batches of matrices on their way to a back end's factorisations, and back. */
 #include "ops/linalg/linalg.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -175,6 +176,36 @@ cv_array *matrices_identity(const cv_array *x, int64_t rows, int64_t columns) {
     if (!shape_check(shape, x->ndim, x->dtype))
         return NULL;
     return array_expand(array_eye(rows, columns, 0, x->dtype, x->device), shape, x->ndim);
+}
+
+/* ---- Keeping within range ---- */
+
+int64_t top_exponent(const cv_array *x) {
+    return dtype_real(factor_dtype(x->dtype)) == CV_FLOAT32 ? FLT_MAX_EXP : DBL_MAX_EXP;
+}
+
+cv_array *largest_exponent(const cv_array *x, uint32_t axes) {
+    const cv_array *sizes = apply1(OP_abs, apply1(OP_real, x));
+    if (dtype_is_complex(x->dtype))
+        sizes = apply2(OP_maximum, sizes, apply1(OP_abs, apply1(OP_imag, x)));
+    return apply1(OP_exponent, array_reduce(OP_maximum, sizes, axes));
+}
+
+cv_array *doublings_into(const cv_array *x, uint32_t axes, int64_t least, int64_t most) {
+    const cv_array *now = largest_exponent(x, axes);
+    const cv_array *wanted =
+        apply2(OP_minimum, apply2(OP_maximum, now, weak_int(least)), weak_int(most));
+    return array_stored(apply2(OP_sub, wanted, now));
+}
+
+cv_array *moderating_doublings(const cv_array *x, uint32_t axes) {
+    return doublings_into(x, axes, -top_exponent(x) / 3, top_exponent(x) / 3);
+}
+
+/* cuBLAS squares complex entries, which leaves them half of the range. */
+cv_array *column_doublings(const cv_array *x, int64_t least) {
+    const int64_t most = top_exponent(x) / (dtype_is_complex(x->dtype) ? 2 : 1) - GROWTH_BITS;
+    return doublings_into(x, axis_bit(row_axis(x)), least, most);
 }
 
 /* ---- Running a factorisation ---- */

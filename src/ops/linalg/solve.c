@@ -5,9 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-/* Room above the largest entry for elimination to grow into. */
-enum { GROWTH_BITS = 8 };
-
 typedef struct lu_factors {
     cv_array *factors, *pivots, *singular;
 } lu_factors;
@@ -58,10 +55,6 @@ static cv_array *factor_cast(const cv_array *x) {
     return x ? array_cast(x, factor_dtype(x->dtype)) : NULL;
 }
 
-static int64_t top_exponent(const cv_array *x) {
-    return dtype_real(factor_dtype(x->dtype)) == CV_FLOAT32 ? FLT_MAX_EXP : DBL_MAX_EXP;
-}
-
 /* The doublings for both sides of each system: none, unless `a` comes close to an end of the range.
  */
 static cv_array *system_doublings(const cv_array *a, const cv_array *b) {
@@ -78,20 +71,6 @@ static cv_array *system_doublings(const cv_array *a, const cv_array *b) {
                       array_reduce(OP_maximum, apply1(OP_exponent, factor_cast(b)), sharing));
     const cv_array *room = apply2(OP_sub, weak_int(top - GROWTH_BITS), greatest);
     return array_stored(apply2(OP_minimum, array_cast(wanted, CV_INT32), room));
-}
-
-/* The doublings that bring the exponent of each column's largest entry up to `least`, and short of
- * overflow. cuBLAS squares complex entries, which leaves them half of the range. */
-static cv_array *column_doublings(const cv_array *x, int64_t least) {
-    const cv_array *sizes = apply1(OP_abs, apply1(OP_real, x));
-    if (dtype_is_complex(x->dtype))
-        sizes = apply2(OP_maximum, sizes, apply1(OP_abs, apply1(OP_imag, x)));
-    const cv_array *now =
-        apply1(OP_exponent, array_reduce(OP_maximum, sizes, axis_bit(row_axis(x))));
-    const cv_array *wanted = apply2(OP_maximum, now, weak_int(least));
-    wanted = apply2(OP_minimum, wanted,
-                    weak_int(top_exponent(x) / (dtype_is_complex(x->dtype) ? 2 : 1) - GROWTH_BITS));
-    return array_stored(apply2(OP_sub, wanted, now));
 }
 
 /* ---- Solutions ---- */
@@ -124,8 +103,10 @@ cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array 
         a = apply2(OP_scaled, doublings, factor_cast(a));
     }
     const cv_array *by_column = NULL;
-    if (a && array_size(b) > 0 && dtype_is_complex(a->dtype)) {
-        by_column = column_doublings(a, -top_exponent(a) / 3);
+    if (a && array_size(b) > 0) {
+        /* A real column needs it only if a large entry elsewhere left the system no room. */
+        const int64_t top = top_exponent(a);
+        by_column = column_doublings(a, dtype_is_complex(a->dtype) ? -top / 3 : 3 - top);
         a = apply2(OP_scaled, by_column, a);
     }
     if (!lu_factorise(&lu, a))
@@ -171,10 +152,21 @@ cv_status cv_inverse(cv_array **result, const cv_array *x, int32_t origin) {
 
 /* ---- Determinants ---- */
 
+/* The doublings that bring each row within half the range of the largest, so that its multipliers
+ * do not underflow. */
+static cv_array *row_doublings(const cv_array *x) {
+    const cv_array *now = array_stored(largest_exponent(x, axis_bit(column_axis(x))));
+    const cv_array *gap = apply2(OP_sub, array_reduce(OP_maximum, now, axis_bit(row_axis(x))), now);
+    return array_stored(
+        apply2(OP_maximum, apply2(OP_sub, gap, weak_int(top_exponent(x) / 2)), weak_int(0)));
+}
+
 /* The product of U's diagonal, negated where rows changed places. */
 static scaled_number determinant(const cv_array *x) {
     lu_factors lu;
     const cv_array *columns = factor_cast(matrices_transposed(x));
+    const cv_array *by_row = columns ? row_doublings(columns) : NULL;
+    columns = apply2(OP_scaled, by_row, columns);
     const cv_array *doublings = columns ? column_doublings(columns, top_exponent(x) / 3) : NULL;
     if (!lu_factorise(&lu, apply2(OP_scaled, doublings, columns)))
         return (scaled_number){NULL, NULL};
@@ -183,8 +175,9 @@ static scaled_number determinant(const cv_array *x) {
     const cv_array *kept = apply2(OP_eq, lu.pivots, array_positions(lu.pivots, last, 1, CV_INT32));
     const scaled_number diagonal =
         scaled_product(apply3(OP_where, kept, terms, apply1(OP_neg, terms)), last);
+    const cv_array *both = apply2(OP_add, doublings, matrices_transposed(by_row));
     const cv_array *added =
-        array_drop_axes(array_sum(doublings, matrix_axes(x), CV_INT64), matrix_axes(x));
+        array_drop_axes(array_sum(both, matrix_axes(x), CV_INT64), matrix_axes(x));
     /* Past a pivot of 0 the factors mean nothing. */
     return (scaled_number){
         apply3(OP_where, lu.singular, weak_int(0), array_drop_axes(diagonal.significand, last)),

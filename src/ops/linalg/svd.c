@@ -89,6 +89,14 @@ static cv_array *tolerance_argument(const cv_array *rtol, const cv_array *x) {
     return array_insert_axis(array_expand(each, x->shape, row_axis(x)), row_axis(x), 1);
 }
 
+/* The reduced factors or the values of x times 2^doublings, which it returns. */
+static cv_array *svd_moderated(svd_factors *svd, const cv_array *x, svd_extent extent,
+                               int32_t origin) {
+    x = array_cast(x, factor_dtype(x->dtype));
+    cv_array *doublings = x ? moderating_doublings(x, matrix_axes(x)) : NULL;
+    return svd_of(svd, apply2(OP_scaled, doublings, x), extent, origin) ? doublings : NULL;
+}
+
 static cv_array *values_kept(const cv_array *s, const cv_array *tolerance) {
     cv_array *largest = array_narrow(s, s->ndim - 1, 0, min64(s->shape[s->ndim - 1], 1));
     return apply2(OP_gt, s, apply2(OP_mul, largest, apply2(OP_fmax, tolerance, weak_int(0))));
@@ -110,10 +118,11 @@ cv_status cv_pinverse(cv_array **result, const cv_array *x, const cv_array *rtol
     call_begin(__func__);
     svd_factors svd;
     cv_array *tolerance = tolerance_argument(rtol, x = matrices_argument(x, "x"));
-    if (!tolerance || !svd_of(&svd, x, SVD_REDUCED, origin))
+    const cv_array *doublings = tolerance ? svd_moderated(&svd, x, SVD_REDUCED, origin) : NULL;
+    if (!doublings)
         return call_end();
     cv_array *inverse = svd_divide(&svd, values_kept(svd.s, tolerance), matrices_adjoint(svd.u));
-    return call_return(result, matrices_result(inverse, x));
+    return call_return(result, matrices_result(apply2(OP_scaled, doublings, inverse), x));
 }
 
 cv_status cv_matrix_rank(cv_array **result, const cv_array *x, const cv_array *rtol,
@@ -121,7 +130,7 @@ cv_status cv_matrix_rank(cv_array **result, const cv_array *x, const cv_array *r
     call_begin(__func__);
     svd_factors svd;
     cv_array *tolerance = tolerance_argument(rtol, x = matrices_argument(x, "x"));
-    if (!tolerance || !svd_of(&svd, x, SVD_VALUES, origin))
+    if (!tolerance || !svd_moderated(&svd, x, SVD_VALUES, origin))
         return call_end();
     return call_return(result, matrices_result(kept_count(values_kept(svd.s, tolerance)), x));
 }
@@ -141,10 +150,20 @@ cv_status cv_lstsq(cv_array **solution, cv_array **residuals, cv_array **rank,
     if (!system_arguments(&sides, matrices_argument(a, "a"), b))
         return call_end();
     cv_array *tolerance = tolerance_argument(rtol, sides.a);
-    if (!tolerance || !svd_of(&svd, sides.a, SVD_REDUCED, origin))
+    const cv_array *doublings =
+        tolerance ? svd_moderated(&svd, sides.a, SVD_REDUCED, origin) : NULL;
+    if (!doublings)
         return call_end();
     cv_array *right = array_cast(sides.b, svd.u->dtype), *kept = values_kept(svd.s, tolerance);
-    cv_array *x = svd_divide(&svd, kept, array_matmul(matrices_adjoint(svd.u), right));
+    const cv_array *by_column =
+        right ? doublings_into(right, axis_bit(row_axis(right)), -top_exponent(right) / 3,
+                               top_exponent(right) - 3 * GROWTH_BITS)
+              : NULL;
+    cv_array *x = svd_divide(
+        &svd, kept, array_matmul(matrices_adjoint(svd.u), apply2(OP_scaled, by_column, right)));
+    x = apply2(OP_scaled, apply2(OP_sub, doublings, by_column), x);
+    svd.s =
+        apply2(OP_scaled, apply1(OP_neg, array_select(doublings, row_axis(doublings), 0)), svd.s);
     const cv_array *values[] = {
         system_result(&sides, x),
         residuals ? system_result(&sides, squared_residuals(sides.a, x, right)) : NULL,

@@ -73,7 +73,8 @@ static cv_array *histogram_result(const cv_array *totals, const cv_array *edges,
                                   const cv_array *weights, bool density) {
     if (!density || call_failed())
         return totals_result(totals, weights);
-    const cv_array *widths = array_differences(array_cast(edges, CV_FLOAT64), 0);
+    const cv_dtype exact = dtype_is_inexact(edges->dtype) ? CV_FLOAT64 : CV_UINT64;
+    const cv_array *widths = array_differences(array_cast(edges, exact), 0);
     const cv_array *shares = apply2(OP_div, totals, array_sum(totals, 1, CV_FLOAT64));
     return array_cast(apply2(OP_div, shares, widths), dtype_inexact(edges->dtype));
 }

@@ -157,6 +157,19 @@ static cv_array *euclidean_norm(const cv_array *x, uint32_t axes) {
                   apply3(OP_where, apply1(OP_isinf, plain), large, plain));
 }
 
+/* For p near 0. A ratio that underflows still counts, and the root of the sum may be out of range.
+ */
+static cv_array *low_power_norm(const cv_array *x, uint32_t axes, double p, const cv_array *scale) {
+    const cv_array *powers = apply2(OP_div, apply2(OP_pow, magnitude(x), weak_float(p)),
+                                    apply2(OP_pow, scale, weak_float(p)));
+    const cv_array *sum = array_cast(total(powers, axes), CV_FLOAT64);
+    const cv_array *quarter = apply2(OP_pow, sum, weak_float(0.25 / p));
+    cv_array *norm = apply2(OP_mul, scale, quarter);
+    for (int i = 1; i < 4; i++)
+        norm = apply2(OP_mul, norm, quarter);
+    return norm;
+}
+
 /* Relative to the magnitude that counts most, no power is above 1. */
 static cv_array *power_norm(const cv_array *x, uint32_t axes, double p) {
     cv_array *extreme = array_reduce(p > 0 ? OP_maximum : OP_minimum, magnitude(x), axes);
@@ -164,6 +177,8 @@ static cv_array *power_norm(const cv_array *x, uint32_t axes, double p) {
         return apply2(OP_maximum, extreme, weak_int(0));
     cv_array *usable = apply2(OP_logical_and, apply1(OP_isfinite, extreme), extreme);
     cv_array *scale = apply3(OP_where, usable, extreme, weak_int(1));
+    if (fabs(p) < 0.5)
+        return low_power_norm(x, axes, p, scale);
     cv_array *powers = apply2(OP_pow, apply2(OP_div, magnitude(x), scale), weak_float(p));
     cv_array *sum = array_cast(total(powers, axes), CV_FLOAT64);
     return apply2(OP_mul, apply2(OP_pow, sum, weak_float(1 / p)), scale);

@@ -6,13 +6,18 @@ typedef enum normal_form { NORMAL_SOFTMAX, NORMAL_LOG_SOFTMAX, NORMAL_LOGSUMEXP 
 /* The logarithm of the powers' sum. Those of the peaks, which are 1, are counted apart, so that the
  * others are not lost beside them. */
 static cv_array *logarithm_of_sum(const cv_array *shifted, const cv_array *powers, uint32_t axes) {
-    if (!powers || dtype_is_complex(powers->dtype))
-        return apply1(OP_log, array_reduce(OP_add, powers, axes));
+    if (!powers)
+        return NULL;
     const cv_array *is_peak = apply2(OP_eq, shifted, weak_int(0));
     const cv_array *peaks = array_sum(is_peak, axes, counter_dtype(axes_size(powers, axes)));
     const cv_array *others =
         array_reduce(OP_add, apply3(OP_where, is_peak, weak_int(0), powers), axes);
-    return apply1(OP_log1p, apply2(OP_add, others, apply2(OP_sub, peaks, weak_int(1))));
+    cv_array *logarithm =
+        apply1(OP_log1p, apply2(OP_add, others, apply2(OP_sub, peaks, weak_int(1))));
+    /* No complex power need be 1. */
+    return dtype_is_complex(powers->dtype)
+               ? apply3(OP_where, peaks, logarithm, apply1(OP_log, others))
+               : logarithm;
 }
 
 static cv_array *array_normalise(const cv_array *x, uint32_t axes, normal_form form) {
