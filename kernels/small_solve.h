@@ -38,6 +38,22 @@ SOLVE_STEP void OWN(column_eliminate)(OWN(equation) * rows, int n, int width, in
     }
 }
 
+/* Leaves room for the entries to double at each step. */
+SOLVE_STEP void OWN(system_shrink)(OWN(equation) * rows, int n, int width) {
+    const T limit = (T)(sizeof(T) == 4 ? 0x1p120 : 0x1p1016);
+    int is_large = 0;
+    SOLVE_UNROLLED for (int i = 0; i < n; i++) {
+        SOLVE_UNROLLED for (int j = 0; j < n; j++) {
+            is_large |= rows[i][j] > limit || rows[i][j] < -limit;
+        }
+    }
+    if (!is_large)
+        return;
+    SOLVE_UNROLLED for (int i = 0; i < n; i++) {
+        SOLVE_UNROLLED for (int j = 0; j < width; j++) { rows[i][j] *= (T)0x1p-8; }
+    }
+}
+
 /* Solves system k, of n equations, for `sides` of its right sides from `first` on. */
 SOLVE_STEP void OWN(system_solve)(const small_solve *work, i64 k, int n, int first, int sides) {
     const T *a = (const T *)work->a + k * work->a_strides[0];
@@ -50,6 +66,7 @@ SOLVE_STEP void OWN(system_solve)(const small_solve *work, i64 k, int n, int fir
                                : b[i * work->b_strides[1] + (j - n) * work->b_strides[2]];
         }
     }
+    OWN(system_shrink)(rows, n, n + sides);
     int singular = 0;
     SOLVE_UNROLLED for (int column = 0; column < n; column++) {
         OWN(column_eliminate)(rows, n, n + sides, column);

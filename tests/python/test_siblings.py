@@ -67,6 +67,18 @@ def test_a_subnormal_pivot_beside_a_large_entry(dtype):
     assert_near(x, [1, 1])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_batches_of_small_systems_near_overflow(dtype):
+    big = ends(dtype)[0]
+    x = array([TURN * big, TURN], dtype)
+    assert_near(cv.linalg.solve(x, x), [np.eye(2)] * 2)
+
+
+def test_a_large_right_side_costs_a_small_one_nothing():
+    sides = [1e-307 * (1 + 2**-52), 1e308]
+    assert_equal(cv.linalg.solve(array(np.eye(2)), array(sides)), np.array(sides))
+
+
 def test_norms_of_low_order():
     norm = cv.linalg.vector_norm
     assert_near(norm(array([1e-300] * 10), ord=1 / 400), 1, 1e100)

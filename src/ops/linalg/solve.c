@@ -67,9 +67,11 @@ static cv_array *system_doublings(const cv_array *a, const cv_array *b) {
     const cv_array *greatest = array_reduce(OP_maximum, exponents, matrix_axes(a));
     const cv_array *wanted = apply3(OP_where, apply2(OP_lt, least, weak_int(digits - top)),
                                     weak_int(digits + 1), weak_int(0));
-    greatest = apply2(OP_maximum, greatest,
-                      array_reduce(OP_maximum, apply1(OP_exponent, factor_cast(b)), sharing));
-    const cv_array *room = apply2(OP_sub, weak_int(top - GROWTH_BITS), greatest);
+    const cv_array *limit = weak_int(top - GROWTH_BITS);
+    const cv_array *right = array_reduce(OP_maximum, apply1(OP_exponent, factor_cast(b)), sharing);
+    /* A large right side prevents doublings, but is no cause for halvings. */
+    const cv_array *room = apply2(OP_minimum, apply2(OP_sub, limit, greatest),
+                                  apply1(OP_relu, apply2(OP_sub, limit, right)));
     return array_stored(apply2(OP_minimum, array_cast(wanted, CV_INT32), room));
 }
 
