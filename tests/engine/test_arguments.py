@@ -133,7 +133,7 @@ class UnevenCall(Call):
         return handle
 
 
-@pytest.mark.parametrize("function", filter(optional_results, FUNCTIONS))
+@pytest.mark.parametrize("function", [*filter(optional_results, FUNCTIONS)])
 def test_any_of_several_results_may_be_null(function):
     names, values = optional_results(function), ordinary(function)
     whole = UnevenCall(function, values, result_values(function, names))
