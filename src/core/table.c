@@ -59,7 +59,7 @@ void *table_add(table *self, const key_piece *key, int pieces, size_t value_byte
         return NULL;
     table_entry **bucket = &self->buckets[hash >> (64 - TABLE_BITS)];
     *entry = (table_entry){*bucket, hash, value_bytes, length};
-    *bucket = entry;
+    self->latest = *bucket = entry;
     self->count++;
     char *kept = (char *)(entry + 1) + value_bytes;
     for (const key_piece *piece = key; piece < key + pieces; kept += piece++->length)
