@@ -11,6 +11,8 @@
 #define SOLVE_UNROLLED
 #endif
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it cannot see that a system has a right side. */
+
 /* An equation has its right sides after its coefficients. */
 typedef T OWN(equation)[MOST_EQUATIONS + MOST_SIDES];
 
@@ -83,6 +85,8 @@ SOLVE_STEP void OWN(system_solve)(const small_solve *work, i64 k, int n, int fir
     if (first == 0)
         work->singular[k] = singular;
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 #undef SOLVE_STEP
 #undef SOLVE_UNROLLED

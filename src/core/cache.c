@@ -3,6 +3,7 @@
 
 #include "platform/platform.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,7 +115,7 @@ static int64_t cache_limit(void) {
  * and again whenever its own writes may have reached the limit. */
 static void cache_bound(int64_t written) {
     static _Atomic int64_t room = -1;
-    if ((room -= written) >= 0)
+    if (atomic_fetch_sub(&room, written) >= written)
         return;
     listing all = {0};
     folder_visit(cache_folder(), listing_add, &all);

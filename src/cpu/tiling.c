@@ -72,7 +72,7 @@ int64_t patch_bent_window(window *place, const patch *here, const operand *of, c
         const bend_stretch stretch = bend_follow(
             (bend_kind)turn->kind, turn->shift + turn->step * here->at[turn->axis], turn->extent);
         offset += stretch.position * turn->stride;
-        if (turn->axis < work->ndim - 2)
+        if (turn->axis < work->ndim - 2 || turn->step == 0)
             continue;
         const bool last = turn->axis == work->ndim - 1;
         int64_t *count = last ? &place->columns : &place->rows;

@@ -99,7 +99,7 @@ bool device_submit(device *where, command *order) {
 #endif
     if (log_enabled())
         command_log(where, order);
-    const scratch_mark mark = device_scratch_now();
+    scratch_mark mark = device_scratch_now();
     int64_t launches = 0;
     const bool done = device_is_gpu(where) ? where->backend->run(where, order, &launches)
                                            : run_in_order(where, order, &launches);
@@ -145,7 +145,7 @@ bool device_order(device *where, void *stream, bool signal) {
 }
 
 bool device_user_signature(device *gpu, const user_kernel *kernel, user_signature *signature) {
-    const scratch_mark mark = device_scratch_now();
+    scratch_mark mark = device_scratch_now();
     const bool found = gpu->backend->user_signature(gpu, kernel, signature);
     device_scratch_release(mark);
     return found;

@@ -146,7 +146,7 @@ static bool kernel_run(evaluation *self, int place, sink_finisher *finish, void 
         return false;
     task *work = kernel_bind(self, kernel, self->tasks);
     bool done = false;
-    if (kernel->role == KERNEL_SINK)
+    if (finish && kernel->role == KERNEL_SINK)
         done = finish(context, work, self->device);
     else if (work->folded)
         done = device_submit(self->device, &(command){COMMAND_REDUCE, .reduce = work});
@@ -260,7 +260,7 @@ bool storages_evaluate(storage *const *stores, int64_t count) {
         evaluation *self = evaluation_begin(stores[first]->device);
         if (self)
             evaluation_ask_some(self, stores + first, count - first);
-        const bool done = evaluation_plan(self) && evaluation_run(self, NULL, NULL);
+        const bool done = self && evaluation_plan(self) && evaluation_run(self, NULL, NULL);
         if (evaluation_end(self) && !call_failed())
             usage_wait_to_read();
         else if (!done)
@@ -275,7 +275,7 @@ bool sink_run(const cv_array *like, const cv_array *const *values, const cv_arra
         evaluation *self = evaluation_begin(like->device);
         if (self)
             evaluation_sink(self, like, values, outputs, count);
-        const bool done = evaluation_plan(self) && evaluation_run(self, finish, context);
+        const bool done = self && evaluation_plan(self) && evaluation_run(self, finish, context);
         if (!evaluation_end(self) || call_failed())
             return done;
         usage_wait_to_read();

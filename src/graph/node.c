@@ -155,8 +155,8 @@ cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim) {
     return node_fit(self) ? result : NULL;
 }
 
-/* The usual case: the others have its shape and names, or no axes. Else NULL. */
-static const cv_array *operand_that_shapes(const recipe *wanted, int count) {
+/* The usual case: the others have the shape and names of one operand, or no axes. */
+static bool operand_shapes(const cv_array **like, const recipe *wanted, int count) {
     const cv_array *found = wanted->operands[0];
     for (int i = 1; i < count; i++) {
         const cv_array *x = wanted->operands[i];
@@ -165,9 +165,10 @@ static const cv_array *operand_that_shapes(const recipe *wanted, int count) {
         else if (x->ndim > 0 &&
                  (x->ndim != found->ndim || !extents_equal(x->shape, found->shape, x->ndim) ||
                   memcmp(x->names, found->names, sizeof x->names) != 0))
-            return NULL;
+            return false;
     }
-    return found;
+    *like = found;
+    return true;
 }
 
 static cv_array *node_named(const recipe *wanted, const int64_t *shape, int ndim,
@@ -179,8 +180,8 @@ static cv_array *node_named(const recipe *wanted, const int64_t *shape, int ndim
 }
 
 cv_array *node_broadcast(const recipe *wanted, int count) {
-    const cv_array *like = operand_that_shapes(wanted, count);
-    if (like)
+    const cv_array *like;
+    if (operand_shapes(&like, wanted, count))
         return node_named(wanted, like->shape, like->ndim, like->names);
     int64_t shape[CV_MAX_DIMS];
     axis_name names[CV_MAX_DIMS] = {0};

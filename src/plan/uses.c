@@ -259,7 +259,7 @@ static use_form fold_expand(planner *p, use reader) {
         p->overflows = true;
     for (int64_t k = 0; k < fold_length(p, fold) && !planner_stopped(p); k++) {
         int64_t rest = k;
-        for (int d = ndim - 1; d >= 0; d--) {
+        for (int d = ndim - 1; d >= 0 && d < CV_MAX_DIMS; d--) {
             if (axes & axis_bit(d)) {
                 positions[d] = position_keep(p, &(position){rest % shape[d]});
                 rest /= shape[d];

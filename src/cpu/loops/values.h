@@ -2,16 +2,15 @@
 #include "cpu/loops/common.h"
 
 /* X(TYPE, type, class), for the numbers that are narrower than their class and the rest. */
-#define EACH_NARROW_TYPE(X) \
-    X(INT8, int8, i32)      \
-    X(INT16, int16, i32)    \
-    X(UINT8, uint8, i32) X(UINT16, uint16, i32) X(FLOAT16, float16, f32) X(BFLOAT16, bfloat16, f32)
-#define EACH_FULL_TYPE(X)                                                    \
-    X(INT32, int32, i32)                                                     \
-    X(INT64, int64, i64)                                                     \
-    X(UINT32, uint32, u32)                                                   \
-    X(UINT64, uint64, u64) X(FLOAT32, float32, f32) X(FLOAT64, float64, f64) \
-        X(COMPLEX64, complex64, c64) X(COMPLEX128, complex128, c128)
+/* clang-format off */
+#define EACH_NARROW_TYPE(X)                                                                        \
+    X(INT8, int8, i32) X(INT16, int16, i32) X(UINT8, uint8, i32) X(UINT16, uint16, i32)            \
+    X(FLOAT16, float16, f32) X(BFLOAT16, bfloat16, f32)
+#define EACH_FULL_TYPE(X)                                                                          \
+    X(INT32, int32, i32) X(INT64, int64, i64) X(UINT32, uint32, u32) X(UINT64, uint64, u64)        \
+    X(FLOAT32, float32, f32) X(FLOAT64, float64, f64)                                              \
+    X(COMPLEX64, complex64, c64) X(COMPLEX128, complex128, c128)
+/* clang-format on */
 
 #define CONVERSION_LOOPS(TYPE, type, class)                                   \
     LOOP(widen_##type) {                                                      \

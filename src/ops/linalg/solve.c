@@ -75,6 +75,26 @@ static cv_array *system_doublings(const cv_array *a, const cv_array *b) {
     return array_stored(apply2(OP_minimum, array_cast(wanted, CV_INT32), room));
 }
 
+/* Scales both sides, and then a's columns. Gives those doublings, which the solution's rows need.
+ */
+static cv_array *system_scale(const cv_array **a, const cv_array **b) {
+    const int added = (*b)->ndim - (*a)->ndim;
+    const cv_array *left = *a;
+    for (int d = 0; d < added; d++)
+        left = array_insert_axis(left, 0, 1);
+    const cv_array *doublings = left && (*b)->ndim >= 2 ? system_doublings(left, *b) : NULL;
+    *b = apply2(OP_scaled, doublings, factor_cast(*b));
+    left = apply2(OP_scaled, array_drop_axes(doublings, all_axes(added)), factor_cast(*a));
+    if (!left || !*b)
+        return NULL;
+    /* A real column needs it only if a large entry elsewhere left the system no room. */
+    const int64_t top = top_exponent(left);
+    cv_array *by_column =
+        column_doublings(left, dtype_is_complex(left->dtype) ? -top / 3 : 3 - top);
+    *a = apply2(OP_scaled, by_column, left);
+    return *a ? by_column : NULL;
+}
+
 /* ---- Solutions ---- */
 
 cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b) {
@@ -95,22 +115,9 @@ cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array 
             !dtype_is_complex(b->dtype))
             return solve_small(singular, a, b);
     }
-    if (a && array_size(b) > 0) {
-        const cv_array *left = a;
-        while (left && left->ndim < b->ndim)
-            left = array_insert_axis(left, 0, 1);
-        const cv_array *doublings = left ? system_doublings(left, b) : NULL;
-        b = apply2(OP_scaled, doublings, factor_cast(b));
-        doublings = array_drop_axes(doublings, b ? all_axes(b->ndim - a->ndim) : 0);
-        a = apply2(OP_scaled, doublings, factor_cast(a));
-    }
     const cv_array *by_column = NULL;
-    if (a && array_size(b) > 0) {
-        /* A real column needs it only if a large entry elsewhere left the system no room. */
-        const int64_t top = top_exponent(a);
-        by_column = column_doublings(a, dtype_is_complex(a->dtype) ? -top / 3 : 3 - top);
-        a = apply2(OP_scaled, by_column, a);
-    }
+    if (!a || (array_size(b) > 0 && !(by_column = system_scale(&a, &b))))
+        return NULL;
     if (!lu_factorise(&lu, a))
         return NULL;
     *singular = lu.singular;
