@@ -23,6 +23,25 @@ def run(*command, folder="/", **variables):
     return subprocess.check_output(command, env=environment | variables, cwd=folder, text=True)
 
 
+def committed_copy(folder: Path) -> Path:
+    """A repository of the working tree as it stands, which the checkout's HEAD need not be."""
+    listed = run(
+        "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", folder=SOURCE
+    )
+    for name in listed.split("\0"):
+        if (SOURCE / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(SOURCE / name, folder / name)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in (
+        ["init", "-q"],
+        ["add", "."],
+        [*author, "commit", "-q", "--no-gpg-sign", "-m", "All"],
+    ):
+        run("git", *words, folder=folder)
+    return folder
+
+
 def check_licence(text):
     """It is KISS FFT's notice, with the conditions that go with it."""
     assert "Mark Borgerding" in text and "Redistributions in binary form" in text

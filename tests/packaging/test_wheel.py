@@ -9,7 +9,7 @@ from pathlib import Path
 
 import cudavec
 import pytest
-from installed import SOURCE, check_licence, run
+from installed import SOURCE, check_licence, committed_copy, run
 from packaging.metadata import Metadata
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -24,9 +24,10 @@ def wheel(tmp_path_factory: pytest.TempPathFactory) -> Path:
     if not (SOURCE / ".git").exists():
         pytest.skip("this is not a git checkout")
     folder = tmp_path_factory.mktemp("wheel")
+    repository = committed_copy(tmp_path_factory.mktemp("repository"))
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
     # Unoptimised, since what is tested is where the files go.
-    run(*PIP, "wheel", *offline, f"git+{SOURCE.as_uri()}", folder=folder,
+    run(*PIP, "wheel", *offline, f"git+{repository.as_uri()}", folder=folder,
         SKBUILD_CMAKE_BUILD_TYPE="None", SKBUILD_CMAKE_ARGS="-DCUDAVEC_AVX=OFF")  # fmt: skip
     (file,) = folder.glob("*.whl")
     return file
