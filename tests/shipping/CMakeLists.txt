@@ -11,7 +11,7 @@ if(NOT TARGET hide_libraries OR NOT CUDAVEC_HOSTS)
   return()
 endif()
 set(options LABELS unsanitized ENVIRONMENT HIDE_LIBRARIES=$<TARGET_FILE:hide_libraries>)
-# With an empty cache it compiles some 700 kernels.
+# With an empty cache it compiles some 600 kernels.
 cudavec_pytest(cudamat test_cudamat.py TIMEOUT 1200 ${options})
 cudavec_discover_tests(${options})
 # Both compile the same kernels, three at a time, and the second finds them in the cache.
