@@ -19,6 +19,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   find_program(CUDAVEC_PYTHON NAMES python3 python HINTS ${PROJECT_SOURCE_DIR}/.venv/bin
                DOC "The Python that runs the tests")
   find_program(CUDAVEC_LUA NAMES lua5.4 lua54 lua DOC "The Lua 5.4 that runs the tests")
+  set(CUDAVEC_PYTORCH "" CACHE FILEPATH "A Python with PyTorch, for the tests against it")
   find_program(CUDAVEC_LUAJIT NAMES luajit DOC "The LuaJIT that runs the tests")
 endif()
 
@@ -157,6 +158,14 @@ endfunction()
 function(cudavec_pytest name file)
   get_filename_component(file ${file} ABSOLUTE)
   cudavec_python_test(${name} ARGS -m pytest -q --tb=short -p no:cacheprovider ${file} ${ARGN})
+endfunction()
+
+# cudavec_pytorch_test(NAME FILE): a pytest file whose reference is PyTorch, with that label.
+function(cudavec_pytorch_test name file)
+  if(CUDAVEC_PYTORCH)
+    set(CUDAVEC_PYTHON ${CUDAVEC_PYTORCH})
+    cudavec_pytest(${name} ${file} LABELS pytorch ${ARGN})
+  endif()
 endfunction()
 
 # cudavec_emulated_test(NAME FILE): a .c, .lua or .py test with its kernels run on the host, as the

@@ -12,6 +12,7 @@ test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-ap
 wheel_modules=(scikit-build-core)
 lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
 bench_modules=(numpy scipy)
+pytorch_modules=(numpy pytest safetensors pillow)
 nvrtc_wheels=('nvidia-cuda-nvrtc-cu12==12.9.*' 'nvidia-cuda-nvrtc==13.0.*')
 
 has_program() { command -v "$1" >/dev/null; }
@@ -92,14 +93,28 @@ need_nvrtc_wheels() {
         --target "$1" "${nvrtc_wheels[@]}"
 }
 
-# Puts conda-forge's Python and OpenBLAS for Windows into a folder. It fails without micromamba.
-need_windows_programs() {
-    if [[ -e $1/python.exe ]]; then return 0; fi
+# conda_install FOLDER ARGUMENTS...: makes an environment of conda-forge's packages.
+conda_install() {
     if ! has_program micromamba; then
-        echo "dev: the tests with Python and OpenBLAS for Windows need micromamba" >&2
+        echo "dev: micromamba is needed, to install: ${*:2}" >&2
         return 1
     fi
-    echo "Installing Python and OpenBLAS for Windows into $1 with micromamba"
-    micromamba create --quiet --yes --prefix "$1" --platform win-64 --override-channels \
-        --channel conda-forge python=3.12 libopenblas || exit
+    echo "Installing into $1 with micromamba: ${*:2}"
+    micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+        "${@:2}" || exit
+}
+
+# Sets $reference to a Python with PyTorch: the one on PATH, or else conda-forge's in a folder.
+# PyPI's build would bring gigabytes of NVIDIA's wheels.
+need_pytorch() {
+    reference=$(command -v python3)
+    if has_modules "$reference" torch "${pytorch_modules[@]}"; then return 0; fi
+    reference=$1/bin/python3
+    has_modules "$reference" torch "${pytorch_modules[@]}" ||
+        conda_install "$1" python=3.12 'pytorch=*=cpu_generic*' "${pytorch_modules[@]}"
+}
+
+# Puts conda-forge's Python and OpenBLAS for Windows into a folder. It fails without micromamba.
+need_windows_programs() {
+    [[ -e $1/python.exe ]] || conda_install "$1" --platform win-64 python=3.12 libopenblas
 }
