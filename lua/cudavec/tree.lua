@@ -1,0 +1,90 @@
+-- Arrays in nested tables. Every walk meets them in the same order, whatever order `pairs` has.
+
+local binding = require "cudavec.binding"
+local is_array = require("cudavec.core").is_array
+
+local tree = {}
+
+local DEEPEST = 64
+
+---@param a number|string
+---@param b number|string
+---@return boolean
+local function before(a, b)
+    if type(a) == type(b) then
+        return a < b
+    end
+    return type(a) == "number"
+end
+
+---A table's own keys: the numbers in order, and then the strings.
+---@param value table
+---@param depth integer How many tables lie around it.
+---@return (number|string)[]
+function tree.keys(value, depth)
+    if depth >= DEEPEST then
+        binding.fail("a table holds itself, or is nested more than %d deep", DEEPEST)
+    end
+    local keys, count, listed = {}, 0, true
+    for key in next, value do
+        count = count + 1
+        keys[count] = key
+        if key ~= count then
+            listed = false
+            if type(key) ~= "string" and type(key) ~= "number" then
+                binding.fail("a table's keys must be strings or numbers, not a %s", type(key))
+            end
+        end
+    end
+    if not listed then
+        table.sort(keys, before)
+    end
+    return keys
+end
+
+---@param value any
+---@param found cv.Array[]
+---@param depth integer
+local function gather(value, found, depth)
+    if type(value) == "table" then
+        for _, key in ipairs(tree.keys(value, depth)) do
+            gather(value[key], found, depth + 1)
+        end
+    elseif is_array(value) then
+        found[#found + 1] = value
+    end
+end
+
+---The arrays in a value, which may be one itself.
+---@param value any
+---@return cv.Array[]
+function tree.arrays(value)
+    local found = {}
+    gather(value, found, 0)
+    return found
+end
+
+---A copy of a value, with `others` in the places of its arrays. Tables keep their metatables.
+---@param value any
+---@param others any[] One for each of tree.arrays(value).
+---@return any
+function tree.replace(value, others)
+    local taken = 0
+    local function copy(part, depth)
+        if type(part) == "table" then
+            local new = {}
+            for _, key in ipairs(tree.keys(part, depth)) do
+                new[key] = copy(part[key], depth + 1)
+            end
+            local metatable = getmetatable(part)
+            return type(metatable) == "table" and setmetatable(new, metatable) or new
+        elseif is_array(part) then
+            taken = taken + 1
+            return others[taken]
+        end
+        return part
+    end
+    return copy(value, 0)
+end
+
+return tree

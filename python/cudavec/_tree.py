@@ -1,0 +1,92 @@
+"""Arrays in nested tuples, lists, dicts and dataclasses."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ._array import Array
+
+# What is left of a value without its arrays: (kind, type, detail, parts). Two are equal only if no
+# function could tell the values apart, and one is hashable if its host values are.
+Structure = tuple[int, type, Any, Any]
+
+_ARRAY, _SEQUENCE, _MAPPING, _DATACLASS, _HOST = range(5)
+_DEEPEST = 64
+_PLAIN_ARRAY: Structure = (_ARRAY, Array, None, None)
+_wrappers: dict[type, tuple[Callable[[Any], Array], Callable[[Array], Any]]] = {}
+
+
+def register(kind: type, unwrap: Callable[[Any], Array], wrap: Callable[[Array], Any]) -> None:
+    """Lets the instances of a type that stands for one Array count as arrays."""
+    _wrappers[kind] = (unwrap, wrap)
+
+
+def _take_apart(value: Any, arrays: list[Array], depth: int) -> Structure:
+    kind = type(value)
+    if kind in _wrappers:
+        arrays.append(_wrappers[kind][0](value))
+        return (_ARRAY, kind, None, None)
+    if isinstance(value, Array):
+        arrays.append(value)
+        return _PLAIN_ARRAY
+    if isinstance(value, (tuple, list)):
+        form, detail, parts = _SEQUENCE, None, value
+    elif isinstance(value, dict):
+        factory = value.default_factory if isinstance(value, defaultdict) else None
+        form, detail, parts = _MAPPING, (tuple(value), factory), list(value.values())
+    elif hasattr(kind, "__dataclass_fields__"):
+        names = tuple(kind.__dataclass_fields__)
+        form, detail, parts = _DATACLASS, names, [getattr(value, name) for name in names]
+    elif isinstance(value, (float, complex)):
+        return (_HOST, kind, _Exact(value), None)
+    else:
+        return (_HOST, kind, value, None)
+    if depth >= _DEEPEST:
+        raise ValueError(f"a {kind.__name__} holds itself, or is nested more than {_DEEPEST} deep")
+    return (form, kind, detail, tuple([_take_apart(part, arrays, depth + 1) for part in parts]))
+
+
+class _Exact:
+    """A float for which 0.0 is not -0.0, and a NaN is itself."""
+
+    __slots__ = ("text", "value")
+
+    def __init__(self, value: complex) -> None:
+        self.value, self.text = value, repr(value)
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Exact) and self.text == other.text
+
+
+def _put_together(structure: Structure, arrays: Iterator[Array]) -> Any:
+    form, kind, detail, parts = structure
+    if form == _ARRAY:
+        return next(arrays) if kind is Array else _wrappers[kind][1](next(arrays))
+    if form == _HOST:
+        return detail.value if isinstance(detail, _Exact) else detail
+    values = [_put_together(part, arrays) for part in parts]
+    if form == _SEQUENCE:
+        return kind(*values) if hasattr(kind, "_fields") else kind(values)
+    if form == _MAPPING:
+        entries = dict(zip(detail[0], values, strict=True))
+        return kind(detail[1], entries) if issubclass(kind, defaultdict) else kind(entries)
+    instance: object = object.__new__(kind)
+    for name, value in zip(detail, values, strict=True):
+        object.__setattr__(instance, name, value)
+    return instance
+
+
+def flatten(value: Any) -> tuple[list[Array], Structure]:
+    """The arrays in a value, which may be one itself, and the rest of it."""
+    arrays: list[Array] = []
+    return arrays, _take_apart(value, arrays, 0)
+
+
+def unflatten(structure: Structure, arrays: Iterable[Array]) -> Any:
+    """A new value of that structure, with these arrays in the order that flatten() gives."""
+    return _put_together(structure, iter(arrays))
