@@ -1,4 +1,4 @@
--- GPU arrays for Lua 5.4. docs/lua.md is the manual.
+-- GPU arrays for Lua. docs/lua.md is the manual.
 
 local binding = require "cudavec.binding"
 

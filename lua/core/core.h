@@ -6,11 +6,9 @@
 #ifndef CUDAVEC_LUA_CORE_H
 #define CUDAVEC_LUA_CORE_H
 
+#include "compat.h"
 #include "cudavec.h"
 #include "loader/loader.h"
-
-#include <lauxlib.h>
-#include <lua.h>
 
 /* Every function of the module has these upvalues first. */
 #define STATE_INDEX lua_upvalueindex(1)
@@ -33,6 +31,7 @@ typedef struct module_state {
     cv_gc_policy *policy; /* NULL once it is closed */
     int64_t handles;      /* that the collector has yet to finalize */
     bool incremental;     /* once the collector has been seen in that mode */
+    bool collecting;      /* in a collection of the module's, before Lua 5.4 */
     spare_scalar spares[1 << SPARE_SCALAR_BITS];
 } module_state;
 
@@ -78,9 +77,23 @@ void collector_check(lua_State *L, const cv_array *x);
 typedef struct handle {
     cv_array *array;
     const void *mark; /* tells it from other userdata, faster than a look at its metatable */
+#if LUA_VERSION_NUM < 504
+    bool temporary;
+#endif
 } handle;
 
-/* Pushes an empty handle. A temporary one is closed when the C function ends, however it ends. */
+/* Makes the handle on top of the stack temporary: it is closed when the C function ends. Before
+ * Lua 5.4 the module sees to that itself, as it raises an error and by temporaries_close(), which
+ * the function calls before it returns. */
+#if LUA_VERSION_NUM >= 504
+#define handle_make_temporary(L) lua_toclose(L, -1)
+#define temporaries_close(L) ((void)0)
+#else
+void handle_make_temporary(lua_State *L);
+void temporaries_close(lua_State *L);
+#endif
+
+/* Pushes an empty handle. */
 handle *handle_push(lua_State *L);
 handle *handle_push_temporary(lua_State *L);
 /* NULL for any other value. */

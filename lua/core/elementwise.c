@@ -45,16 +45,17 @@ static int row_unary_operator(lua_State *L) {
 
 static int row_comparison(lua_State *L) {
     handle *mask = row_apply(L);
-    lua_toclose(L, -1);
+    handle_make_temporary(L);
     if (cv_numel(mask->array) != 1)
         error_raise(L, "< and <= compare single elements; use lt, le, gt or ge to get a mask");
     item_push(L, mask);
+    temporaries_close(L);
     return 1;
 }
 
 /* Moves the array on top of the stack into argument 1, and returns that. */
 static int move_into_first(lua_State *L, handle *x, handle *result) {
-    lua_toclose(L, -1);
+    handle_make_temporary(L);
     cv_dtype from = cv_dtype_of(result->array);
     cv_dtype to = cv_dtype_of(x->array);
     if (x->array && !cv_can_cast(from, to))

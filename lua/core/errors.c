@@ -13,7 +13,8 @@ int core_register(lua_State *L) {
     lua_setiuservalue(L, STATE_INDEX, STATE_FUNCTIONS);
     if (lua_getstack(L, 1, &frame) && lua_getinfo(L, "S", &frame)) {
         const char *file = strstr(frame.source, "binding.lua");
-        lua_pushlstring(L, frame.source, file ? (size_t)(file - frame.source) : frame.srclen);
+        lua_pushlstring(L, frame.source,
+                        file ? (size_t)(file - frame.source) : strlen(frame.source));
         lua_setiuservalue(L, STATE_INDEX, STATE_SOURCE_PREFIX);
     }
     return 0;
@@ -47,15 +48,32 @@ static const char *frame_public_name(lua_State *L, lua_Debug *frame) {
     return best;
 }
 
+/* What Lua calls a frame's function. Before 5.4 it calls an operator "__add", or nothing. */
+static const char *frame_name(lua_State *L, lua_Debug *frame) {
+    const char *name = frame->name;
+#if LUA_VERSION_NUM < 504
+    lua_getinfo(L, "f", frame);
+    for (lua_pushnil(L); lua_next(L, METATABLE_INDEX); lua_pop(L, 1))
+        if (lua_rawequal(L, -1, -3) && lua_type(L, -2) == LUA_TSTRING &&
+            strncmp(lua_tostring(L, -2), "__", 2) == 0)
+            name = lua_tostring(L, -2) + 2;
+    lua_pop(L, 1);
+#else
+    (void)L;
+#endif
+    return name;
+}
+
 /* `name` serves when no public function is on the stack, as in an operator. */
 static _Noreturn void raise_message(lua_State *L, const char *name, const char *message) {
     lua_Debug frame;
     int level = 0;
+    temporaries_close(L);
     for (; lua_getstack(L, level, &frame); level++) {
         lua_getinfo(L, "Sl", &frame);
         if (level == 0 || frame_is_ours(L, &frame)) {
             const char *public_name = frame_public_name(L, &frame);
-            name = public_name ? public_name : name ? name : frame.name;
+            name = public_name ? public_name : name ? name : frame_name(L, &frame);
         } else if (frame.currentline > 0) {
             break;
         }

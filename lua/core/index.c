@@ -125,8 +125,9 @@ int array_get(lua_State *L) {
     selection_read(L, &chosen);
     const handle *result = selection_push(L, &chosen);
     if (chosen.count > 0 && chosen.positions == chosen.count && cv_ndim(result->array) == 0) {
-        lua_toclose(L, -1);
+        handle_make_temporary(L);
         item_push(L, result);
+        temporaries_close(L);
     }
     return 1;
 }

@@ -116,6 +116,7 @@ int array_to_table(lua_State *L) {
         x = wide;
     }
     nest(L, bytes_push(L, x, CV_ROW_MAJOR), kind, shape, ndim);
+    temporaries_close(L);
     return 1;
 }
 

@@ -14,9 +14,24 @@ handle *handle_push(lua_State *L) {
     return x;
 }
 
+#if LUA_VERSION_NUM < 504
+void handle_make_temporary(lua_State *L) { ((handle *)lua_touserdata(L, -1))->temporary = true; }
+
+void temporaries_close(lua_State *L) {
+    for (int index = lua_gettop(L); index > 0; index--) {
+        handle *x = handle_test(L, index);
+        if (x && x->temporary) {
+            cv_array *array = x->array;
+            x->array = NULL;
+            cv_release(array);
+        }
+    }
+}
+#endif
+
 handle *handle_push_temporary(lua_State *L) {
     handle *x = handle_push(L);
-    lua_toclose(L, -1);
+    handle_make_temporary(L);
     return x;
 }
 

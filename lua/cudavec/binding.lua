@@ -18,7 +18,9 @@
 --
 -- Axes count from 0 there, so pass them through binding.axis or binding.axes.
 
+local compat = require "cudavec.compat"
 local core = require "cudavec.core"
+local number_type, tointeger, unpack = compat.type, compat.tointeger, compat.unpack
 
 ---@alias cv.Complex {re: number, im: number}
 ---@alias cv.Scalar boolean|number|cv.Complex
@@ -93,7 +95,7 @@ end
 ---@param name string
 ---@return integer
 function binding.integer(value, name)
-    return math.type(value) and math.tointeger(value) or core.expected(value, name, "an integer")
+    return number_type(value) and tointeger(value) or core.expected(value, name, "an integer")
 end
 
 ---A type that may not be left out. The library checks its name.
@@ -182,13 +184,14 @@ function binding.optional(names, ...)
     for name, value in pairs(last) do
         local place = type(name) == "string" and signature[name]
         if not place then
-            fail("unknown option '%s'; the options are %s", name, table.concat(signature, ", "))
+            local known = table.concat(signature, ", ")
+            fail("unknown option '%s'; the options are %s", tostring(name), known)
         elseif values[place] ~= nil then
             fail("%s is given twice", name)
         end
         values[place] = value
     end
-    return table.unpack(values, 1, #signature)
+    return unpack(values, 1, #signature)
 end
 
 ---A list that comes whole or as separate arguments, then the arguments after it.
@@ -271,7 +274,7 @@ function binding.unchecked_axes(dims)
     elseif dims == nil or binding.integer(dims, "an axis") < 0 then
         return dims
     end
-    return binding.axis_among(dims, math.maxinteger)
+    return binding.axis_among(dims, math.huge)
 end
 
 -- Derived methods ---------------------------------------------------------------------------------
@@ -291,6 +294,15 @@ function binding.plain(name)
     return function(...)
         return C[name](...)
     end
+end
+
+---Gives the array or value `f(x, ...)`, and closes `x` however that ends.
+---@param x cv.Array
+---@param f function
+---@param ... any
+---@return any
+function binding.consume(x, f, ...)
+    return compat.using(Array.close, x, f, ...)
 end
 
 ---The in-place form of a method: `Array.name_ = binding.in_place(Array.name)`.

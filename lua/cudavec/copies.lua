@@ -117,8 +117,7 @@ function Array.to(x, ...)
     elseif dtype == nil then
         return C.to_device(x, device)
     end
-    local converted <close> = C.cast(x, dtype)
-    return C.to_device(converted, device)
+    return (binding.consume(C.cast(x, dtype), C.to_device, device))
 end
 
 ---Writes `source`, broadcast and cast, from any device.

@@ -1,6 +1,7 @@
 -- New arrays.
 
 local binding = require "cudavec.binding"
+local compat = require "cudavec.compat"
 local core = require "cudavec.core"
 local C, optional, default = binding.C, binding.optional, binding.default
 
@@ -19,15 +20,13 @@ local Array = binding.Array
 function cv.array(values, ...)
     local dtype, device, order = optional("dtype device order", ...)
     if core.is_array(values) then
-        local copy <close> = values:to { dtype = dtype, device = device }
-        return C.clone(copy, order)
+        return (binding.consume(values:to { dtype = dtype, device = device }, C.clone, order))
     end
     local bytes, shape, packed = core.pack_table(values, dtype)
     dtype = dtype or packed
     if dtype ~= packed or order ~= nil then
-        local wide <close> = C.from_host(bytes, shape, packed, nil, "cpu")
-        local narrow <close> = C.cast(wide, dtype)
-        bytes = narrow:tobytes(order)
+        local narrow = binding.consume(C.from_host(bytes, shape, packed, nil, "cpu"), C.cast, dtype)
+        bytes = binding.consume(narrow, narrow.tobytes, order)
     end
     return C.from_host(bytes, shape, dtype, order, device)
 end
@@ -114,7 +113,7 @@ end
 ---Without `stop`. With one number it starts at 0.
 ---@type fun(start: number, stop?: number|cv.New, step?: number|cv.New, dtype?: cv.New): cv.Array
 function cv.arange(start, ...)
-    if not math.type((...)) then
+    if not compat.type((...)) then
         local step, dtype, device = optional("step dtype device", nil, ...)
         return C.arange(0, start, default(step, 1), dtype, device)
     end
@@ -144,7 +143,7 @@ function cv.meshgrid(...)
     if indexing ~= "ij" and indexing ~= "xy" then
         binding.expected(indexing, "indexing", '"ij" or "xy"')
     end
-    return table.unpack(C.meshgrid((binding.spread(...)), indexing == "xy"))
+    return compat.unpack(C.meshgrid((binding.spread(...)), indexing == "xy"))
 end
 
 ---Labels count from 1.

@@ -64,8 +64,7 @@ Array.clamp_ = in_place(function(x, ...)
     if not range or clamped:dtype() == x:dtype() then
         return clamped
     end
-    local wide <close> = clamped
-    return C.clamp(wide, range[1], range[2])
+    return binding.consume(clamped, C.clamp, range[1], range[2])
 end)
 
 ---@param x cv.Array

@@ -1,6 +1,7 @@
 -- The user's own CUDA C.
 
 local binding = require "cudavec.binding"
+local compat = require "cudavec.compat"
 local C, optional, fail = binding.C, binding.optional, binding.fail
 
 ---@class cudavec
@@ -35,7 +36,7 @@ end
 ---@return fun(...: cv.Operand): cv.Array
 function cv.elementwise_kernel(names, expression, ...)
     local dtype, preamble = optional("dtype preamble", ...)
-    names = table.move(binding.list(names, "names"), 1, #names, 1, {})
+    names = compat.move(binding.list(names, "names"), 1, #names, 1, {})
     for _, name in ipairs(names) do
         text_check(name, "each name")
     end

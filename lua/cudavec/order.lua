@@ -1,6 +1,7 @@
 -- Sorting, selection, searching and counting.
 
 local binding = require "cudavec.binding"
+local compat = require "cudavec.compat"
 local core = require "cudavec.core"
 local C, optional, default = binding.C, binding.optional, binding.default
 
@@ -66,7 +67,7 @@ function Array.unique(x, ...)
     results[#results + 1] = inverse and numbers or nil
     results[#results + 1] = counts and lengths or nil
     results[#results + 1] = index and firsts or nil
-    return table.unpack(results)
+    return compat.unpack(results)
 end
 
 ---The counts and the edges. `bins` is their number, or an array of edges.

@@ -1,6 +1,7 @@
 -- New arrays that join, repeat or move the elements of others.
 
 local binding = require "cudavec.binding"
+local compat = require "cudavec.compat"
 local C, optional, default = binding.C, binding.optional, binding.default
 local axis, axes, spread = binding.axis, binding.axes, binding.spread
 
@@ -79,7 +80,7 @@ function Array.repeat_interleave(x, repeats, ...)
     if dim == nil then
         x, dim = Array.ravel(x), 1
     end
-    repeats = math.type(repeats) and binding.integer(repeats, "repeats") or repeats
+    repeats = compat.type(repeats) and binding.integer(repeats, "repeats") or repeats
     return C.repeat_interleave(x, repeats, axis(x, dim))
 end
 

@@ -1,6 +1,7 @@
 -- Lua's own memory as arguments of cv.flat. The library knows where its blocks end, but not a list
 -- or a buffer, which a GPU cannot reach either. So those spend the call in blocks.
 
+local compat = require "cudavec.compat"
 local ffi = require "cudavec.ffi"
 
 local BUFFER, OUT = "cudavec.ffi.buffer", "cudavec.ffi.out"
@@ -64,6 +65,39 @@ local function end_of(buffer)
     return ffi.address(ffi.offset(buffer, ffi.sizeof(buffer)))
 end
 
+---The call itself. `blocks` gets each block as it is allocated, under its buffer.
+---@return boolean, any ...
+local function call_staged(blocks, library, name, arguments, buffers, longest, outs)
+    for _, whole in pairs(longest) do
+        local ok, block = pcall(library.CudaMalloc, ffi.sizeof(whole))
+        if not ok or not block then
+            return false, ("%s: %s"):format(name, block or library.cv_last_error())
+        end
+        blocks[whole] = block
+        library.CudaMemcpy(blocks[whole], whole, ffi.sizeof(whole), TO_DEVICE)
+    end
+    for position, buffer in pairs(buffers) do
+        local whole = longest[end_of(buffer)]
+        arguments[position] = ffi.offset(blocks[whole], ffi.sizeof(whole) - ffi.sizeof(buffer))
+    end
+
+    local results = compat.pack(pcall(library[name], compat.unpack(arguments, 1, arguments.n)))
+    if not results[1] then
+        return false, results[2]
+    end
+    library.CudaDeviceSynchronize() -- the call may have used a stream of the caller's
+    for whole, block in pairs(blocks) do
+        library.CudaMemcpy(whole, block, ffi.sizeof(whole), TO_HOST)
+    end
+    -- These follow the return value, and precede any result in host memory.
+    local own = math.min(results.n, 2)
+    for i, out in ipairs(outs) do
+        compat.move(results, own + i, results.n, own + i + 1)
+        results[own + i], results.n = out.single and out[1][1] or ffi.read(out[1]), results.n + 1
+    end
+    return compat.unpack(results, 1, results.n)
+end
+
 ---A protected call, through blocks. An error of the library's is left in cv_last_error().
 ---@param library table
 ---@param name string
@@ -71,7 +105,7 @@ end
 ---@param ... any
 ---@return boolean, any ...
 function staging.call(library, name, elements, ...)
-    local arguments, buffers, longest, outs = table.pack(...), {}, {}, {}
+    local arguments, buffers, longest, outs = compat.pack(...), {}, {}, {}
     for position = 1, arguments.n do
         local value, element = arguments[position], elements[position]
         local ok, buffer = true, nil
@@ -91,42 +125,12 @@ function staging.call(library, name, elements, ...)
         end
     end
 
-    local blocks = {}
-    local _ <close> = setmetatable({}, {
-        __close = function()
-            for _, block in pairs(blocks) do
-                library.CudaFree(block)
-            end
-        end,
-    })
-    for _, whole in pairs(longest) do
-        local ok, block = pcall(library.CudaMalloc, ffi.sizeof(whole))
-        if not ok or not block then
-            return false, ("%s: %s"):format(name, block or library.cv_last_error())
+    local function free(blocks)
+        for _, block in pairs(blocks) do
+            library.CudaFree(block)
         end
-        blocks[whole] = block
-        library.CudaMemcpy(blocks[whole], whole, ffi.sizeof(whole), TO_DEVICE)
     end
-    for position, buffer in pairs(buffers) do
-        local whole = longest[end_of(buffer)]
-        arguments[position] = ffi.offset(blocks[whole], ffi.sizeof(whole) - ffi.sizeof(buffer))
-    end
-
-    local results = table.pack(pcall(library[name], table.unpack(arguments, 1, arguments.n)))
-    if not results[1] then
-        return false, results[2]
-    end
-    library.CudaDeviceSynchronize() -- the call may have used a stream of the caller's
-    for whole, block in pairs(blocks) do
-        library.CudaMemcpy(whole, block, ffi.sizeof(whole), TO_HOST)
-    end
-    -- These follow the return value, and precede any result in host memory.
-    local own = math.min(results.n, 2)
-    for i, out in ipairs(outs) do
-        table.move(results, own + i, results.n, own + i + 1)
-        results[own + i], results.n = out.single and out[1][1] or ffi.read(out[1]), results.n + 1
-    end
-    return table.unpack(results, 1, results.n)
+    return compat.using(free, {}, call_staged, library, name, arguments, buffers, longest, outs)
 end
 
 return staging

@@ -1,6 +1,7 @@
 -- Views, which share their input's storage.
 
 local binding = require "cudavec.binding"
+local compat = require "cudavec.compat"
 local core = require "cudavec.core"
 local C, optional, default, fail = binding.C, binding.optional, binding.default, binding.fail
 local axis, axes, spread = binding.axis, binding.axes, binding.spread
@@ -34,7 +35,7 @@ end
 ---@param names any[]
 ---@return cv.Array
 local function name_axes(x, first, names)
-    return C.rename(x, table.move(names, 1, #names, first + 1, x:names()))
+    return C.rename(x, compat.move(names, 1, #names, first + 1, x:names()))
 end
 
 ---@type fun(x: cv.Array, start_dim?: cv.Axis|table, end_dim?: cv.Axis, name?: string): cv.Array
@@ -253,7 +254,8 @@ function Array.chunk(x, count, ...)
     if binding.integer(count, "count") < 1 then
         binding.expected(count, "count", "at least 1")
     end
-    local size = math.max(core.shape(x)[along + 1] - 1, 0) // math.tointeger(count) + 1
+    local last = math.max(core.shape(x)[along + 1] - 1, 0)
+    local size = compat.quotient(last, compat.tointeger(count)) + 1
     return (split_evenly(x, along, size))
 end
 

@@ -4,10 +4,8 @@
 #ifndef CUDAVEC_LUA_FFI_OBJECTS_H
 #define CUDAVEC_LUA_FFI_OBJECTS_H
 
+#include "compat.h"
 #include "loader/loader.h"
-
-#include <lauxlib.h>
-#include <lua.h>
 
 #define LIBRARY_TYPE "cudavec.ffi.library"
 #define BUFFER_TYPE "cudavec.ffi.buffer"

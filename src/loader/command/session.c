@@ -22,7 +22,7 @@ _Noreturn void command_fail(int status, const char *format, ...) {
 }
 
 static const char *library_beside_command(void) {
-    static const char *const places[] = {"/../lib/", "/"};
+    static const char *const places[] = {"/../lib/", "/", CUDAVEC_ROCK_FOLDER};
     static char path[PATH_BYTES + 64];
     char folder[PATH_BYTES];
     if (!library_folder(folder, (library_function)command_main))
