@@ -23,6 +23,16 @@ if(NOT CMAKE_CROSSCOMPILING)
   find_program(CUDAVEC_LUAJIT NAMES luajit DOC "The LuaJIT that runs the tests")
 endif()
 
+set(luas "")
+if(CUDAVEC_OTHER_LUAS AND NOT WIN32)
+  set(luas luajit lua5.1 lua5.3 lua5.5)
+  foreach(minor 1 3 5)
+    find_program(CUDAVEC_LUA5${minor} NAMES lua5.${minor} lua5${minor}
+                 DOC "The Lua 5.${minor} that runs the tests")
+  endforeach()
+endif()
+set(CUDAVEC_TESTED_LUAS "${luas}" CACHE INTERNAL "The Luas that are tested besides 5.4")
+
 # A cross build tests its ZIP, which tests/packaging unpacks, so the test programs must not lie
 # beside the DLL that was built.
 set(product ${PROJECT_BINARY_DIR})
@@ -65,6 +75,9 @@ set(CUDAVEC_EMULATOR "${emulator}" CACHE INTERNAL "The folder of the emulator's 
 # cudavec_test(NAME COMMAND program arguments...): any command. It runs in the suite's build folder.
 function(cudavec_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "PRINTS;TIMEOUT" "COMMAND;ARGS;LABELS;ENVIRONMENT")
+  if(NOT lua_modules)
+    set(lua_modules 5.4)
+  endif()
   get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   set(name ${suite}.${name})
   if(NOT test_TIMEOUT)
@@ -82,7 +95,7 @@ function(cudavec_test name)
   if(suite MATCHES "^(arrays|cuda_host|cudamat|engine|flat)$")
     list(PREPEND test_ENVIRONMENT CUDAVEC_DRAFTS=0)
   endif()
-  set(lua ${CUDAVEC_PRODUCT}/share/lua/5.4)
+  set(lua ${CUDAVEC_PRODUCT}/share/lua/${lua_modules})
   set(library $<TARGET_FILE:cudavec>)
   if(CMAKE_CROSSCOMPILING)
     set(library ${CUDAVEC_PRODUCT}/bin/cudavec.dll)
@@ -99,7 +112,7 @@ function(cudavec_test name)
     CUDAVEC_PYTHON=${CUDAVEC_PYTHON}
     CUDAVEC_SANITIZE=${CUDAVEC_SANITIZE}
     "LUA_PATH=${lua}/?.lua\;${lua}/?/init.lua\;${CMAKE_CURRENT_SOURCE_DIR}/?.lua\;${PROJECT_SOURCE_DIR}/tests/?.lua"
-    LUA_CPATH=${CUDAVEC_PRODUCT}/lib/lua/5.4/?${CMAKE_SHARED_MODULE_SUFFIX}
+    LUA_CPATH=${CUDAVEC_PRODUCT}/lib/lua/${lua_modules}/?${CMAKE_SHARED_MODULE_SUFFIX}
     ASAN_OPTIONS=allocator_may_return_null=1
     TSAN_OPTIONS=allocator_may_return_null=1:die_after_fork=0
     UBSAN_OPTIONS=print_stacktrace=1
@@ -128,13 +141,35 @@ function(cudavec_c_test name)
                ENVIRONMENT ${test_ENVIRONMENT} PRINTS ${test_PRINTS} TIMEOUT ${test_TIMEOUT})
 endfunction()
 
-# cudavec_lua_test(NAME FILE): a Lua 5.4 script, which can require the files of its suite.
-function(cudavec_lua_test name file)
-  if(CUDAVEC_HOSTS)
-    get_filename_component(file ${file} ABSOLUTE)
-    cudavec_test(${name} COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${CUDAVEC_LUA} ${file} LABELS lua
-                 ENVIRONMENT ${CUDAVEC_PRELOAD} ${ARGN})
+# cudavec_other_lua_test(NAME LUA COMMAND ...): the test FOLDER.NAME_LUA, with the labels `luas` and
+# LUA. There <lua> and CUDAVEC_LUA are its interpreter. Without that it is skipped, but not in CI.
+function(cudavec_other_lua_test name lua)
+  string(REGEX REPLACE "^lua" "" lua_modules ${lua})
+  string(REPLACE jit 5.1 lua_modules ${lua_modules})
+  string(REPLACE . "" setting ${lua})
+  string(TOUPPER CUDAVEC_${setting} setting)
+  set(CUDAVEC_LUA ${${setting}})
+  if(CUDAVEC_LUA AND lua_modules IN_LIST CUDAVEC_OTHER_LUA_VERSIONS)
+    string(REPLACE <lua> ${CUDAVEC_LUA} arguments "${ARGN}")
+    cudavec_test(${name}_${lua} ${arguments} LABELS luas ${lua})
+  else()
+    cudavec_test(${name}_${lua} LABELS luas ${lua} COMMAND sh -c
+                 "echo ${lua} or its headers are missing && test -z \"$CI\" && exit 77")
   endif()
+endfunction()
+
+# cudavec_lua_test(NAME FILE): a script for every Lua, which can require the files of its suite.
+function(cudavec_lua_test name file)
+  if(NOT CUDAVEC_HOSTS)
+    return()
+  endif()
+  get_filename_component(file ${file} ABSOLUTE)
+  set(options ENVIRONMENT ${CUDAVEC_PRELOAD} ${ARGN})
+  cudavec_test(${name} COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${CUDAVEC_LUA} ${file} LABELS lua
+               ${options})
+  foreach(lua IN LISTS CUDAVEC_TESTED_LUAS)
+    cudavec_other_lua_test(${name} ${lua} COMMAND <lua> ${file} ${options})
+  endforeach()
 endfunction()
 
 # cudavec_luajit_test(NAME FILE): a LuaJIT script, which is given the library's path.
@@ -178,6 +213,7 @@ function(cudavec_emulated_test name file)
   if(NOT suite STREQUAL "emulated")
     set(name ${name}_emulated)
   endif()
+  set(CUDAVEC_TESTED_LUAS "")
   set(options LABELS emulated ENVIRONMENT CUDAVEC_DEVICE=cuda CUDAVEC_CUDA_VERSION=13 CUDAVEC_PTX=
       ${ARGN})
   if(file MATCHES "\\.c$")

@@ -3,6 +3,7 @@
 
 build_packages=(gcc libc6-dev make cmake libffi-dev lua5.4 liblua5.4-dev)
 test_packages=(g++ luajit libopenblas0 git luarocks pkg-config)
+other_lua_packages=(libluajit-5.1-dev lua5.1 liblua5.1-0-dev lua5.3 liblua5.3-dev)
 packaging_packages=(dpkg-dev file)
 windows_packages=(gcc-mingw-w64-x86-64-win32 dpkg-dev)
 lint_packages=(git clang-format clang-tidy lua-check shellcheck)
@@ -32,7 +33,8 @@ has_package() {
     case $1 in
     libc6-dev) has_file include stdio.h ;;
     libffi-dev) has_file include ffi.h ;;
-    liblua5.4-dev) has_file include lua5.4/lua.h ;;
+    liblua5.?-*) has_file include "${1:3:6}/lua.h" ;;
+    libluajit-5.1-dev) has_file include luajit-2.1/lua.h ;;
     libopenblas0) has_file lib libopenblas.so.0 ;;
     gcc-mingw-w64-x86-64-win32) has_program x86_64-w64-mingw32-gcc ;;
     dpkg-dev) has_program dpkg-shlibdeps ;;

@@ -20,7 +20,8 @@ local function read_volume(path)
     demand(loaded, x)
     demand(x:ndim() == 3 and x:numel() > 0 and not x:is_complex(), path .. " is no real 3-D volume")
     x = x:dtype() == "float64" and x or x:float()
-    demand((x:isfinite() & x:ge(0)):all():item(), path .. " has a negative value, infinity or NaN")
+    demand(x:isfinite():logical_and(x:ge(0)):all():item(),
+        path .. " has a negative value, infinity or NaN")
     return x
 end
 
@@ -33,15 +34,15 @@ local function transfer_function(psf, shape)
     for dim, extent in ipairs(psf:shape()) do
         demand(extent <= shape[dim], "the PSF is larger than the volume")
         widths[7 - 2 * dim], widths[8 - 2 * dim] = 0, shape[dim] - extent
-        shifts[dim] = -(extent // 2)
+        shifts[dim] = -math.floor(extent / 2)
     end
     local total = psf:sum():item()
     demand(total > 0, "the PSF is 0 everywhere")
     return (psf / total):pad(widths):roll(shifts, { 1, 2, 3 }):rfftn()
 end
 
-local iterations = math.tointeger(tonumber(arg[4] or 20) or 0)
-demand(arg[3] and iterations and iterations > 0,
+local iterations = tonumber(arg[4] or 20) or 0
+demand(arg[3] and iterations % 1 == 0 and iterations > 0,
     "usage: deconvolve.lua BLURRED.npy PSF.npy RESULT.npy [iterations, at least 1]")
 local blurred = read_volume(arg[1])
 local shape = blurred:shape()
@@ -55,26 +56,34 @@ local floor = math.max(1e-6 * blurred:amax():item(), 1e-30)
 ---@param mirrored boolean
 ---@return cv.Array
 local function blur(spectrum, mirrored)
-    local product <close> = spectrum * (mirrored and transfer:conj() or transfer)
+    local product = spectrum * (mirrored and transfer:conj() or transfer)
     spectrum:close()
-    return product:irfftn(shape)
+    local volume = product:irfftn(shape)
+    product:close()
+    return volume
 end
 
 ---@param estimate cv.Array
 ---@return cv.Array spectrum That of what was seen, over what the estimate predicts.
 local function misfit(estimate)
-    local predicted <close> = blur(estimate:rfftn(), false)
-    local bounded <close> = predicted:clamp(floor)
-    local ratio <close> = blurred / bounded
-    return ratio:rfftn()
+    local predicted = blur(estimate:rfftn(), false)
+    local bounded = predicted:clamp(floor)
+    local ratio = blurred / bounded
+    local spectrum = ratio:rfftn()
+    ratio:close()
+    bounded:close()
+    predicted:close()
+    return spectrum
 end
 
 local start = cv.clock()
 local estimate = blurred:full_like(blurred:mean():item())
 for iteration = 1, iterations do
-    local correction <close> = blur(misfit(estimate), true)
-    local factor <close> = correction:clamp(0)
+    local correction = blur(misfit(estimate), true)
+    local factor = correction:clamp(0)
     estimate:mul_(factor)
+    factor:close()
+    correction:close()
     cv.sync()
     io.stderr:write(("\riteration %d of %d"):format(iteration, iterations))
 end

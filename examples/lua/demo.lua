@@ -17,7 +17,7 @@ local function time(label, work)
         cv.sync()
         milliseconds[i] = 1000 * (cv.clock() - start)
     end
-    local best = math.min(table.unpack(milliseconds))
+    local best = cv.array(milliseconds, { device = "cpu" }):amin():item()
     print(("  %-40s %8.3f ms  (first run %.1f ms)"):format(label, best, milliseconds[1]))
 end
 
@@ -26,7 +26,7 @@ local function show_arrays()
     print "\na = cv.array{{1, 2, 3}, {4, 5, 6}}; print(a:matmul(a:t()))"
     print(a:matmul(a:t()))
 
-    local n = cv.default_device() == "cpu" and 1 << 22 or 1 << 26
+    local n = cv.default_device() == "cpu" and 2 ^ 22 or 2 ^ 26
     local x, y = cv.eval(cv.rand(n, "float32"), cv.rand(n, "float32"))
     local function gelu()
         return (0.5 * x * (1 + cv.tanh(0.7978845608 * (x + 0.044715 * x * x * x)))):eval()
@@ -62,7 +62,7 @@ local function sharpen(picture)
 
     local padded = picture:pad({ 3, 3, 3, 3 }, "edge"):contiguous()
     local result = cv.empty(picture:shape())
-    local rows, columns = table.unpack(padded:shape())
+    local rows, columns = padded:shape(1), padded:shape(2)
     local data, weights, out = padded:borrow(), mask:borrow(), result:borrow()
     time("cv.flat.Cuda_Conv2d with a 7 x 7 mask", function()
         cv.flat.Cuda_Conv2d(0, rows, columns, 7, 7, data, weights, out)
@@ -78,13 +78,16 @@ end
 ---@param b string
 ---@return boolean
 local function same_contents(a, b)
-    local first <close> = io.open(a, "rb")
-    local second <close> = io.open(b, "rb")
-    return first ~= nil
+    local first, second = io.open(a, "rb"), io.open(b, "rb")
+    local same = first ~= nil
         and second ~= nil
         and first:seek "end" == second:seek "end"
         and first:seek "set" == second:seek "set"
-        and first:read "a" == second:read "a"
+        and first:read "*a" == second:read "*a"
+    for _, file in pairs { first, second } do
+        file:close()
+    end
+    return same
 end
 
 ---@param input? string

@@ -4,8 +4,8 @@ local cv = require "cudavec"
 
 local netpbm = {}
 
-local MAX_PIXELS = 1 << 26
-local MAX_BYTES = 1 << 29
+local MAX_PIXELS = 2 ^ 26
+local MAX_BYTES = 2 ^ 29
 
 ---The position of what follows any white space and comments.
 ---@param text string
@@ -79,13 +79,9 @@ local function raw_pixels(text, at, count, depth)
     return depth == 1 and parts:column(1) or 256 * parts:column(1) + parts:column(2)
 end
 
----@param path string
+---@param file file*
 ---@return cv.Array picture, integer maxval
-local function read(path)
-    local file <close>, cause = io.open(path, "rb")
-    if not file then
-        error(cause:sub(#path + 3), 0)
-    end
+local function read(file)
     local magic, failure = file:read(2)
     if magic ~= "P2" and magic ~= "P5" then
         error(failure or "not a PGM picture, which starts with P2 or P5", 0)
@@ -95,7 +91,7 @@ local function read(path)
         error("only ordinary files of up to 512 MiB are read", 0)
     end
     file:seek "set"
-    local text = file:read "a"
+    local text = file:read "*a"
     local columns, rows, maxval, at
     columns, at = header_number(text, 3, "the width", MAX_PIXELS)
     rows, at = header_number(text, at, "the height", MAX_PIXELS)
@@ -115,7 +111,12 @@ end
 ---@param path string
 ---@return cv.Array picture, integer maxval
 function netpbm.read(path)
-    local ok, picture, maxval = pcall(read, path)
+    local file, cause = io.open(path, "rb")
+    if not file then
+        error(cause, 0)
+    end
+    local ok, picture, maxval = pcall(read, file)
+    file:close()
     if not ok then
         error(("%s: %s"):format(path, picture), 0)
     end
@@ -130,7 +131,7 @@ function netpbm.write(path, picture, maxval)
     maxval = maxval or 255
     local levels = (picture:clamp(0, 1) * maxval):round()
     if maxval > 255 then
-        levels = cv.stack({ levels // 256, levels % 256 }, -1)
+        levels = cv.stack({ levels:floor_divide(256), levels % 256 }, -1)
     end
     local magic = picture:ndim() == 3 and "P6" or "P5"
     local header = ("%s\n%d %d\n%d\n"):format(magic, picture:shape(2), picture:shape(1), maxval)

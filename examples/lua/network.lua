@@ -4,9 +4,9 @@
 
 local cv = require "cudavec"
 
-local points = math.tointeger(tonumber(arg[1] or 8192) or 0)
-local steps = math.tointeger(tonumber(arg[2] or 500) or 0)
-assert(points and steps and points > 0 and steps > 0, "usage: network.lua [points [steps]]")
+local points, steps = tonumber(arg[1] or 8192) or 0, tonumber(arg[2] or 500) or 0
+assert(points % 1 == 0 and steps % 1 == 0 and points > 0 and steps > 0,
+    "usage: network.lua [points [steps]]")
 local widths = { 2, 64, 64, 3 }
 
 ---@param count integer
@@ -27,7 +27,7 @@ end
 local function forward(parameters, inputs, kept)
     local values = inputs:matmul(parameters[1]) + parameters[2]
     for i = 3, #parameters, 2 do
-        local sums <close> = values
+        local sums = values
         local hidden = sums:tanh()
         values = hidden:matmul(parameters[i]) + parameters[i + 1]
         if kept then
@@ -35,6 +35,7 @@ local function forward(parameters, inputs, kept)
         else
             hidden:close()
         end
+        sums:close()
     end
     return values - values:logsumexp(2, { keepdim = true })
 end
@@ -56,10 +57,13 @@ local function backward(parameters, inputs, targets)
     local gradients, kept = {}, {}
     local next_delta = (forward(parameters, inputs, kept):exp() - targets) / #inputs
     for i = #parameters - 1, 1, -2 do
-        local hidden <close> = kept[i]
-        local delta <close> = next_delta
+        local hidden, delta = kept[i], next_delta
         gradients[i], gradients[i + 1] = (hidden or inputs):t():matmul(delta), delta:sum(1)
         next_delta = hidden and delta:matmul(parameters[i]:t()) * (1 - hidden ^ 2)
+        delta:close()
+        if hidden then
+            hidden:close()
+        end
     end
     return gradients
 end

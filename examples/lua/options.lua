@@ -4,8 +4,8 @@
 
 local cv = require "cudavec"
 
-local paths = math.tointeger(tonumber(arg[1] or 2 ^ 22) or 0)
-assert(paths and paths >= 1000, "usage: options.lua [paths, at least 1000]")
+local paths = tonumber(arg[1] or 2 ^ 22) or 0
+assert(paths % 1 == 0 and paths >= 1000, "usage: options.lua [paths, at least 1000]")
 local spot, strike, rate, volatility, years, steps = 100, 105, 0.03, 0.25, 1, 32
 local drift = (rate - volatility ^ 2 / 2) * years
 local variance = volatility ^ 2 * years

@@ -6,19 +6,20 @@ package.path = (arg[0]:match "^.*[/\\]" or "") .. "?.lua;" .. package.path
 local cv = require "cudavec"
 local netpbm = require "netpbm"
 
-local rows, prefix = math.tointeger(tonumber(arg[1] or 540) or 0), arg[2] or "wave"
-assert(rows and rows >= 160, "usage: wave.lua [rows, at least 160 [prefix]]")
-local columns = rows * 16 // 9
+local rows, prefix = tonumber(arg[1] or 540) or 0, arg[2] or "wave"
+assert(rows % 1 == 0 and rows >= 160, "usage: wave.lua [rows, at least 160 [prefix]]")
+local columns = math.floor(rows * 16 / 9)
 local wavelength, speed = rows / 24, 0.5 -- in cells, and cells a step
 local period = wavelength / speed
 local frequency = 2 * math.pi / period
 local steps = math.floor(1.25 * columns / speed)
+local quarter = math.floor(steps / 4)
 local source, screen = math.floor(3 * wavelength), math.floor(columns - 4 * wavelength)
 
 -- Coordinates in wavelengths. The wall stands at x = 7, and has slits at y = -2 and y = 2.
 local x = cv.arange(1, columns + 1, "float32") / wavelength
 local y = (cv.arange(rows, "float32"):unsqueeze(2) - (rows - 1) / 2) / wavelength
-local wall = (x - 7):abs():lt(0.15) & (y:abs() - 2):abs():gt(0.3)
+local wall = (x - 7):abs():lt(0.15):logical_and((y:abs() - 2):abs():gt(0.3))
 
 -- Damping grows towards the edges, so that waves leave and do not come back.
 local margin = cv.minimum(cv.minimum(x, x[-1] - x), y[-1][1] - y:abs())
@@ -54,8 +55,8 @@ for step = 1, steps do
     if step > steps - 4 * period then
         brightness:add_(wave:column(screen) ^ 2)
     end
-    if step % (steps // 4) == 0 then
-        netpbm.write(("%s-%d.ppm"):format(prefix, step // (steps // 4)), paint(wave))
+    if step % quarter == 0 then
+        netpbm.write(("%s-%d.ppm"):format(prefix, step / quarter), paint(wave))
     end
 end
 

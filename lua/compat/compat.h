@@ -69,6 +69,7 @@ void compat_pushresultsize(const compat_buffer *buffer, size_t size);
 #define lua_getfield compat_getfield
 #define lua_rawget compat_rawget
 #define lua_rawgeti compat_rawgeti
+#define lua_rawseti(L, index, key) lua_rawseti(L, index, (int)(key))
 #define lua_rawlen lua_objlen
 #define lua_isinteger compat_isinteger
 #define lua_tointegerx compat_tointegerx

@@ -14,7 +14,7 @@ local clear_error, last_error = library.cv_clear_error, library.cv_last_error
 local function finish(ok, ...)
     local message = ok and last_error() or ...
     if message ~= "" then
-        error(message, 2)
+        error(message, 3)
     end
     return ...
 end
@@ -146,10 +146,11 @@ local function bind(name)
     return function(...)
         call = call or library[name]
         clear_error()
-        if returns_error then -- `finish` raises the text instead
-            return finish(drop_first(attempt(...)))
+        -- `finish` is no tail call, since Luas differ in whether that counts as a level.
+        if returns_error then -- it raises the text instead
+            return select(1, finish(drop_first(attempt(...))))
         end
-        return finish(attempt(...))
+        return select(1, finish(attempt(...)))
     end
 end
 

@@ -64,6 +64,7 @@ class _Exact:
 
 
 def _put_together(structure: Structure, arrays: Iterator[Array]) -> Any:
+    kind: Any
     form, kind, detail, parts = structure
     if form == _ARRAY:
         return next(arrays) if kind is Array else _wrappers[kind][1](next(arrays))

@@ -1,10 +1,11 @@
 -- Lua scripts that leave their arrays to the collector, and that use arrays after closing them.
 local cv = require "cudavec"
+local dialect = require "lua.dialect"
 
 local on_gpu = cv.default_device() ~= "cpu"
 local tests = {}
 
-local function ones(bytes) return cv.ones(bytes // 4, "float32") end
+local function ones(bytes) return cv.ones(math.floor(bytes / 4), "float32") end
 
 local function work()
   local counters = cv.counters()
@@ -12,7 +13,7 @@ local function work()
 end
 
 function tests.dropped_arrays_are_collected()
-  local bytes = on_gpu and 1 << 30 or 4 << 20
+  local bytes = on_gpu and 2 ^ 30 or 4 * 2 ^ 20
   for _ = 1, 1000 do ones(bytes):eval() end
   assert(cv.memory_peak() <= 8 * bytes, cv.memory_peak())
 end
@@ -21,10 +22,10 @@ end
 local function collections_read(count, bytes)
   local x, kept, read, counting = ones(bytes):eval(), {}, 0, true
   local function watch()
-    setmetatable({}, {__gc = function()
+    dialect.drop(function()
       read = read + #kept
       if counting then watch() end
-    end})
+    end)
   end
   collectgarbage()
   watch()
@@ -42,28 +43,28 @@ function tests.kept_results_cost_the_collector_linear_work()
 end
 
 function tests.a_pending_sum_does_not_hoard_its_inputs()
-  local limit = on_gpu and 1 << 30 or 16 << 20
+  local limit = on_gpu and 2 ^ 30 or 16 * 2 ^ 20
   cv.set_memory_limit(limit)
-  local sum = ones(limit // 10)
-  for _ = 1, 100 do sum = sum + ones(limit // 10):eval() end
+  local sum = ones(limit / 10)
+  for _ = 1, 100 do sum = sum + ones(limit / 10):eval() end
   assert(sum:min():item() == 101 and sum:max():item() == 101)
 end
 
 function tests.in_place_needs_no_second_buffer()
-  cv.set_memory_limit(16 << 20)
-  local a = ones(10 << 20):eval()
+  cv.set_memory_limit(16 * 2 ^ 20)
+  local a = ones(10 * 2 ^ 20):eval()
   local _ = (a + 1):sum():item()
   a:mul_(2):add_(a):clamp_(0, 3)
   assert(a:min():item() == 3)
 end
 
 function tests.running_out_of_memory_collects_before_it_fails()
-  cv.set_memory_limit(16 << 20)
-  local kept = ones(4 << 20):eval()
-  for _ = 1, 5 do ones(11 << 20):eval() end
-  local ok, message = pcall(function() ones(13 << 20):eval() end)
-  assert(not ok and message:find(tostring(13 << 20)), message)
-  assert((kept + 1):sum():item() == 2 << 20)
+  cv.set_memory_limit(16 * 2 ^ 20)
+  local kept = ones(4 * 2 ^ 20):eval()
+  for _ = 1, 5 do ones(11 * 2 ^ 20):eval() end
+  local ok, message = pcall(function() ones(13 * 2 ^ 20):eval() end)
+  assert(not ok and message:find(("%d"):format(13 * 2 ^ 20)), message)
+  assert((kept + 1):sum():item() == 2 * 2 ^ 20)
 end
 
 function tests.dead_temporaries_do_not_undo_fusion()
@@ -80,11 +81,8 @@ end
 
 function tests.no_function_accepts_a_closed_array()
   local open = cv.ones{2, 2}
-  local closed
-  do
-    local x <close> = cv.ones{2, 2}
-    closed = x
-  end
+  local closed = cv.ones{2, 2}
+  closed:close()
   for name in ("shape item totable sum exp exp_ t clone borrow eval"):gmatch("%S+") do
     local ok, message = pcall(cv[name], closed)
     assert(not ok and message:find("closed"), name)
@@ -98,12 +96,12 @@ function tests.no_function_accepts_a_closed_array()
 end
 
 function tests.no_function_takes_a_value_of_a_wrong_type()
-  local wrong = {print, io.stdout, coroutine.create(print), {print}}
+  local wrong = {print, io.stdout, coroutine.create(function() end), {print}}
   local refusals = 0
   for name, call in pairs(cv) do
     for _, value in ipairs(type(call) == "function" and wrong or {}) do
       for _, arguments in ipairs {{value}, {cv.ones{2, 2}, value}, {cv.ones{2, 2}, 1, value}} do
-        local ok, message = pcall(call, table.unpack(arguments))
+        local ok, message = pcall(call, dialect.unpack(arguments))
         assert(ok or type(message) == "string", name)
         refusals = refusals + (ok and 0 or 1)
       end

@@ -1,18 +1,21 @@
 local ffi = require "cudavec.ffi"
+local dialect = require "lua.dialect"
 local expect = require "expect"
 local same, fails = expect.same, expect.error
 
 local path, file = os.getenv("SAMPLE_LIBRARY"), os.getenv("SAMPLE_DECLARATIONS")
 local sample = ffi.open(path, {file = file})
+local LEAST = -9223372036854775807 - 1
+local MOST = dialect.has_integers and 9223372036854775807 or 2 ^ 63 - 1024
 
 do -- The C maths library
-    local m <close> = ffi.open(expect.maths_library, [[
+    local m = ffi.open(expect.maths_library, [[
         double cos(double), frexp(double x, int *exponent), modf(double, double *);
         float powf(float, float); long long llround(double); double nan(const char *);
         void sincos(double x, double *sine, double *cosine);]])
     same(m.cos(1), math.cos(1))
     same(m.powf(2, 10), 1024.0)
-    same(m.llround(2 ^ 62), 1 << 62)
+    same(m.llround(2 ^ 62), 4611686018427387904)
     same({m.frexp(48, ffi.out)}, {0.75, 6})
     if not expect.on_windows then
         same({m.sincos(0, ffi.out, ffi.out)}, {0.0, 1.0})
@@ -39,12 +42,12 @@ end
 
 do -- Numbers, enums and their checks
     same(sample.weigh(1, 2, 3, 4, 5, 6, 7, 8, 9, 1), 1234567891.0)
-    for _, value in ipairs{math.mininteger, math.maxinteger, (1 << 53) + 1, -1} do
+    for _, value in ipairs{LEAST, MOST, 9007199254740993, -1} do
         same({sample.same_int64(value), sample.same_uint64(value)}, {value, value})
     end
     same({sample.same_int8(-128), sample.same_uint16(65535)}, {-128, 65535})
     same(sample.same_int8(2 ^ 3), 8)
-    same(sample.same_float(0.1), (string.unpack("f", string.pack("f", 0.1))))
+    same(sample.same_float(0.1), 13421773 / 2 ^ 27)
     same(sample.negate(false), true)
     same({sample.DARK_GREEN, sample.SAMPLE_RANK, sample.same_colour("PALE_BLUE")}, {6, 5, -1})
     fails("same_int8: argument 1 (int8_t value): 128 does not fit", sample.same_int8, 128)
@@ -64,9 +67,9 @@ do -- Structs
         12345678.0)
     same(sample.reverse_shape{1, 2, 3, 4, -1}, {s = {-1, 4, 3, 2, 1}})
     same(sample.swap_point{1, y = 2}, {x = 2.0, y = 1.0})
-    local box = {corners = {{1, 2}, {y = 4}}, id = math.maxinteger, note = "hi"}
+    local box = {corners = {{1, 2}, {y = 4}}, id = MOST, note = "hi"}
     same(sample.rename_box(box, "lid"), {
-        name = "lid", corners = {{x = 1.0, y = 2.0}, {x = 0.0, y = 4.0}}, id = math.maxinteger,
+        name = "lid", corners = {{x = 1.0, y = 2.0}, {x = 0.0, y = 4.0}}, id = MOST,
         is_open = false, note = "hi",
     })
     same({sample.sum_x({{1, 2}, {x = 10}}, 2), sample.sum_x({x = 3}, 1)}, {11.0, 3.0})
@@ -103,7 +106,7 @@ do -- Lists, strings and out-parameters
     fails("expected a list, a buffer, a pointer or nil, got string", sample.double_all, "1234", 1)
     fails("got number", sample.same_pointer, 0)
     fails("got table", sample.same_pointer, {1})
-    fails("got FILE*", sample.same_pointer, io.stdout)
+    fails(dialect.version > 5.1 and "got FILE*" or "got userdata", sample.same_pointer, io.stdout)
     fails("got a pointer to const", sample.scan_shape, {1, 1, 1, 1, 1}, ffi.out,
         ffi.open(path, "const double *primes(void);").primes())
     fails("the count must be from 1", ffi.out, 0)
@@ -129,16 +132,16 @@ do -- Buffers
     sample.double_all(ffi.offset(values, 8), 2)
     values[1] = -1
     same({#values, ffi.sizeof(values), ffi.read(values)}, {4, 16, {-1, 2, 6, 8}})
-    same(ffi.read(ffi.buffer("double", string.pack("dd", 1, 2))), {1.0, 2.0})
+    same(ffi.read(ffi.buffer("double", "\0\0\0\0\0\0\240\63\0\0\0\0\0\0\0\64")), {1.0, 2.0})
     same({ffi.read(ffi.buffer("uint64_t", 2)), #ffi.buffer("float", 0)}, {{0, 0}, 0})
     same({ffi.sizeof("char *[3]"), ffi.sizeof("BoolND", sample)}, {24, 5})
     same(ffi.string(ffi.buffer("char", "no end")), "no end")
-    for _, position in ipairs{0, 5, -1, math.mininteger} do
+    for _, position in ipairs{0, 5, -1, LEAST} do
         fails("outside a buffer of 4 elements", function() return values[position] end)
         fails("outside a buffer of 4 elements", function() values[position] = 1 end)
     end
     fails("not by 'size'", function() return values.size end)
-    fails("buffer, element 2: 2147483648 does not fit", function() values[2] = 1 << 31 end)
+    fails("buffer, element 2: 2147483648 does not fit", function() values[2] = 2147483648 end)
     fails("got a buffer of 'float'", sample.double_all, ffi.buffer("float", 1), 1)
     fails("outside the buffer", ffi.offset, values, 20)
     fails("inside an element", ffi.offset, values, 2)
@@ -146,7 +149,7 @@ do -- Buffers
     fails("the buffer is shorter", ffi.string, values, 17)
     fails("not NULL, got nil", ffi.string, nil)
     fails("must not be negative", ffi.buffer, "int", -1)
-    fails("too many", ffi.buffer, "double", 1 << 61)
+    fails("too many", ffi.buffer, "double", 2 ^ 61)
     fails("whole number of elements", ffi.buffer, "double", "abc")
     fails("unknown type 'point'", ffi.buffer, "point")
     fails("the size of 'counter' is unknown", ffi.buffer, "counter", 1, sample)
@@ -167,14 +170,13 @@ do -- What C points to stays alive
 end
 
 do -- Use after close
-    local library, negate, pointer, points
-    do
-        local opened <close> = ffi.open(path, {file = file})
-        library, negate, pointer = opened, opened.negate, opened.primes()
-        points = ffi.buffer("point", 1, opened)
-    end
-    ffi.close(library)
+    local library = ffi.open(path, {file = file})
+    local negate, pointer = library.negate, library.primes()
+    local points = ffi.buffer("point", 1, library)
+    local close = dialect.since(5.4, "<close>", "local _ <close> = ...") or ffi.close
+    close(library)
     fails("the library is closed", negate, true)
+    ffi.close(library)
     fails("the library is closed", function() return library.negate end)
     fails("the library is closed", function() return points[1] end)
     fails("the library is closed", ffi.read, pointer, 1)

@@ -12,7 +12,7 @@ end
 do -- It holds the drop-in functions, and nothing else
     -- On Windows os.getenv gives no UTF-8.
     local path = expect.on_windows and "cudavec.dll" or os.getenv("CUDAVEC_LIBRARY")
-    local library <close> = ffi.open(path)
+    local library = ffi.open(path)
     for _, name in ipairs(ffi.functions(library)) do
         same(type(flat[name]), name:find("^cv_") and "nil" or "function")
     end
@@ -22,7 +22,7 @@ local block = flat.CudaMalloc(32)
 
 do -- Buffers, strings and offsets
     flat.CudaMemcpy(block, ffi.buffer("double", {1, 2}), 16, 1)
-    flat.CudaMemcpyShift(block, string.pack("dd", 3, 4), 16, 16, 1)
+    flat.CudaMemcpyShift(block, "\0\0\0\0\0\0\8\64\0\0\0\0\0\0\16\64", 16, 16, 1)
     flat.Cuda_Mul(0, 2, block, ffi.offset(block, 16), block)
     same(download(block, "double", 4), {3.0, 8.0, 3.0, 4.0})
     flat.VectorPacked_init_i32(block, 7, 3, nil)
@@ -86,7 +86,7 @@ do -- Arrays lend their memory
 end
 
 do -- It shares one library with the arrays, whose garbage makes room for a block
-    local mebibyte = 1 << 20
+    local mebibyte = 2 ^ 20
     collectgarbage()
     collectgarbage("stop")
     cv.set_memory_limit(4 * mebibyte)

@@ -1,6 +1,7 @@
 -- A small harness: `check.case(name, body)` for each case, then `check.finish()`.
 
 local cv = require "cudavec"
+local dialect = require "lua.dialect"
 
 local check = {}
 local cases, failures = 0, 0
@@ -14,15 +15,26 @@ function check.case(name, body)
     end
 end
 
+-- A case for a version of Lua and later ones. As text, for newer syntax, it is given cv and check.
+function check.since(version, name, body)
+    local code = dialect.since(version, name, type(body) == "string" and body or "")
+    if code then
+        check.case(name, type(body) == "string" and function() code(cv, check) end or body)
+    end
+end
+
+-- After a success the script ends by itself, so that every Lua closes its state.
 function check.finish()
     print(("%d of %d cases passed"):format(cases - failures, cases))
-    os.exit(failures == 0 and cases > 0, true)
+    if failures > 0 or cases == 0 then
+        os.exit(1, true)
+    end
 end
 
 local function spell(value)
     if cv.is_array(value) then
         return spell(value:totable())
-    elseif math.type(value) == "float" then
+    elseif dialect.is("float", value) then
         return ("%.17g"):format(value)
     elseif type(value) ~= "table" then
         return tostring(value)
@@ -61,13 +73,16 @@ function check.raises(text, body, ...)
 end
 
 function check.read_file(path)
-    local file <close> = assert(io.open(path, "rb"))
-    return file:read "a"
+    local file = assert(io.open(path, "rb"))
+    local text = file:read "*a"
+    file:close()
+    return text
 end
 
 function check.write_file(path, text)
-    local file <close> = assert(io.open(path, "wb"))
+    local file = assert(io.open(path, "wb"))
     assert(file:write(text))
+    assert(file:close())
 end
 
 check.source_folder = assert(os.getenv "CUDAVEC_SOURCE_DIR")

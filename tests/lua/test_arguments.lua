@@ -3,6 +3,7 @@
 -- A valid call of each is found by trial, so that a new function is covered with no change here.
 local cv = require "cudavec"
 local check = require "check"
+local dialect = require "lua.dialect"
 
 -- The binding is the same on every device, and a GPU would compile a kernel for each function.
 cv.set_default_device "cpu"
@@ -59,7 +60,7 @@ local function make(recipe)
     for i, maker in ipairs(recipe) do
         values[i] = maker()
     end
-    return table.unpack(values)
+    return dialect.unpack(values)
 end
 
 local function search(f, recipe, count)
@@ -91,11 +92,12 @@ end
 
 local closed = matrix()
 closed:close()
-local wrong_values = { print, io.stdout, coroutine.create(print), closed, { print, print } }
+local thread = coroutine.create(function() end)
+local wrong_values = { print, io.stdout, thread, closed, { print, print } }
 
 local function refuses(f, arguments, place, wrong)
     arguments[place] = wrong
-    local ok, message = pcall(f, table.unpack(arguments, 1, math.max(place, arguments.n)))
+    local ok, message = pcall(f, dialect.unpack(arguments, 1, math.max(place, arguments.n)))
     assert(not ok, ("argument %d: a wrong %s is accepted"):format(place, type(wrong)))
     assert(message:find "^[^\n]-test_arguments.lua:%d+: [%w_]+: ", message)
 end
@@ -114,7 +116,7 @@ end
 
 -- A result that is no view must not share storage with an argument, even if it has the same values.
 local function check_independence(f, arguments)
-    for _, result in pairs { select(2, pcall(f, table.unpack(arguments))) } do
+    for _, result in pairs { select(2, pcall(f, dialect.unpack(arguments))) } do
         for _, argument in pairs(arguments) do
             local shared = cv.is_array(result) and cv.is_array(argument)
                 and result:shares_storage(argument)
@@ -145,7 +147,7 @@ for name, f in pairs(cv) do
             local optional_places = info.what == "Lua" and info.isvararg and 5 or 0
             for place = 1, select("#", call()) + optional_places do
                 for _, wrong in ipairs(wrong_values) do
-                    refuses(f, table.pack(call()), place, wrong)
+                    refuses(f, dialect.pack(call()), place, wrong)
                 end
             end
             for _, reshape in ipairs((views[name] or name:find "_$") and {} or reshapers) do

@@ -47,12 +47,14 @@ case("anything else is refused with its cause", function()
 end)
 
 local function demo(arguments)
-    local command = '"%s" "%s/examples/lua/demo.lua" %s 2>&1'
+    -- Lua 5.1 does not give a command's status.
+    local command = '"%s" "%s/examples/lua/demo.lua" %s 2>&1 && echo succeeded'
     -- Windows' shell drops the outermost quotes.
     command = package.config:sub(1, 1) == "\\" and '"' .. command .. '"' or command
     local run = io.popen(command:format(os.getenv "CUDAVEC_LUA", check.source_folder, arguments))
-    local output = run:read "a"
-    return run:close() == true, output
+    local output = run:read "*a"
+    run:close()
+    return output:find "succeeded%s*$" ~= nil, output
 end
 
 case("it sharpens an edge, in the picture's own depth", function()

@@ -1,6 +1,7 @@
 -- Errors name the caller's line, the function and the cause, in Lua's numbering.
 local cv = require "cudavec"
 local check = require "check"
+local dialect = require "lua.dialect"
 local case, same, raises = check.case, check.same, check.raises
 
 local a = cv.array { { 1, 2, 3 }, { 4, 5, 6 } }
@@ -8,7 +9,7 @@ local a = cv.array { { 1, 2, 3 }, { 4, 5, 6 } }
 -- Each line of code with a part of its error.
 local function all_raise(list)
     for code, text in pairs(list) do
-        local chunk = assert(load("local cv, a = ...\n\nlocal _ = nil; " .. code, "=script"))
+        local chunk = assert(dialect.load("local cv, a = ...\n\nlocal _ = nil; " .. code, "=script"))
         local ok, message = pcall(chunk, cv, a)
         assert(not ok, code .. " raised no error")
         assert(message:find "^script:3: " and message:find(text, 1, true), code .. ": " .. message)
@@ -21,7 +22,7 @@ case("operations", function()
         ["_ = a + cv.zeros(4)"] = "add: shapes (2, 3) and (4) do not broadcast",
         ["_ = a * '2'"] = 'mul: operand 2 must be an array or a scalar, not "2"',
         ["_ = {1, 2} - a"] = "cv.array makes one",
-        ["_ = a < 3"] = "use lt",
+        ["_ = a < a"] = "use lt",
         ["_ = #a:sum()"] = "a 0-d array has no length",
         ["a:multiply()"] = "multiply: operand 2 must be an array or a scalar, not nil",
         ["a:add(1, 2)"] = "add: too many arguments",

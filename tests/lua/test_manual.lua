@@ -2,6 +2,7 @@
 -- in the generated reference.
 local cv = require "cudavec"
 local check = require "check"
+local dialect = require "lua.dialect"
 
 local REFERENCE = "/share/doc/cudavec/reference.md"
 
@@ -9,7 +10,7 @@ local count = 0
 for _, page in ipairs { "/docs/lua.md", "/docs/kernels.md" } do
     for code in check.read_file(check.source_folder .. page):gmatch "```lua\n(.-)```" do
         count = count + 1
-        check.case("example " .. count, assert(load(code)))
+        check.case("example " .. count, assert(dialect.load(code)))
     end
 end
 

@@ -1,6 +1,7 @@
 -- cv.scope and cv.keep.
 local cv = require "cudavec"
 local check = require "check"
+local dialect = require "lua.dialect"
 local case, same, raises = check.case, check.same, check.raises
 
 local RELEASED = "released at the end of its scope"
@@ -88,10 +89,11 @@ end)
 case("close and the collector agree with a scope", function()
     local lost
     local closed = cv.scope(function()
-        local x <close> = cv.ones(2)
+        local x = cv.ones(2)
         lost = { x + 1, x + 2 }
         cv.ones(3)
         collectgarbage()
+        x:close()
         return x
     end)
     raises("closed", function()
@@ -111,7 +113,7 @@ case("every function refuses a released array, or does without its values", func
     for name, call in pairs(cv) do
         if type(call) == "function" and name ~= "close" then
             for _, arguments in ipairs { { lost }, { lost, 1 }, { lost, open }, { open, lost } } do
-                local ok, message = pcall(call, table.unpack(arguments))
+                local ok, message = pcall(call, dialect.unpack(arguments))
                 refusals = refusals + (not ok and message:find(RELEASED) and 1 or 0)
             end
         end

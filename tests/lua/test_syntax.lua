@@ -1,6 +1,7 @@
 -- Operators, indexing, optional arguments, and values in and out.
 local cv = require "cudavec"
 local check = require "check"
+local dialect = require "lua.dialect"
 local case, same = check.case, check.same
 
 local function matrix()
@@ -11,30 +12,36 @@ case("numbers that operators have used before keep their kinds and signs", funct
     local ones = cv.ones(1, "int64")
     for _ = 1, 2 do
         for i = -200, 200 do
-            assert(math.type((ones * i):item()) == "integer" and (ones * i):item() == i)
+            assert((ones * i):dtype() == "int64" and (ones * i):item() == i)
             assert((ones * (i + 0.5)):item() == i + 0.5 and ones:clamp(i, i):item() == i)
         end
-        assert(math.type((ones * 0.0):item()) == "float")
-        assert(1 / (ones * -0.0):item() == -math.huge and 1 / (ones * 0.0):item() == math.huge)
+        same((ones * 0.0):dtype(), dialect.has_integers and "float64" or "int64")
+        assert(1 / (ones * (-1 / math.huge)):item() == -math.huge)
+        assert(1 / (ones * 0.0):item() == math.huge)
     end
 end)
 
 case("arithmetic operators, with a scalar on either side", function()
     local a = cv.array { -3, 4 }
     same({ a + 1, 1 - a, a * a, 12 / a }, { { -2, 5 }, { 4, -3 }, { 9, 16 }, { -4, 3 } })
-    same({ a // 2, a % 5, a ^ 2, -a }, { { -2, 2 }, { 2, 4 }, { 9, 16 }, { 3, -4 } })
+    same({ a % 5, a ^ 2, -a }, { { 2, 4 }, { 9, 16 }, { 3, -4 } })
 end)
 
-case("bitwise operators", function()
+check.since(5.3, "// and bitwise operators", [[
+    local cv, check = ...
+    local same = check.same
+    same(cv.array { -3, 4 } // 2, { -2, 2 })
     local a = cv.array({ 6, 3 }, "uint8")
     same({ a & 2, a | 8, a ~ 1, ~a }, { { 2, 2 }, { 14, 11 }, { 7, 2 }, { 249, 252 } })
     same({ a << 1, a >> 1, ~a:gt(4) }, { { 12, 6 }, { 3, 1 }, { false, true } })
-end)
+]])
 
 case("scalars are weak", function()
     local small, single = cv.ones(2, "int8"), cv.ones(2, "float32")
-    same({ (small + 1):dtype(), (small + 1.0):dtype(), (small * true):dtype() },
+    same({ (small + 1):dtype(), (small + 1.5):dtype(), (small * true):dtype() },
         { "int8", "float64", "int8" })
+    same((small + 1.0):dtype(), dialect.has_integers and "float64" or "int8")
+    same({ (small + 2 ^ 63):dtype(), (small * math.huge):dtype() }, { "float64", "float64" })
     same({ (single * 2.5):dtype(), (single * { re = 0, im = 1 }):dtype() },
         { "float32", "complex64" })
     same(cv.add(1, 2):item(), 3)
@@ -44,16 +51,20 @@ case("comparison operators and length", function()
     local a = matrix()
     same({ a == matrix(), a == a + 1, a == a:ravel(), a == 0, a == io.stdout },
         { true, false, false, false, false })
-    same({ a:sum() < 22, a:sum() <= 20, 20 < a:sum(), a:sum() >= a:sum() },
-        { true, false, true, true })
+    same({ a:sum() >= a:sum(), a:sum() < a:mean() }, { true, false })
     same({ #a, #a[1], #cv.zeros { 0, 3 } }, { 2, 3, 0 })
+end)
+
+check.since(5.3, "an array beside a number in < and <=", function()
+    local sum = matrix():sum()
+    same({ sum < 22, sum <= 20, 20 < sum }, { true, false, true })
 end)
 
 case("a full index gives a Lua value of the array's kind", function()
     local a = matrix()
     same({ a[2][1], a[{ 1, -1 }], a[-1][2.0] }, { 4, 3, 5 })
-    same({ math.type(a[1][1]), math.type(a:int()[1][1]), a:gt(1)[1][1] },
-        { "float", "integer", false })
+    assert(dialect.is("float", a[1][1]) and dialect.is("integer", a:int()[1][1]))
+    same(a:gt(1)[1][1], false)
     same(cv.array { { re = 1, im = -2 } }[1], { re = 1, im = -2 })
     same({ a:index { 1, 2 }:shape(), a[{ 1, 2, cv.newaxis }]:shape() }, { {}, { 1 } })
     assert(cv.is_array(a:sum()[{}]))
@@ -143,16 +154,31 @@ case("tables go in and out in every type", function()
     same(cv.array({ -1.9, 2.9 }, "int8"), { -1, 2 })
 end)
 
-case("64-bit integers are exact", function()
+case("every Lua has integers up to 2^53", function()
+    local big = { 2 ^ 53 - 1, 1 - 2 ^ 53, -2 ^ 63 }
+    for i, value in ipairs(cv.array(big, "int64"):totable()) do
+        assert(value == big[i] and (cv.zeros(1, "int64") + value)[1] == big[i])
+    end
+    local odd = (cv.array(2 ^ 53, "int64") + 1):item()
+    assert((odd == 2 ^ 53) ~= dialect.has_integers)
+    local high = cv.array({ 2 ^ 63 + 2 ^ 11 }, "uint64")
+    local value = 2 ^ 11 - 2 ^ 63
+    assert(high[1] == value and high:totable()[1] == value)
+    assert(cv.array({ high[1] }, "uint64") == high)
+end)
+
+check.since(5.3, "64-bit integers are exact", [[
+    local cv, check = ...
+    local same = check.same
     local big = { math.maxinteger, math.mininteger, (1 << 53) + 1 }
     same({ cv.array(big, "int64"), cv.array(big, "uint64") }, { big, big })
     same((cv.zeros(1, "int64") + big[3])[1], big[3])
     same({ cv.array(2 ^ 63, "uint64"):item(), cv.array(-1, "uint64"):double() },
         { math.mininteger, 2 ^ 64 })
-end)
+]])
 
 case("bytes go in and out in either order", function()
-    local bytes = string.pack("i2i2i2i2i2i2", 1, 2, 3, 4, 5, 6)
+    local bytes = "\1\0\2\0\3\0\4\0\5\0\6\0"
     local by_columns = cv.frombytes(bytes, { 2, 3 }, "int16", { order = "column_major" })
     same(by_columns, { { 1, 3, 5 }, { 2, 4, 6 } })
     assert(by_columns:tobytes "column_major" == bytes and by_columns:t():tobytes() == bytes)

@@ -7,6 +7,11 @@ if(NOT CMAKE_CROSSCOMPILING)
                          ENVIRONMENT CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND}
                                      CUDAVEC_KISSFFT_ARCHIVE=${CUDAVEC_KISSFFT_ARCHIVE})
   set_tests_properties(packaging.rock PROPERTIES SKIP_REGULAR_EXPRESSION "1 skipped")
+  foreach(lua IN LISTS CUDAVEC_TESTED_LUAS)
+    cudavec_other_lua_test(rock ${lua} TIMEOUT 900 COMMAND ${CUDAVEC_PYTHON} -m pytest -q
+                           -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_rock.py
+                           ENVIRONMENT CUDAVEC_KISSFFT_ARCHIVE=${CUDAVEC_KISSFFT_ARCHIVE})
+  endforeach()
   return()
 endif()
 

@@ -47,15 +47,19 @@ def check_licence(text):
     assert "Mark Borgerding" in text and "Redistributions in binary form" in text
 
 
+def lua_version():
+    return run(os.environ["CUDAVEC_LUA"], "-e", "print(_VERSION)").split()[1]
+
+
 def check_demo(prefix, examples, folder):
     """The demo runs, on the library under `prefix` alone."""
     paths = {
-        "LUA_PATH": f"{prefix}/share/lua/5.4/?.lua",
-        "LUA_CPATH": f"{prefix}/lib/lua/5.4/?.so",
+        "LUA_PATH": f"{prefix}/share/lua/{lua_version()}/?.lua",
+        "LUA_CPATH": f"{prefix}/lib/lua/{lua_version()}/?.so",
     }
     lua = os.environ["CUDAVEC_LUA"]
     assert "pi at 3.14" in run(lua, examples / "lua/demo.lua", folder=folder, **paths)
     assert (folder / "sharpened.pgm").stat().st_size > 1000
-    maps = run(lua, "-lcudavec", "-e", "print(io.open('/proc/self/maps'):read 'a')", **paths)
+    maps = run(lua, "-lcudavec", "-e", "print(io.open('/proc/self/maps'):read '*a')", **paths)
     libraries = [line for line in maps.splitlines() if "libcudavec" in line]
     assert libraries and all(str(prefix) in line for line in libraries)

@@ -1,6 +1,7 @@
 -- Plugins from Lua, with their kernels where there is a GPU.
 local cv = require "cudavec"
 local check = require "lua.check"
+local dialect = require "lua.dialect"
 
 local suffix = os.getenv "PLUGIN_SUFFIX"
 local example = cv.load_plugin(os.getenv "EXAMPLE_PLUGIN")
@@ -27,7 +28,7 @@ end)
 check.case("operands and results", function()
     check.same({ example.polar(cv.array { 3, 4 }, 0) }, { { 3, 4 }, { 0, 0 } })
     check.same(example.saxpy(true, 2, { re = 1, im = 3 }), { re = 3, im = 3 })
-    check.same(probe.total(cv.array { 1, 2 }, table.unpack(cv.ones(99):totable())), { 100, 101 })
+    check.same(probe.total(cv.array { 1, 2 }, dialect.unpack(cv.ones(99):totable())), { 100, 101 })
     check.same(select("#", probe.nothing(1, 2)), 0)
     check.same(example.smooth(cv.array({ 8, 0, 2 }, "int32"), 0.5), { 8, 4, 3 })
     check.same(example.smooth(cv.zeros(0), 0.5), {})
@@ -72,10 +73,10 @@ check.case("errors point at the caller", function()
 end)
 
 check.case("dead results are collected, also when memory is short", function()
-    local x = cv.ones(1 << 14):eval()
+    local x = cv.ones(2 ^ 14):eval()
     collectgarbage()
     local before = cv.memory_in_use()
-    cv.set_memory_limit(before + (1 << 20))
+    cv.set_memory_limit(before + 2 ^ 20)
     for _ = 1, 40 do
         probe.flat_add(x)
         assert(not pcall(probe.forgets, x))
@@ -89,7 +90,7 @@ check.case("the manual's examples run", function()
     local count, manual = 0, check.read_file(check.source_folder .. "/docs/plugins.md")
     for code in manual:gmatch "```lua\n(.-)```" do
         count = count + 1
-        assert(load((code:gsub('"build/example%.so"', 'os.getenv "EXAMPLE_PLUGIN"'))))()
+        assert(dialect.load((code:gsub('"build/example%.so"', 'os.getenv "EXAMPLE_PLUGIN"'))))()
     end
     assert(count > 0)
 end)
