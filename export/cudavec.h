@@ -22,6 +22,7 @@
 #include "cudavec/dlpack.h"
 #include "cudavec/elementwise.h"
 #include "cudavec/fft.h"
+#include "cudavec/files.h"
 #include "cudavec/index.h"
 #include "cudavec/kernel.h"
 #include "cudavec/lifetime.h"

@@ -9,6 +9,7 @@ for _, family in ipairs {
     "runtime",
     "queries",
     "copies",
+    "files",
     "create",
     "elementwise",
     "reduce",

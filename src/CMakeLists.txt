@@ -45,7 +45,7 @@ endif()
 
 # These only check arguments, compose calls, format text or look for files, so inlining would add
 # size and no speed.
-file(GLOB_RECURSE composing_sources ops/*.c compat/*.c io/dlpack.c io/print.c graph/scope.c
+file(GLOB_RECURSE composing_sources ops/*.c compat/*.c io/*.c graph/scope.c
      graph/explain.c runtime/pack.c runtime/runtime.c core/cache.c core/dependency.c core/search.c
      core/toolkit.c runtime/plugin_*.c)
 if(NOT MSVC AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CUDAVEC_SANITIZE)

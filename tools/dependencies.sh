@@ -2,14 +2,14 @@
 # What ./dev needs, and how it gets what is missing. The caller sets $root.
 
 build_packages=(gcc libc6-dev make cmake libffi-dev lua5.4 liblua5.4-dev)
-test_packages=(g++ luajit libopenblas0 git luarocks pkg-config)
+test_packages=(g++ luajit libopenblas0 libpng16-16 libturbojpeg0 git luarocks pkg-config)
 other_lua_packages=(libluajit-5.1-dev lua5.1 liblua5.1-0-dev lua5.3 liblua5.3-dev)
 packaging_packages=(dpkg-dev file)
 windows_packages=(gcc-mingw-w64-x86-64-win32 dpkg-dev)
 lint_packages=(git clang-format clang-tidy lua-check shellcheck)
 
 test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-api-strict distributed
-    scikit-build-core)
+    scikit-build-core safetensors pillow xarray einops opt_einsum)
 wheel_modules=(scikit-build-core)
 lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
 bench_modules=(numpy scipy)
@@ -35,6 +35,8 @@ has_package() {
     libffi-dev) has_file include ffi.h ;;
     liblua5.?-*) has_file include "${1:3:6}/lua.h" ;;
     libluajit-5.1-dev) has_file include luajit-2.1/lua.h ;;
+    libpng16-16) has_file lib libpng16.so.16 ;;
+    libturbojpeg0) has_file lib libturbojpeg.so.0 ;;
     libopenblas0) has_file lib libopenblas.so.0 ;;
     gcc-mingw-w64-x86-64-win32) has_program x86_64-w64-mingw32-gcc ;;
     dpkg-dev) has_program dpkg-shlibdeps ;;
@@ -58,6 +60,7 @@ install_packages() {
         return 1
     fi
     if ((EUID != 0)); then as_root=(sudo "${as_root[@]}"); fi
+    if grep -qx ID=ubuntu /etc/os-release; then missing=("${missing[@]/libturbojpeg0/libturbojpeg}"); fi
     echo "Installing with apt: ${missing[*]}"
     "${as_root[@]}" apt-get -qq update
     "${as_root[@]}" apt-get -qq install --yes --no-install-recommends "${missing[@]}"

@@ -28,19 +28,6 @@ function Array.is_nonzero(x)
     return C.item_bool(x)
 end
 
----Writes a NumPy .npy file.
----@param path string
----@param x cv.Array
-function cv.save(path, x)
-    C.save(path, x)
-end
-
----Reads a NumPy .npy file.
----@type fun(path: string, device?: cv.Device): cv.Array
-function cv.load(path, ...)
-    return C.load(path, optional("device", ...))
-end
-
 ---@type fun(x: cv.Array, order?: cv.Order): cv.Array
 function Array.clone(x, ...)
     return C.clone(x, optional("order", ...))

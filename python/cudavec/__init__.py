@@ -30,7 +30,11 @@ from ._elementwise import (
     remainder, round, sign, signbit, sin, sinh, sqrt, square, subtract, tan, tanh, trunc, where,
 )
 from ._exchange import from_dlpack
-from ._host import asarray, load, save
+from ._files import (
+    list_safetensors, load, load_csv, load_image, load_safetensors, save, save_csv, save_image,
+    save_safetensors,
+)
+from ._host import asarray
 from ._indexing import add_at, fill_diagonal, put, put_along_axis, take, take_along_axis
 from ._kernels import elementwise_kernel, raw_kernel
 from ._manipulation import (

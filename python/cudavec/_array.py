@@ -272,6 +272,10 @@ class Array:
             _binding.C.stream_signal(device, c_void_p(_binding.integer(stream, 0, 2**64)))
         return moved
 
+    def copy(self) -> Array:
+        """An independent copy, in row-major order."""
+        return self.__copy__()
+
     def __getitem__(self, key: Any, /) -> Array:
         return _indexing.read(self, key)
 

@@ -4,6 +4,7 @@ _described.py makes a function for each of the rest. The build reads this list t
 """
 
 _LISTED = """
+list_safetensors load_safetensors
 abs acos acosh add adjoint all allclose amax amin aminmax angle_ramp any approx_equal arange argmax
 argmin argsort as_strided asin asinh assign assign_all atan atan2 atanh bincount bitwise_and
 bitwise_left_shift bitwise_not bitwise_or bitwise_right_shift bitwise_xor cast cat ceil cholesky
@@ -24,5 +25,6 @@ round_decimals scatter_assign searchsorted select sign signbit signum sin sinh s
 sort sorted split sqrt square squeeze stack std sub sum svd svdvals take_along_axis take_bounded tan
 tanh tensordot to_device topk trace transpose tril triu trunc unflatten unique unique_all
 unique_counts unsqueeze var vdot vecdot where zeros zeros_like
+load_csv load_image
 """
 NAMES = frozenset(_LISTED.split())

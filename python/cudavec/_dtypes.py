@@ -30,6 +30,11 @@ class DType:
         self.name = text_of("cv_dtype_name", number) or ""
         self.itemsize: int = library.cv_dtype_size(number)
 
+    @property
+    def kind(self) -> str:
+        """NumPy's letter: "b" for bool, "u" or "i" for integers, "f" for floats, or "c"."""
+        return "buifc"[self._kind]
+
     def __repr__(self) -> str:
         return f"cudavec.{self.name}"
 

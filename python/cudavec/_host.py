@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import array
 import ctypes
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from . import _devices, _dtypes, _exchange
@@ -146,22 +145,3 @@ def restore(
     data: bytearray, shape: tuple[int, ...], dtype: DType, device: Place, names: Sequence[Any]
 ) -> Array:
     return C.rename(C.from_host(bytes(data), len(data), shape, dtype, None, device), names)
-
-
-def _on_file(function: Callable[..., Any], path: str | os.PathLike[str], argument: Any) -> Any:
-    try:
-        return function(path, argument)
-    except OSError as error:
-        if not error.errno:
-            raise
-        raise OSError(error.errno, os.strerror(error.errno), os.fspath(path)) from None
-
-
-def save(path: str | os.PathLike[str], x: Array, /) -> None:
-    """Writes a NumPy .npy file. A failure leaves an older file whole."""
-    _on_file(C.save, path, checked(x))
-
-
-def load(path: str | os.PathLike[str], /, *, device: Place = None) -> Array:
-    """Reads a NumPy .npy file."""
-    return _on_file(C.load, path, device)

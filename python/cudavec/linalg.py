@@ -97,8 +97,18 @@ def _right_sides(x1: Array, x2: Array) -> Array:
     return x2[None, ...] if 1 < checked(x2).ndim == checked(x1).ndim - 1 else x2
 
 
-def lstsq(x1: Array, x2: Array, /, *, rtol: float | Array | None = None) -> LstsqResult:
-    """The shortest x that minimises the norm of x1 @ x - x2."""
+def lstsq(
+    x1: Array, x2: Array, /, *, rtol: float | Array | None = None, rcond: float | None = None
+) -> LstsqResult:
+    """The shortest x that minimises the norm of x1 @ x - x2.
+
+    `rcond` is NumPy's name for `rtol`. As there, a negative one means the type's precision.
+    """
+    if rcond is not None:
+        if rtol is not None:
+            raise TypeError("lstsq takes rtol or rcond, not both")
+        single = C.result_type([checked(x1), checked(x2)]).name in ("float32", "complex64")
+        rtol = (2.0**-24 if single else 2.0**-53) if rcond < 0 else rcond
     return LstsqResult(*C.lstsq(x1, _right_sides(x1, x2), rtol))
 
 

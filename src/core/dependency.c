@@ -37,6 +37,14 @@ static const dependency_row rows[DEPENDENCY_COUNT] = {
                              "cblas_dgemm",
                              {BY_SYSTEM("libopenblas.so.0", "libopenblas.dll"),
                               BY_SYSTEM(NULL, "openblas.dll")}},
+    [DEPENDENCY_PNG] = {"png",
+                        "png_create_read_struct",
+                        {BY_SYSTEM("libpng16.so.16", "libpng16.dll"),
+                         BY_SYSTEM(NULL, "libpng16-16.dll")}},
+    [DEPENDENCY_JPEG] = {"turbojpeg",
+                         "tjInitDecompress",
+                         {BY_SYSTEM("libturbojpeg.so.0", "turbojpeg.dll"),
+                          BY_SYSTEM(NULL, "libturbojpeg.dll")}},
 };
 
 static struct {
@@ -47,7 +55,7 @@ static struct {
 
 static int cuda_major;
 
-static bool is_nvidias(dependency which) { return which != DEPENDENCY_OPENBLAS; }
+static bool is_nvidias(dependency which) { return which < DEPENDENCY_OPENBLAS; }
 
 /* NVRTC opens its other half by name alone, and in 13.0 does not look beside itself. */
 static void nvrtc_open_builtins(library_function nvrtc_version) {

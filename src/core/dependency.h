@@ -11,7 +11,9 @@ typedef enum dependency {
     DEPENDENCY_CUBLAS,
     DEPENDENCY_CUSOLVER,
     DEPENDENCY_CUFFT,
-    DEPENDENCY_OPENBLAS,
+    DEPENDENCY_OPENBLAS, /* the first that is not NVIDIA's */
+    DEPENDENCY_PNG,
+    DEPENDENCY_JPEG,
     DEPENDENCY_COUNT
 } dependency;
 

@@ -1,10 +1,8 @@
 /* NumPy's .npy files: a magic string, a version, the length of a header, the header as a Python
- * dictionary, and the elements. Every supported machine is little-endian. */
-#include "core/text.h"
+ * dictionary, and the elements. */
+#include "io/stream.h"
 #include "ops/ops.h"
-#include "platform/platform.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,15 +15,6 @@ static const char kind_letters[] = {[CV_KIND_BOOL] = 'b',
                                     [CV_KIND_SIGNED] = 'i',
                                     [CV_KIND_FLOAT] = 'f',
                                     [CV_KIND_COMPLEX] = 'c'};
-
-static bool file_fail(const char *path, const char *cause) {
-    return fail(CV_FILE_ERROR, "%s: %s", path, cause);
-}
-
-static bool system_fail(const char *path) {
-    const int cause = errno;
-    return fail_system(cause, "%s: %s", path, strerror(cause));
-}
 
 /* ---- Saving ---- */
 
@@ -45,29 +34,18 @@ static void header_print(text *out, const cv_array *x) {
     out->bytes[MAGIC_BYTES + 3] = (char)(length >> 8);
 }
 
-static bool file_write(const char *path, const text *header, const cv_array *x) {
-    file_draft draft;
-    if (!file_draft_open(&draft, path))
-        return system_fail(path);
-    size_t bytes = (size_t)(array_size(x) * dtype_size(x->dtype));
-    bool written = fwrite(header->bytes, 1, header->length, draft.file) == header->length &&
-                   (bytes == 0 || fwrite(array_data(x), 1, bytes, draft.file) == bytes);
-    if (!written)
-        system_fail(path);
-    return (file_draft_close(&draft, written, true) && written) || system_fail(path);
-}
-
-static bool save(const char *path, const cv_array *x) {
-    if (x->dtype == CV_BFLOAT16)
-        return fail(CV_TYPE_ERROR, "the .npy format has no bfloat16; cast to float32 first");
-    device *cpu = device_get(CV_DEVICE_CPU);
-    if (!cpu || !(x = array_packed(array_moved(x, cpu), CV_ROW_MAJOR)))
-        return false;
+static void save(const char *path, const cv_array *x) {
     text header = {0};
+    output out;
+    if (x->dtype == CV_BFLOAT16)
+        fail(CV_TYPE_ERROR, "the .npy format has no bfloat16; cast to float32 first");
     header_print(&header, x);
-    bool saved = !call_failed() && UNLOCKED(file_write(path, &header, x));
+    if (!call_failed() && output_open(&out, path)) {
+        if (output_write(&out, header.bytes, (int64_t)header.length))
+            output_array(&out, x);
+        output_close(&out);
+    }
     free(header.bytes);
-    return saved;
 }
 
 cv_status cv_save(const char *path, const cv_array *x) {
@@ -166,34 +144,26 @@ static const char *header_parse(header *parsed) {
 
 /* ---- Loading ---- */
 
-static bool bytes_read(void *data, int64_t bytes, FILE *file, const char *path) {
-    return bytes == 0 || fread(data, 1, (size_t)bytes, file) == (size_t)bytes ||
-           (ferror(file) ? system_fail(path) : file_fail(path, "the file is cut short"));
-}
-
 /* Gives the number of bytes read, or 0. */
-static int64_t header_read(header *parsed, FILE *file, const char *path) {
+static int64_t header_read(header *parsed, input *in) {
+    const char *path = in->path;
     unsigned char start[MAGIC_BYTES + 2], size[4] = {0};
-    if (!bytes_read(start, sizeof start, file, path))
+    if (!input_read(in, start, sizeof start))
         return 0;
     if (memcmp(start, MAGIC, MAGIC_BYTES) != 0)
         return file_fail(path, "this is not a .npy file");
     int version = start[MAGIC_BYTES], size_bytes = version == 1 ? 2 : 4;
     if (version < 1 || version > 3)
-        return fail(CV_FILE_ERROR, "%s: version %d of the format is unknown", path, version);
-    if (!bytes_read(size, size_bytes, file, path))
+        return file_fail(path, "version %d of the format is unknown", version);
+    if (!input_read(in, size, size_bytes))
         return 0;
     int64_t length = size[0] | size[1] << 8 | size[2] << 16 | (int64_t)size[3] << 24;
     if (length > MAX_HEADER)
-        return fail(CV_FILE_ERROR, "%s: the header is past the limit of %d bytes", path,
-                    MAX_HEADER);
-    char *bytes = call_scratch(length + 1, 1);
-    if (!bytes || !bytes_read(bytes, length, file, path))
+        return file_fail(path, "the header is past the limit of %d bytes", MAX_HEADER);
+    if (!(parsed->next = input_text(in, length)))
         return 0;
-    bytes[length] = 0;
-    parsed->next = bytes;
     const char *cause = header_parse(parsed);
-    return cause ? file_fail(path, cause) : (int64_t)sizeof start + size_bytes + length;
+    return cause ? file_fail(path, "%s", cause) : (int64_t)sizeof start + size_bytes + length;
 }
 
 static bool type_find(cv_dtype *dtype, const char *type, const char *path) {
@@ -219,57 +189,23 @@ static bool size_check(const header *parsed, cv_dtype dtype, int64_t available, 
                 available);
 }
 
-static void elements_normalise(char *data, int64_t bytes, cv_dtype dtype, bool big_endian) {
-    int64_t size = dtype_size(dtype_real(dtype));
-    for (int64_t i = 0; dtype == CV_BOOL && i < bytes; i++)
-        data[i] = (char)(data[i] != 0);
-    for (int64_t i = 0; big_endian && i < bytes; i += size)
-        for (char *low = data + i, *high = low + size - 1; low < high; low++, high--) {
-            char byte = *low;
-            *low = *high;
-            *high = byte;
-        }
-}
-
-static cv_array *file_read(FILE *file, const char *path, device *where) {
+static cv_array *file_read(input *in, device *where) {
     header parsed = {0};
     cv_dtype dtype;
-    lock_pause();
-    int64_t size = file_size(file);
-    int64_t used = size < 0 ? fail_system(errno, "%s: this is not a regular file", path)
-                            : header_read(&parsed, file, path);
-    lock_resume();
-    device *cpu = device_get(CV_DEVICE_CPU);
-    if (used == 0 || !cpu || !type_find(&dtype, parsed.type, path) ||
-        !size_check(&parsed, dtype, size - used, path))
+    const int64_t used = header_read(&parsed, in);
+    if (used == 0 || !type_find(&dtype, parsed.type, in->path) ||
+        !size_check(&parsed, dtype, in->size - used, in->path))
         return NULL;
-    cv_array *x = array_new(parsed.shape, parsed.ndim, dtype,
-                            parsed.column_major ? CV_COLUMN_MAJOR : CV_ROW_MAJOR, cpu);
-    int64_t bytes = x ? array_size(x) * dtype_size(dtype) : 0;
-    if (!x)
-        return NULL;
-    lock_pause();
-    if (bytes_read(array_data(x), bytes, file, path))
-        elements_normalise(array_data(x), bytes, dtype, parsed.type[0] == '>');
-    lock_resume();
-    if (call_failed())
-        return NULL;
-    if (parsed.column_major)
-        return array_reversed_axes(array_moved(array_reversed_axes(x), where));
-    return array_moved(x, where);
+    return input_array(in, parsed.shape, parsed.ndim, dtype,
+                       parsed.column_major ? CV_COLUMN_MAJOR : CV_ROW_MAJOR, parsed.type[0] == '>',
+                       where);
 }
 
 cv_status cv_load(cv_array **result, const char *path, cv_device id) {
     call_begin(__func__);
-    device *where = require(path, "path") ? device_get(id) : NULL;
-    lock_pause();
-    FILE *file = where ? file_open(path, "rb") : NULL;
-    if (where && !file)
-        system_fail(path);
-    lock_resume();
-    if (!file)
-        return call_end();
-    cv_array *x = file_read(file, path, where);
-    fclose(file);
+    input in = {0};
+    device *where = device_get(id);
+    const cv_array *x = where && input_open(&in, path) ? file_read(&in, where) : NULL;
+    input_close(&in);
     return call_return(result, x);
 }

@@ -37,6 +37,7 @@ void library_pin(library_function function);
 FILE *file_open(const char *path, const char *mode);
 /* The size of an open regular file, or -1. */
 int64_t file_size(FILE *file);
+bool file_seek(FILE *file, int64_t offset);
 bool file_remove(const char *path);
 /* Marks the file as modified now. */
 void file_touch(const char *path);

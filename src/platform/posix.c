@@ -104,6 +104,8 @@ int64_t file_size(FILE *file) {
     return fstat(fileno(file), &status) == 0 && is_regular(&status) ? status.st_size : -1;
 }
 
+bool file_seek(FILE *file, int64_t offset) { return fseeko(file, offset, SEEK_SET) == 0; }
+
 bool file_remove(const char *path) { return unlink(path) == 0; }
 
 void file_touch(const char *path) { utimensat(AT_FDCWD, path, NULL, 0); }

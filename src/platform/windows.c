@@ -108,6 +108,8 @@ FILE *file_open(const char *path, const char *mode) {
 
 int64_t file_size(FILE *file) { return _filelengthi64(_fileno(file)); }
 
+bool file_seek(FILE *file, int64_t offset) { return _fseeki64(file, offset, SEEK_SET) == 0; }
+
 bool file_remove(const char *path) {
     wchar_t wide[PATH_BYTES];
     return widen(wide, path) && _wremove(wide) == 0;

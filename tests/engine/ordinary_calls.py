@@ -10,6 +10,7 @@ import os
 import re
 from ctypes import byref, c_bool, c_char_p, c_double, c_int32, c_int64, c_uint64, c_void_p
 from dataclasses import dataclass
+from pathlib import Path
 
 library = ctypes.CDLL(os.environ["CUDAVEC_LIBRARY"])
 library.cv_describe.restype = library.cv_last_error.restype = c_char_p
@@ -85,6 +86,9 @@ OWN = {
     "cv_elementwise_kernel": {"code": "a + b", "preamble": " ", "names": ["a", "b"]},
     "cv_raw_kernel": {"source": 'extern "C" __global__ void f(void *, void *) {}', "name": "f"}
     | {"arguments": [MATRIX] * 2, "grid": [1], "grid_count": 1, "block": [1], "block_count": 1},
+    "cv_list_safetensors cv_load_safetensors cv_save_safetensors": {"names": ["a", "b"]}
+    | {"metadata": ["key", "value"], "metadata_count": 2, "path": "arguments.safetensors"},
+    "cv_load_image cv_save_image": {"path": "arguments.png", "low": 0.0, "high": 1.0, "quality": 9},
     "cv_find_axis": {"name": "rows"},
     "cv_gcd cv_lcm cv_bitwise_and cv_bitwise_or cv_bitwise_xor cv_bitwise_not"
     " cv_bitwise_left_shift cv_bitwise_right_shift": {"a": INTEGERS, "b": INTEGERS, "x": INTEGERS},
@@ -103,6 +107,7 @@ OWN = {
     "cv_randint cv_randint_like": {"high": 5},
     "cv_random_integers": {"low": ((), INT64), "high": ((), INT64)},
     "cv_put_bounded": {"positions": POSITIONS},
+    "cv_load_csv cv_save_csv": {"names": ["a", "b"], "separator": ",", "decimal": "."},
     "cv_rename": {"names": ["a", "b"]},
     "cv_repeat": {"repeats": [1, 2]},
     "cv_repeat_interleave": {"repeats": ((), INT64)},
@@ -228,8 +233,14 @@ class Call:
                 arguments["x"] = named
         if function == "cv_scope_end" and arguments["scope"].value == 0:
             arguments["scope"] = begin_scope()
+        if function in ("cv_list_safetensors", "cv_load_safetensors"):
+            assert Call("cv_save_safetensors", ordinary("cv_save_safetensors")).status == 0
+        if function == "cv_load_image":
+            Call("cv_save_image", ordinary("cv_save_image"))
         if function == "cv_load":
             assert library.cv_save(BY_NAME["path"].encode(), self.array(MATRIX)) == 0
+        if function == "cv_load_csv":
+            Path(BY_NAME["path"]).write_text("a,b\n1,2\n")
 
     def collect(self, function, arguments, results):
         for name, result in results.items():

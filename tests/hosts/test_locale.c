@@ -30,12 +30,26 @@ static void files_are_read_back(void) {
     CHECK_VALUES(sum_of(NEW(cv_load, path, HERE)), 617 * 1233);
 }
 
+static void tables_are_read_back(void) {
+    const char *path = "gr\xc3\xbcn.csv", *name = "a;\"b\"";
+    cv_array *x = VECTOR(CV_FLOAT64, 0.1, -1234.25, 1 / 3.0, 5e-324), *read = NULL, *names = NULL;
+    CHECK_OK(cv_save_csv(path, x, &name, 1, NULL, NULL));
+    CHECK_OK(cv_load_csv(&read, &names, path, CV_DTYPE_AUTO, HERE, NULL, ".", CV_HEADER_AUTO, 0));
+    bool same = false;
+    CHECK_OK(cv_equal(&same, NEW(cv_select, read, 1, 0, 0), x));
+    CHECK(same);
+    CHECK_VALUES(names, 'a', ';', '"', 'b', '"', 0);
+    cv_release(read);
+    cv_release(names);
+}
+
 int main(void) {
     CHECK(setlocale(LC_NUMERIC, "comma") != NULL);
     RUN(check_decimal_comma);
     TEST(kernels_compute_the_same);
     TEST(text_keeps_its_decimal_point);
     TEST(files_are_read_back);
+    TEST(tables_are_read_back);
     RUN(check_decimal_comma);
     return check_summary();
 }

@@ -34,6 +34,11 @@ local known_calls = {
     elementwise_kernel = function() return { "x" }, "x + 1", "float32" end,
     frombytes = function() return "\1", 1, "uint8" end,
     load = function() return "arguments.npy" end,
+    list_safetensors = function() return "arguments.safetensors" end,
+    load_safetensors = function() return "arguments.safetensors" end,
+    save_safetensors = function() return "arguments.safetensors", { x = matrix() } end,
+    load_csv = function() return "arguments.csv" end,
+    save_csv = function() return "arguments.csv", matrix() end,
     load_plugin = function() return "../plugins/probe" .. package.cpath:match "%.%a+$" end,
     save = function() return "arguments.npy", matrix() end,
     set_default_device = function() return "cpu" end,
@@ -53,6 +58,8 @@ local known_calls = {
 local unavailable = {
     cuda = matrix, gpu = matrix, pin_memory = matrix,
     dependency_path = function() return "cudart" end,
+    load_image = function() return "arguments.png" end,
+    save_image = function() return "arguments.png", matrix() end,
 }
 
 local function make(recipe)
@@ -136,6 +143,8 @@ local reshapers = {
 }
 
 cv.save("arguments.npy", matrix())
+cv.save_safetensors("arguments.safetensors", { x = matrix() })
+cv.save_csv("arguments.csv", matrix())
 local count = 0
 for name, f in pairs(cv) do
     -- Any argument suits is_array, and scope passes its own on.
@@ -165,4 +174,5 @@ check.case("close, and the count of functions", function()
 end)
 
 os.remove "arguments.npy"
+os.remove "arguments.safetensors"
 check.finish()

@@ -9,7 +9,8 @@ local a = cv.array { { 1, 2, 3 }, { 4, 5, 6 } }
 -- Each line of code with a part of its error.
 local function all_raise(list)
     for code, text in pairs(list) do
-        local chunk = assert(dialect.load("local cv, a = ...\n\nlocal _ = nil; " .. code, "=script"))
+        local source = "local cv, a = ...\n\nlocal _ = nil; " .. code
+        local chunk = assert(dialect.load(source, "=script"))
         local ok, message = pcall(chunk, cv, a)
         assert(not ok, code .. " raised no error")
         assert(message:find "^script:3: " and message:find(text, 1, true), code .. ": " .. message)

@@ -7,8 +7,9 @@ local dialect = require "lua.dialect"
 local REFERENCE = "/share/doc/cudavec/reference.md"
 
 local count = 0
-for _, page in ipairs { "/docs/lua.md", "/docs/kernels.md" } do
-    for code in check.read_file(check.source_folder .. page):gmatch "```lua\n(.-)```" do
+for _, page in ipairs { "lua", "kernels", "files" } do
+    local path = ("%s/docs/%s.md"):format(check.source_folder, page)
+    for code in check.read_file(path):gmatch "```lua\n(.-)```" do
         count = count + 1
         check.case("example " .. count, assert(dialect.load(code)))
     end
