@@ -17,16 +17,20 @@
 #define CUDAVEC_H
 
 #include "cudavec/array.h"
+#include "cudavec/compile.h"
 #include "cudavec/convolve.h"
 #include "cudavec/create.h"
 #include "cudavec/dlpack.h"
 #include "cudavec/elementwise.h"
 #include "cudavec/fft.h"
 #include "cudavec/files.h"
+#include "cudavec/gradient.h"
 #include "cudavec/index.h"
 #include "cudavec/kernel.h"
+#include "cudavec/layers.h"
 #include "cudavec/lifetime.h"
 #include "cudavec/linalg.h"
+#include "cudavec/optim.h"
 #include "cudavec/order.h"
 #include "cudavec/pack.h"
 #include "cudavec/plugin.h"
@@ -36,5 +40,6 @@
 #include "cudavec/runtime.h"
 #include "cudavec/scan.h"
 #include "cudavec/shape.h"
+#include "cudavec/statistics.h"
 
 #endif

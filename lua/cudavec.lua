@@ -23,6 +23,9 @@ for _, family in ipairs {
     "fft",
     "kernel",
     "plugin",
+    "gradient",
+    "compile",
+    "layers",
 } do
     require("cudavec." .. family)
 end

@@ -28,7 +28,7 @@ add_custom_command(
           -P ${scripts}/bindings.cmake
   DEPENDS ${generated}/description.json ${writers} ${lua_by_hand} ${python_by_hand})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c cpu/*.c device/*.c plan/*.c graph/*.c ops/*.c
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.c cpu/*.c device/*.c plan/*.c graph/*.c trace/*.c ops/*.c
      io/*.c runtime/*.c compat/*.c)
 list(FILTER sources EXCLUDE REGEX "/cpu/fourier/[^/]*$")
 add_library(cudavec_objects OBJECT ${sources} ${generated}/interface.inc ${bindings})

@@ -73,11 +73,33 @@ static cv_status smooth(cv_array **outputs, const cv_array *const *operands, int
     return status;
 }
 
+/* No tape can see into that loop, so it needs a rule. This one is for x alone: each entry's
+ * gradient is its own, plus a share of the next one's. */
+static cv_status smooth_gradient(void *context, cv_array **results, const cv_array *const *inputs,
+                                 int64_t input_count, const cv_array *const *outputs,
+                                 const cv_array *const *gradients, int64_t output_count) {
+    (void)context, (void)input_count, (void)outputs, (void)output_count;
+    double weight = 0, carried = 0;
+    void *address = NULL;
+    cv_status status = cv_item_float(&weight, inputs[1]);
+    if (!status)
+        status = cv_to_device(&results[0], gradients[0], CV_DEVICE_CPU);
+    if (status || (status = cv_borrow(&address, results[0])))
+        return status;
+    double *values = address;
+    for (int64_t i = cv_numel(results[0]) - 1; i >= 0; i--) {
+        carried = values[i] + (1 - weight) * carried;
+        values[i] = i > 0 ? weight * carried : carried;
+    }
+    return cv_unborrow(results[0]);
+}
+
 /* If a definition fails, so does the load. */
 CV_PLUGIN(plugin) {
     cv_plugin_define(plugin, "saxpy", "a, x, y", 1, saxpy, "a * x + y");
     cv_plugin_define(plugin, "polar", "x, y", 2, polar, "The radius and the angle of each point");
     cv_plugin_define(plugin, "collatz", "n", 1, collatz, "The Collatz steps down to 1, on a GPU");
     cv_plugin_define(plugin, "smooth", "x, weight", 1, smooth, "An exponential moving average");
+    cv_plugin_define_gradient(plugin, "smooth", smooth_gradient);
     return CV_OK;
 }

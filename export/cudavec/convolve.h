@@ -33,6 +33,9 @@ cv_status cv_correlate(cv_array **result, const cv_array *x, const cv_array *mas
 cv_status cv_convolve(cv_array **result, const cv_array *x, const cv_array *mask,
                       cv_convolve_mode mode, cv_boundary boundary, cv_convolve_method method);
 
+/* As the only entry of `padding`: what keeps the size, for a stride of 1. */
+enum { CV_PADDING_SAME = -65536 };
+
 /* As in PyTorch: x is (batch, channels, height, width), where the batch may be left out, `weight`
  * is (outputs, channels / groups, height, width), and `bias` is (outputs) or NULL. Each list has
  * two entries, or one for both axes, or none for a stride of 1, no padding and a dilation of 1. */

@@ -1,4 +1,4 @@
-/* New arrays. CV_DTYPE_AUTO means float64 unless a function says otherwise. */
+/* New arrays. CV_DTYPE_AUTO means the default type unless a function says otherwise. */
 #ifndef CUDAVEC_CREATE_H
 #define CUDAVEC_CREATE_H
 
@@ -7,6 +7,11 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* The default type is float64 at first, and may be any real float type. It has no say in promotion.
+ */
+cv_status cv_default_dtype(cv_dtype *dtype);
+cv_status cv_set_default_dtype(cv_dtype dtype);
 
 /* Uninitialised. */
 cv_status cv_empty(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
@@ -67,6 +72,9 @@ cv_status cv_angle_ramp(cv_array **result, const int64_t *shape, int64_t ndim, c
 void cv_manual_seed(uint64_t seed);
 /* The same with a seed from the system, below 2^63. It gives that, so a run can be repeated. */
 cv_status cv_seed(uint64_t *seed);
+/* The stream's key and its next counter, to go on from there later. */
+cv_status cv_get_rng_state(uint64_t *seed, uint64_t *counter);
+cv_status cv_set_rng_state(uint64_t seed, uint64_t counter);
 /* Uniform in [0, 1), and standard normal. */
 cv_status cv_rand(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtype dtype,
                   cv_device device);
@@ -87,6 +95,14 @@ cv_status cv_randint_like(cv_array **result, const cv_array *x, int64_t low, int
 /* The `count` positions from `origin` on, shuffled. The default type is int64. */
 cv_status cv_randperm(cv_array **result, int64_t count, cv_dtype dtype, cv_device device,
                       int32_t origin);
+/* Positions along the last axis, each with a chance in proportion to its weight there. @waits */
+cv_status cv_multinomial(cv_array **result, const cv_array *weights, int64_t num_samples,
+                         bool replacement, int32_t origin);
+/* A draw for each element of the parameters: float64 from the gamma distribution with a scale of
+ * 1, and int64 counts from the other two. @waits */
+cv_status cv_random_gamma(cv_array **result, const cv_array *shape_parameter);
+cv_status cv_random_poisson(cv_array **result, const cv_array *rate);
+cv_status cv_random_binomial(cv_array **result, const cv_array *trials, const cv_array *chance);
 
 #ifdef __cplusplus
 }

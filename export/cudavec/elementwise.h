@@ -128,6 +128,8 @@ cv_status cv_round_away(cv_array **result, const cv_array *x);
 cv_status cv_round_decimals(cv_array **result, const cv_array *x, int64_t decimals /* = 0 */);
 /* x - trunc(x) */
 cv_status cv_frac(cv_array **result, const cv_array *x);
+/* a + weight (b - a), which is exact at both ends. */
+cv_status cv_lerp(cv_array **result, const cv_array *a, const cv_array *b, const cv_array *weight);
 /* x held between two bounds. Either bound may be NULL. */
 cv_status cv_clamp(cv_array **result, const cv_array *x, const cv_array *low /* = NULL */,
                    const cv_array *high /* = NULL */);

@@ -3,7 +3,7 @@
 #ifndef CUDAVEC_PLUGIN_H
 #define CUDAVEC_PLUGIN_H
 
-#include "array.h"
+#include "gradient.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -47,6 +47,10 @@ typedef cv_status (*cv_plugin_function)(cv_array **outputs, const cv_array *cons
 cv_status cv_plugin_define(cv_plugin *plugin, const char *name, const char *parameters,
                            int64_t output_count, cv_plugin_function function, const char *summary);
 
+/* Gives an operation that it has defined a rule for its gradient, whose context is NULL. One that
+ * is composed of the library's operations needs none. */
+cv_status cv_plugin_define_gradient(cv_plugin *plugin, const char *name,
+                                    cv_gradient_function function);
 /* Makes `message` the thread's error and gives `status`, for a plugin to return. */
 cv_status cv_plugin_fail(cv_status status, const char *message); /* @raw */
 

@@ -15,6 +15,16 @@ cv_status cv_matmul(cv_array **result, const cv_array *a, const cv_array *b);
 cv_status cv_mm(cv_array **result, const cv_array *a, const cv_array *b);
 cv_status cv_mv(cv_array **result, const cv_array *matrix, const cv_array *vector);
 cv_status cv_dot(cv_array **result, const cv_array *a, const cv_array *b);
+/* The same for two batches of matrices, of one length. */
+cv_status cv_bmm(cv_array **result, const cv_array *a, const cv_array *b);
+/* beta x + alpha a b, for two matrices. With a beta of 0, x counts for nothing even if it is NaN.
+ */
+cv_status cv_addmm(cv_array **result, const cv_array *x, const cv_array *a, const cv_array *b,
+                   double beta /* = 1 */, double alpha /* = 1 */);
+/* Einstein's summation, as in "ij,jk->ik", of up to 64 operands. They are multiplied two at a time,
+ * the smallest product first. */
+cv_status cv_einsum(cv_array **result, const char *equation, const cv_array *const *operands,
+                    int64_t count);
 /* The dot product with a conjugated. */
 cv_status cv_vdot(cv_array **result, const cv_array *a, const cv_array *b);
 /* The outer product of two vectors. */

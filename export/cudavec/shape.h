@@ -14,6 +14,8 @@ extern "C" {
  * may be -1, to be inferred. */
 cv_status cv_reshape(cv_array **result, const cv_array *x, const int64_t *shape, int64_t ndim,
                      cv_order order);
+/* The same in row-major order, but an error where it would be a copy. */
+cv_status cv_view(cv_array **result, const cv_array *x, const int64_t *shape, int64_t ndim);
 /* Merges the axes `first` to `last`, as cv_reshape() would. */
 cv_status cv_flatten(cv_array **result, const cv_array *x, int64_t first /* axis = 0 */,
                      int64_t last /* axis = -1 */);

@@ -153,6 +153,14 @@ int core_strides(lua_State *L);
 
 int core_scope(lua_State *L);
 
+/* ---- trace.c ---- */
+
+int core_trace(lua_State *L);
+int core_release(lua_State *L);
+int core_run(lua_State *L);
+int core_gradients(lua_State *L);
+int core_with_rule(lua_State *L);
+
 /* ---- elementwise.c ---- */
 
 /* Sets every row of the library's table, its in-place form and its operator. */

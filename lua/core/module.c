@@ -41,6 +41,7 @@ static const luaL_Reg core_functions[] = {
     {"expected", core_expected},
     {"fail", core_fail},
     {"foreign", core_foreign},
+    {"gradients", core_gradients},
     {"index", core_index},
     {"index_assign", array_set},
     {"is_array", core_is_array},
@@ -48,10 +49,14 @@ static const luaL_Reg core_functions[] = {
     {"ndim", core_ndim},
     {"pack_table", core_pack_table},
     {"register", core_register},
+    {"release", core_release},
+    {"run", core_run},
     {"scope", core_scope},
     {"shape", core_shape},
     {"strides", core_strides},
     {"to_bytes", core_to_bytes},
+    {"trace", core_trace},
+    {"with_rule", core_with_rule},
     {NULL, NULL},
 };
 

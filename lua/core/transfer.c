@@ -220,8 +220,8 @@ static void shape_find(lua_State *L, packer *state) {
     lua_settop(L, top);
 }
 
-/* pack_table(values, dtype): the row-major bytes, the shape, and the type of those bytes, which is
- * the widest of dtype's kind. */
+/* pack_table(values, dtype): the row-major bytes, the shape, the type of those bytes, which is the
+ * widest of dtype's kind, and dtype or its default. */
 int core_pack_table(lua_State *L) {
     packer state = {.dtype = dtype_check(L, 2, "dtype"), .kind = CV_KIND_NONE};
     lua_settop(L, 1);
@@ -229,10 +229,12 @@ int core_pack_table(lua_State *L) {
     shape_find(L, &state);
     int64_t count = entries_check(L, state.shape, state.ndim);
     pack_entry(L, &state, 0);
-    if (state.dtype == CV_DTYPE_AUTO)
-        state.dtype = state.kind == CV_KIND_BOOL || state.kind == CV_KIND_COMPLEX
-                          ? widest[state.kind]
-                          : CV_FLOAT64;
+    if (state.dtype == CV_DTYPE_AUTO) {
+        cv_default_dtype(&state.dtype);
+        if (state.kind == CV_KIND_COMPLEX)
+            cv_promote_types(&state.dtype, state.dtype, CV_COMPLEX64);
+        state.dtype = state.kind == CV_KIND_BOOL ? CV_BOOL : state.dtype;
+    }
     state.kind = cv_dtype_kind(state.dtype);
 
     size_t bytes = (size_t)(count * cv_dtype_size(widest[state.kind]));
@@ -244,5 +246,6 @@ int core_pack_table(lua_State *L) {
     luaL_pushresultsize(&buffer, bytes);
     integers_push(L, state.shape, state.ndim);
     lua_pushstring(L, cv_dtype_name(widest[state.kind]));
-    return 3;
+    lua_pushstring(L, cv_dtype_name(state.dtype));
+    return 4;
 }

@@ -22,9 +22,12 @@ function cv.array(values, ...)
     if core.is_array(values) then
         return (binding.consume(values:to { dtype = dtype, device = device }, C.clone, order))
     end
-    local bytes, shape, packed = core.pack_table(values, dtype)
-    dtype = dtype or packed
+    local bytes, shape, packed
+    bytes, shape, packed, dtype = core.pack_table(values, dtype)
     if dtype ~= packed or order ~= nil then
+        if C.is_tracing() then -- which may forbid reading back
+            return C.clone(C.cast(C.from_host(bytes, shape, packed, nil, device), dtype), order)
+        end
         local narrow = binding.consume(C.from_host(bytes, shape, packed, nil, "cpu"), C.cast, dtype)
         bytes = binding.consume(narrow, narrow.tobytes, order)
     end

@@ -163,3 +163,19 @@ end
 function cv.shutdown()
     C.shutdown()
 end
+
+---What creation gives where no type is asked for.
+---@type fun(): cv.Dtype
+cv.default_dtype = binding.plain "default_dtype"
+
+---@param dtype cv.Dtype A real float type.
+function cv.set_default_dtype(dtype)
+    C.set_default_dtype(binding.dtype(dtype))
+end
+
+---The random stream's seed and its next counter.
+---@type fun(): integer, integer
+cv.get_rng_state = binding.plain "get_rng_state"
+
+---@type fun(seed: integer, counter: integer)
+cv.set_rng_state = binding.plain "set_rng_state"

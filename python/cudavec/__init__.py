@@ -3,13 +3,14 @@
 import math as _math
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from . import fft, linalg
+from . import fft, linalg, optim
 from ._described import attach as _attach
 from ._dtypes import bool_ as bool
 from ._library import version as __version__
 
 # fmt: off
 from ._array import Array
+from ._compile import compile
 from ._creation import (
     angle_ramp, arange, coordinate_ramp, diag_embed, empty, empty_like, eye, full, full_like,
     linspace, manual_seed, meshgrid, one_hot, ones, ones_like, radius_ramp, rand, randint, randn,
@@ -34,6 +35,7 @@ from ._files import (
     list_safetensors, load, load_csv, load_image, load_safetensors, save, save_csv, save_image,
     save_safetensors,
 )
+from ._gradient import custom_gradient, grad, value_and_grad, vjp
 from ._host import asarray
 from ._indexing import add_at, fill_diagonal, put, put_along_axis, take, take_along_axis
 from ._kernels import elementwise_kernel, raw_kernel
@@ -48,12 +50,14 @@ from ._order import (
 )
 from ._plugins import load_plugin
 from ._products import (
-    conv2d, convolve, correlate, cyclic_hessian, matmul, matrix_transpose, tensordot, vecdot,
+    conv1d, conv2d, conv3d, convolve, correlate, cyclic_hessian, einsum, matmul, matrix_transpose,
+    tensordot, vecdot,
 )
 from ._runtime import (
-    assign_all, cpu_reason, default_device, dependency_path, device_name, device_property, eval,
-    explain, fusion_enabled, gpu_count, is_pending, memory_in_use, memory_limit, memory_peak,
-    pin_memory, read_counter, reset_memory_peak, set_default_device, set_fusion, set_memory_limit,
+    assign_all, cpu_reason, default_device, default_dtype, dependency_path, device_name,
+    device_property, eval, explain, fusion_enabled, get_rng_state, gpu_count, is_pending,
+    memory_in_use, memory_limit, memory_peak, pin_memory, read_counter, reset_memory_peak,
+    set_default_device, set_default_dtype, set_fusion, set_memory_limit, set_rng_state,
     shares_storage, sync, trim_memory,
 )
 from ._scope import keep, scope
@@ -62,6 +66,7 @@ from ._statistics import (
     cumulative_prod, cumulative_sum, diff, log_softmax, logcumsumexp, logsumexp, masked_max,
     masked_min, max, mean, min, nanmean, nansum, prod, softmax, std, sum, var,
 )
+from ._tree import named_arrays
 from ._types import __array_namespace_info__, astype, can_cast, finfo, iinfo, result_type
 # fmt: on
 

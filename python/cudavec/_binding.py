@@ -54,6 +54,11 @@ def integers(values: Any) -> Any:
     return (ctypes.c_int64 * len(values))(*map(integer, values))
 
 
+def _doubles(values: Any) -> Any:
+    values = () if values is None else (values,) if isinstance(values, (int, float)) else values
+    return (ctypes.c_double * len(values))(*values)
+
+
 def _text(value: Any) -> bytes:
     text = os.fsencode(value)
     if b"\0" in text:
@@ -65,11 +70,11 @@ def _texts(values: Any) -> Any:
     return (ctypes.c_char_p * len(values))(*[None if it is None else _text(it) for it in values])
 
 
-def _handles(values: Iterable[Any]) -> Any:
+def handles(values: Iterable[Any]) -> Any:
     arrays = [_array.operand(value) for value in values]
-    handles = (ctypes.c_void_p * len(arrays))(*[x._as_parameter_ for x in arrays])
-    handles.arrays = arrays  # type: ignore[attr-defined]  # keeps scalars alive
-    return handles
+    listed = (ctypes.c_void_p * len(arrays))(*[x._as_parameter_ for x in arrays])
+    listed.arrays = arrays  # type: ignore[attr-defined]  # keeps scalars alive
+    return listed
 
 
 def _enum(c_type: str) -> dict[str, int]:
@@ -99,13 +104,13 @@ _CONVERTERS: dict[str, Converter] = {
     "cv_device": _devices.number_of,
     "const char *": _text,
     "const char *const *": _texts,
-    "cv_array *const *": lambda arrays: _handles(map(_array.checked, arrays)),
+    "cv_array *const *": lambda arrays: handles(map(_array.checked, arrays)),
     "const int64_t *": lambda values: None if values is None else integers(values),
 }
 _LISTS: dict[str, Converter] = {
-    _HANDLE_LIST: _handles,
+    _HANDLE_LIST: handles,
     "const int64_t *": integers,
-    "const double *": lambda values: (ctypes.c_double * len(values))(*values),
+    "const double *": _doubles,
     "const char *const *": _texts,
 }
 # The ctypes type of a result, and what makes a Python value of it.
@@ -207,9 +212,9 @@ def _bind(name: str) -> Callable[..., Any]:
     def giving_list(*values: Any) -> Any:
         arguments, length = converted(values)
         places = (Handle * length)()
-        handles = list(places)  # each lies in its place, and owns what the call puts there
+        owners = list(places)  # each lies in its place, and owns what the call puts there
         call(function, places, *arguments)
-        return tuple(map(_array.wrap, handles))
+        return tuple(map(_array.wrap, owners))
 
     def giving_one(*values: Any) -> Any:
         kind, read = results[0]

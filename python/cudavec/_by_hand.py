@@ -25,6 +25,6 @@ round_decimals scatter_assign searchsorted select sign signbit signum sin sinh s
 sort sorted split sqrt square squeeze stack std sub sum svd svdvals take_along_axis take_bounded tan
 tanh tensordot to_device topk trace transpose tril triu trunc unflatten unique unique_all
 unique_counts unsqueeze var vdot vecdot where zeros zeros_like
-load_csv load_image
+load_csv load_image conv1d conv3d einsum
 """
 NAMES = frozenset(_LISTED.split())

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _devices, _dtypes, _exchange
-from ._array import Array, Place, checked, python_scalar
+from ._array import Array, Place, python_scalar
 from ._binding import C
 from ._dtypes import COMPLEX, FLOAT, FORMATS, DType
 
@@ -41,8 +41,8 @@ def _flatten(nested: Any) -> tuple[list[Any], list[int]]:
     return values, shape
 
 
-def _from_numbers(values: list[Any], shape: list[int], dtype: DType | None) -> Array:
-    """On the CPU. The numbers are packed in their own kind, and the library casts them."""
+def _from_numbers(values: list[Any], shape: list[int], dtype: DType | None, device: Place) -> Array:
+    """The numbers are packed in their own kind, and the library casts them."""
     kinds = set(map(type, values))
     if any([issubclass(kind, complex) for kind in kinds]):
         if dtype and _dtypes.BOOL < dtype._kind < COMPLEX:
@@ -60,8 +60,18 @@ def _from_numbers(values: list[Any], shape: list[int], dtype: DType | None) -> A
         raise OverflowError(f"an integer does not fit in {packed.name}") from None
     address, count = data.buffer_info()
     size = count * data.itemsize
-    x = C.from_host(ctypes.c_void_p(address), size, shape, packed, None, _devices.cpu)
-    return converted(x, dtype, None, None)
+    # A compiled function would copy from the CPU in every call.
+    first = device if C.is_tracing() else _devices.cpu
+    x = C.from_host(ctypes.c_void_p(address), size, shape, packed, None, first)
+    if dtype is None and packed._kind >= FLOAT:
+        dtype = default_of(packed._kind)
+    return converted(x, dtype, device, None)
+
+
+def default_of(kind: int) -> DType:
+    """The default float or complex type."""
+    real: DType = C.default_dtype()
+    return real if kind == FLOAT else C.promote_types(real, _dtypes.complex64)
 
 
 def _from_nested(nested: Any, dtype: DType | None, device: Place) -> Array:
@@ -73,7 +83,7 @@ def _from_nested(nested: Any, dtype: DType | None, device: Place) -> Array:
         if None in numbers:
             return _from_arrays(values, shape, dtype, device)
         values = numbers
-    return converted(_from_numbers(values, shape, dtype), None, device or C.default_device(), None)
+    return _from_numbers(values, shape, dtype, device or C.default_device())
 
 
 def _from_arrays(values: list[Any], shape: list[int], dtype: DType | None, device: Place) -> Array:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from ._array import Array, Axes, Shape, checked
 from ._binding import C
 
+_PADDINGS = {"valid": 0, "same": -65536}
+
 
 def matmul(x1: Array, x2: Array, /) -> Array:
     return C.matmul(x1, x2)
@@ -46,19 +48,57 @@ def convolve(
     return C.convolve(x, mask, mode, boundary, method)
 
 
+def _padding(padding: Shape | str) -> Shape:
+    if isinstance(padding, str) and padding not in _PADDINGS:
+        raise ValueError(f'padding must be numbers, "valid" or "same", not {padding!r}')
+    return _PADDINGS[padding] if isinstance(padding, str) else padding
+
+
+def conv1d(
+    x: Array,
+    weight: Array,
+    /,
+    bias: Array | None = None,
+    stride: Shape = 1,
+    padding: Shape | str = 0,
+    dilation: Shape = 1,
+    groups: int = 1,
+) -> Array:
+    """As in PyTorch: x is (batch, channels, length)."""
+    return C.conv1d(x, weight, bias, stride, _padding(padding), dilation, groups)
+
+
 def conv2d(
     x: Array,
     weight: Array,
     /,
     bias: Array | None = None,
-    *,
     stride: Shape = 1,
-    padding: Shape = 0,
+    padding: Shape | str = 0,
     dilation: Shape = 1,
     groups: int = 1,
 ) -> Array:
     """As in PyTorch: x is (batch, channels, height, width)."""
-    return C.conv2d(x, weight, bias, stride, padding, dilation, groups)
+    return C.conv2d(x, weight, bias, stride, _padding(padding), dilation, groups)
+
+
+def conv3d(
+    x: Array,
+    weight: Array,
+    /,
+    bias: Array | None = None,
+    stride: Shape = 1,
+    padding: Shape | str = 0,
+    dilation: Shape = 1,
+    groups: int = 1,
+) -> Array:
+    """As in PyTorch: x is (batch, channels, depth, height, width)."""
+    return C.conv3d(x, weight, bias, stride, _padding(padding), dilation, groups)
+
+
+def einsum(equation: str, /, *operands: Array) -> Array:
+    """Einstein's summation, as in einsum("ij,jk->ik", a, b)."""
+    return C.einsum(equation, operands)
 
 
 def cyclic_hessian(x: Array, /, *, axis: Axes = None) -> Array:

@@ -8,6 +8,7 @@ from ._array import Array, Place, Scalar, checked
 from ._binding import C
 from ._collector import collect, policy, watch
 from ._devices import Device
+from ._dtypes import DType
 from ._library import library, retry
 
 _eval = library.cv_python_eval
@@ -129,3 +130,23 @@ def trim_memory(device: Place = None) -> None:
 def read_counter(name: str, /) -> int:
     """One of "launches", "copies", "compiles", "kernels", "allocations" and "bytes_written"."""
     return C.read_counter(name)
+
+
+def default_dtype() -> DType:
+    """What creation gives where no type is asked for and a float is meant."""
+    dtype: DType = C.default_dtype()
+    return dtype
+
+
+def set_default_dtype(dtype: DType, /) -> None:
+    C.set_default_dtype(dtype)
+
+
+def get_rng_state() -> tuple[int, int]:
+    """The random stream's seed and its next counter."""
+    state: tuple[int, int] = C.get_rng_state()
+    return state
+
+
+def set_rng_state(seed: int, counter: int, /) -> None:
+    C.set_rng_state(seed, counter)

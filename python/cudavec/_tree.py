@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ._array import Array
+from ._array import Array, operand
 
 # What is left of a value without its arrays: (kind, type, detail, parts). Two are equal only if no
 # function could tell the values apart, and one is hashable if its host values are.
@@ -63,14 +63,14 @@ class _Exact:
         return isinstance(other, _Exact) and self.text == other.text
 
 
-def _put_together(structure: Structure, arrays: Iterator[Array]) -> Any:
+def _put_together(structure: Structure, arrays: Iterator[Array], arrays_only: bool) -> Any:
     kind: Any
     form, kind, detail, parts = structure
     if form == _ARRAY:
         return next(arrays) if kind is Array else _wrappers[kind][1](next(arrays))
     if form == _HOST:
-        return detail.value if isinstance(detail, _Exact) else detail
-    values = [_put_together(part, arrays) for part in parts]
+        return None if arrays_only else detail.value if isinstance(detail, _Exact) else detail
+    values = [_put_together(part, arrays, arrays_only) for part in parts]
     if form == _SEQUENCE:
         return kind(*values) if hasattr(kind, "_fields") else kind(values)
     if form == _MAPPING:
@@ -88,6 +88,56 @@ def flatten(value: Any) -> tuple[list[Array], Structure]:
     return arrays, _take_apart(value, arrays, 0)
 
 
-def unflatten(structure: Structure, arrays: Iterable[Array]) -> Any:
+def unflatten(structure: Structure, arrays: Iterable[Array], arrays_only: bool = False) -> Any:
     """A new value of that structure, with these arrays in the order that flatten() gives."""
-    return _put_together(structure, iter(arrays))
+    return _put_together(structure, iter(arrays), arrays_only)
+
+
+def array_of(value: Any) -> Array | None:
+    """The array that a value is, or stands for."""
+    if type(value) in _wrappers:
+        return _wrappers[type(value)][0](value)
+    return value if isinstance(value, Array) else None
+
+
+def _paths(structure: Structure) -> Iterator[tuple[tuple[int, Any], ...]]:
+    """For each array, the form of each container around it and its key there."""
+    form, _, detail, parts = structure
+    if form == _ARRAY:
+        yield ()
+    elif form != _HOST:
+        keys = range(len(parts)) if form == _SEQUENCE else detail[0] if form == _MAPPING else detail
+        for key, part in zip(keys, parts, strict=True):
+            yield from (((form, key), *rest) for rest in _paths(part))
+
+
+def _spelt(path: tuple[tuple[int, Any], ...]) -> str:
+    return ".".join(str(key) for _, key in path)
+
+
+def along(structure: Structure, other: Any, name: str, partial: bool = False) -> list[Any]:
+    """What `other` has in the places of a structure's arrays. With `partial` some may be None."""
+    found = []
+    for path in _paths(structure):
+        value = other
+        try:
+            for form, key in path:
+                if array_of(value) is not None:
+                    raise TypeError
+                value = getattr(value, key) if form == _DATACLASS else value[key]
+        except (LookupError, TypeError, AttributeError):
+            value = None
+        if value is None and not partial:
+            raise ValueError(f"{name} have nothing at {_spelt(path) or 'all'}")
+        array = array_of(value)
+        found.append(operand(value) if array is None and value is not None else array)
+    return found
+
+
+def named_arrays(value: Any, /) -> dict[str, Array]:
+    """The arrays in nested lists, dicts and dataclasses, by names such as "layers.0.weight"."""
+    arrays, structure = flatten(value)
+    named = dict(zip(map(_spelt, _paths(structure)), arrays, strict=True))
+    if len(named) != len(arrays):
+        raise ValueError("two arrays would have the same name")
+    return named

@@ -103,8 +103,8 @@ class Info:
     def default_dtypes(self, *, device: Place = None) -> dict[str, DType]:
         _devices.number_of(device)
         return {
-            "real floating": _dtypes.float64,
-            "complex floating": _dtypes.complex128,
+            "real floating": C.default_dtype(),
+            "complex floating": C.promote_types(C.default_dtype(), _dtypes.complex64),
             "integral": _dtypes.int64,
             "indexing": _dtypes.int64,
         }

@@ -52,6 +52,8 @@ memory_block *block_find(const void *address) {
 }
 
 memory_block *block_create(device *where, int64_t bytes) {
+    if (!recording_allows("allocating memory by its address"))
+        return NULL;
     memory_block *fresh = host_allocate(sizeof *fresh);
     char *start = fresh ? device_allocate(where, bytes) : NULL;
     if (start && device_zero(where, start, bytes)) {

@@ -28,6 +28,8 @@ typedef struct backend {
 
     /* Whether it can run a COMMAND_MULTIPLY or a COMMAND_FOURIER. It can run all the others. */
     bool (*accepts)(device *self, const command *order);
+    /* Whether it has a routine for the whole batch, whose GESVD gives V. It may be NULL. */
+    bool (*batches)(const factorisation *work);
     /* Adds to `launches` those that the command took. */
     bool (*run)(device *self, command *order, int64_t *launches);
     /* Only on a GPU. It needs just the kernel's source and name. */

@@ -88,6 +88,14 @@ bool(fail_system)(int cause, const char *format, ...) {
 
 cv_status call_status(void) { return call.status; }
 
+const char *call_name(void) { return call.name; }
+
+const char *call_rename(const char *name) {
+    const char *before = call.name;
+    call.name = name;
+    return before;
+}
+
 bool call_failed(void) { return call.status != CV_OK; }
 
 const char *call_failure(void) { return call.message + strlen(call.name) + 2; }

@@ -42,6 +42,9 @@ bool fail_system(int cause, const char *format, ...) PRINTF_LIKE(2, 3);
 #endif
 bool call_failed(void);
 cv_status call_status(void);
+const char *call_name(void);
+/* Gives the name before. */
+const char *call_rename(const char *name);
 /* The cause of the failure, without the function's name. */
 const char *call_failure(void);
 /* Forgets the failure. */

@@ -117,4 +117,13 @@ const char *command_name(const command *order);
 typedef void buffer_visitor(void *context, memory_span touched);
 void command_visit_buffers(const command *order, buffer_visitor *visit, void *context);
 
+/* How many tasks it has, and where they are. */
+int command_tasks(task *const **tasks, const command *order);
+/* A copy that needs nothing of the original. `memory` has command_bytes(), aligned to 16. */
+size_t command_bytes(const command *order);
+command *command_copy_into(void *memory, const command *order);
+/* Replaces each of a copy's addresses of device memory, but for NULL. */
+typedef void *address_map(void *context, const void *address);
+void command_map_addresses(command *order, address_map *function, void *context);
+
 #endif

@@ -1,5 +1,7 @@
 #include "core/device.h"
 
+#include "core/recording.h"
+
 #include <stdatomic.h>
 
 /* The lock orders the writers, so none needs a fence. */
@@ -23,6 +25,8 @@ static void *block_obtain(device *where, int64_t bytes) {
 }
 
 void *device_allocate(device *where, int64_t bytes) {
+    if (recording_now())
+        return recording_allocate(recording_now(), where, bytes);
     if (where->make_room)
         where->make_room(where, bytes, false);
     void *block = block_obtain(where, bytes);
@@ -43,6 +47,8 @@ void *device_allocate(device *where, int64_t bytes) {
 }
 
 void device_release(device *where, void *block, int64_t bytes) {
+    if (address_is_recorded(block))
+        return;
     where->backend->release(where, block, bytes);
     use_add(where, -bytes);
 }

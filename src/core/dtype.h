@@ -62,6 +62,9 @@ static inline bool dtype_is_complex(cv_dtype dtype) { return dtype_kind(dtype) =
 /* Float or complex. */
 static inline bool dtype_is_inexact(cv_dtype dtype) { return dtype_kind(dtype) >= CV_KIND_FLOAT; }
 
+/* What creation gives where no type is asked for and a float is meant. */
+extern cv_dtype default_dtype;
+
 /* Fails unless a caller's value is a type. */
 bool dtype_check(cv_dtype dtype);
 /* The type of a complex type's parts; any other type itself. */

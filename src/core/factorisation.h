@@ -31,8 +31,7 @@ typedef struct factorisation {
     bool vectors; /* whether SYEVD, GESVD and GEEV give them */
     char *matrix, *values, *left, *right;
     int32_t *pivots;
-    int32_t *info;         /* comes as zeros; not 0 for a matrix that failed */
-    bool right_is_adjoint; /* set by a GESVD that gives V rather than V^H */
+    int32_t *info; /* comes as zeros; not 0 for a matrix that failed */
 } factorisation;
 
 /* Matrix k of the work, as a batch of one. */

@@ -38,7 +38,8 @@ typedef struct user_kernel {
     int64_t grid[3], block[3], shared_bytes;
     void **arguments;           /* the address of each parameter's value */
     const memory_span *buffers; /* of the arrays among them */
-    int buffer_count;
+    int buffer_count, argument_count;
+    uint64_t addresses; /* a bit for each argument that is one */
 } user_kernel;
 
 #endif

@@ -1,6 +1,6 @@
 /* Waiting for GPUs, moving their memory, and the back end's table. */
 #include "cuda/backend.h"
-#include "cuda/cuda.h"
+#include "cuda/solver.h"
 
 static cudaEvent_t ordering_events[MAX_GPUS];
 
@@ -95,6 +95,7 @@ const backend cuda_backend = {
     .reaches = cuda_reaches,
     .order = cuda_order,
     .accepts = cuda_accepts,
+    .batches = solver_batches,
     .run = cuda_run,
     .user_signature = cuda_user_signature,
 };

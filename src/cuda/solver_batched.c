@@ -187,7 +187,6 @@ bool solver_run_batched(solver *self, factorisation *work) {
     if (!run.blas || !batched_open(self, solver_type(work->dtype)) ||
         (work->kind == FACTOR_SYEVD && !syevd_part_fit(&most, self, work)))
         return false;
-    work->right_is_adjoint = work->kind == FACTOR_GESVD;
     for (int64_t first = 0; first < work->batch; first += most) {
         factorisation part = factorisation_at(work, first);
         part.batch = (int)min64(most, work->batch - first);

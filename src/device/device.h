@@ -2,7 +2,7 @@
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
-#include "core/device.h"
+#include "core/recording.h"
 
 /* ---- The list ---- */
 
@@ -35,6 +35,8 @@ bool device_copy(device *to, void *target, device *from, const void *source, int
 /* ---- As core/backend.h describes them ---- */
 
 bool device_accepts(device *where, const command *order);
+/* Whether this is a GESVD that leaves V in `right`, rather than V^H. */
+bool device_gives_v(device *where, const factorisation *work);
 bool device_sync(device *where);
 bool device_trim(device *where);
 bool device_free_memory(device *where, int64_t *bytes);

@@ -93,6 +93,8 @@ static void command_log(const device *where, const command *order) {
 }
 
 bool device_submit(device *where, command *order) {
+    if (recording_now())
+        return recording_add(recording_now(), where, order);
 #ifdef CUDAVEC_WITH_CUDA
     if (!device_is_gpu(where) && !cuda_collect(order))
         return false;
@@ -126,6 +128,10 @@ bool device_copy(device *to, void *target, device *from, const void *source, int
 
 bool device_accepts(device *where, const command *order) {
     return where->backend->accepts(where, order);
+}
+
+bool device_gives_v(device *where, const factorisation *work) {
+    return work->kind == FACTOR_GESVD && where->backend->batches && where->backend->batches(work);
 }
 
 bool device_sync(device *where) { return where->backend->sync(where); }

@@ -1,8 +1,8 @@
 /* Making and releasing handles and storage. */
 #include "graph/array.h"
 
-#include "graph/node.h"
 #include "graph/records.h"
+#include "graph/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +18,7 @@ static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     memset(&x->value, 0, sizeof x->value);
     x->storage = NULL;
     x->ndim = 0;
+    x->variable = 0;
     x->offset = 0;
     x->references = 1;
     x->temporary = true;
@@ -58,6 +59,8 @@ static cv_array *with_storage(cv_array *x, int64_t bytes) {
     store->device = x->device;
     store->bytes = bytes;
     memset(&store->data, 0, sizeof *store - offsetof(storage, data));
+    if (recording_now())
+        store->recorded = recording_now()->serial;
     return x;
 }
 
@@ -95,7 +98,7 @@ static bool span_bytes(int64_t *bytes, const cv_array *x) {
 cv_array *array_wrap(void *data, const int64_t *shape, int64_t ndim, const int64_t *strides,
                      cv_dtype dtype, device *where) {
     cv_array *x = handle_shaped(FORM_STORED, shape, ndim, dtype, where);
-    if (!x)
+    if (!x || !recording_allows("using memory by its address"))
         return NULL;
     strides_set(x, strides);
     int64_t bytes = 0, lowest = 0, highest = 0;
@@ -123,11 +126,31 @@ cv_array *array_view(const cv_array *x) {
     if (view->storage)
         view->storage->references++;
     view->value = x->value;
+    view->variable = x->variable;
     view->ndim = x->ndim;
     view->offset = x->offset;
     memcpy(view->names, x->names, sizeof x->names);
     memcpy(view->shape, x->shape, (size_t)x->ndim * sizeof *x->shape);
     strides_set(view, x->strides);
+    return view;
+}
+
+cv_array *array_nameless(const cv_array *x) {
+    cv_array *view = array_view(x);
+    if (view)
+        names_clear(view);
+    return view;
+}
+
+cv_array *array_over_storage(const cv_array *x) {
+    cv_array *view = array_nameless(x);
+    if (view) {
+        view->ndim = 1;
+        view->shape[0] = x->storage->bytes / dtype_size(x->dtype);
+        view->strides[0] = 1;
+        view->offset = 0;
+        view->variable = 0;
+    }
     return view;
 }
 
@@ -226,6 +249,8 @@ cv_array *temporaries_release(temporaries_mark mark, const cv_array *keep) {
 }
 
 cv_status call_end(void) {
+    if (watched_threads > 0)
+        watch_call_end();
     temporaries_keep(NULL, NULL, 0);
     return call_leave();
 }

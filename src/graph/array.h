@@ -38,6 +38,7 @@ struct cv_array {
     scalar value;
     cv_dtype dtype;
     int ndim;
+    uint64_t variable;            /* a tape's tag, in place of the storage's; views inherit it */
     int64_t offset;               /* elements into the storage */
     axis_name names[CV_MAX_DIMS]; /* 0 past ndim */
     int64_t shape[CV_MAX_DIMS], strides[CV_MAX_DIMS];
@@ -56,12 +57,14 @@ typedef struct storage {
     struct edge *readers;       /* the holds of other nodes on it, newest first */
     struct reader_index *index; /* of the older ones, if there are many */
     uint64_t visit, family;     /* the last walk that met it, and the last count that has it */
+    uint64_t variable, watched; /* a tape's tags: for its values, and while it must not change */
+    uint64_t recorded;          /* the serial of the recording that made it, or 0 */
     usage usage;
     int64_t borrows;
     int32_t slot; /* for that walk */
     bool exposed; /* the host has had a handle of it */
     bool foreign; /* not ours to free, and borrowed for good */
-    bool pinned;
+    bool pinned, is_shadow;
     bool read_only;
     cv_deleter deleter;
     void *context;
@@ -82,6 +85,10 @@ cv_array *array_wrap(void *data, const int64_t *shape, int64_t ndim, const int64
                      cv_dtype dtype, device *where);
 /* A second handle like x, whose layout and names the caller may change. */
 cv_array *array_view(const cv_array *x);
+/* The same without names. */
+cv_array *array_nameless(const cv_array *x);
+/* A vector of all the elements in x's storage. */
+cv_array *array_over_storage(const cv_array *x);
 
 /* Host scalars. */
 cv_array *weak_bool(bool value);
@@ -128,7 +135,11 @@ extern int scoped_threads;
 void scope_enter_innermost(cv_array *x);
 /* Counts references that a caller takes or gives back. With the last, x leaves its scope. */
 void scope_count_owners(cv_array *x, int change);
+/* It also refuses the arrays of a recording that is not this thread's. */
 bool scope_allows_use(const cv_array *x, const char *name);
+static inline bool array_is_free(const cv_array *x) {
+    return x->life == LIFE_FREE && !(x->storage && x->storage->recorded);
+}
 
 bool scope_begin(int64_t *number);
 /* These fail for a number that is no open scope of this thread. */
@@ -151,7 +162,7 @@ static inline void array_take_back(cv_array *x) {
 /* Fails if a caller's array is NULL or released. Each passes this or operands_agree() before the
  * call can pause, and then no scope releases it until the call ends. */
 static inline bool array_require(const cv_array *x, const char *name) {
-    return require(x, name) && (x->life == LIFE_FREE || scope_allows_use(x, name));
+    return require(x, name) && (array_is_free(x) || scope_allows_use(x, name));
 }
 
 /* ---- Queries ---- */
@@ -161,9 +172,15 @@ static inline bool array_is_pending(const cv_array *x) { return x->storage && x-
 static inline bool storage_is_borrowed(const storage *store) {
     return store->foreign || store->borrows > 0;
 }
+/* As array_data(), for the graph's own use. */
+static inline char *array_address(const cv_array *x) {
+    return x->storage->data ? x->storage->data + x->offset * dtype_size(x->dtype) : NULL;
+}
+/* Tells this thread's tape that x is read past it, and gives array_shadowed(). */
+const cv_array *watch_read(const cv_array *x);
 /* The first element of an array that array_stored() gave. It stays there until the call ends. */
 static inline char *array_data(const cv_array *x) {
-    return x->storage->data ? x->storage->data + x->offset * dtype_size(x->dtype) : NULL;
+    return watched_threads == 0 || (x = watch_read(x)) ? array_address(x) : NULL;
 }
 bool array_is_contiguous(const cv_array *x, cv_order order);
 bool array_same_shape(const cv_array *a, const cv_array *b);

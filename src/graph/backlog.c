@@ -59,7 +59,7 @@ static bool is_heavy(const graph_node *self) {
 static bool make_room(device *where, int64_t bytes, bool refused);
 
 static void heavy_consider(graph_node *self) {
-    if (self->queued >> QUEUE_HEAVY & 1 || !is_heavy(self))
+    if (self->queued >> QUEUE_HEAVY & 1 || !is_heavy(self) || self->storage->recorded)
         return;
     device *where = self->storage->device;
     queue_enter(self, QUEUE_HEAVY);
@@ -115,7 +115,7 @@ static bool make_room(device *where, int64_t bytes, bool refused) {
 }
 
 void graph_trim(device *where) {
-    if (where)
+    if (where && !recording_now())
         heavies_store(backlog_of(where), 0, 0);
     evaluations_trim();
     records_trim();
@@ -137,7 +137,7 @@ void backlog_weigh_readers(const storage *store) { readers_weigh(store, store->b
 
 void backlog_enter(graph_node *self) {
     heavy_consider(self);
-    if (self->owed)
+    if (self->owed && !self->storage->recorded)
         queue_enter(self, QUEUE_OWED);
 }
 
@@ -160,7 +160,8 @@ static bool owed_store(device *where, uint64_t since) {
 
 bool graph_complete(device *where) {
     const uint64_t since = serial_next();
-    while (backlog_of(where)->queues[QUEUE_OWED].oldest && owed_store(where, since))
+    while (!recording_now() && backlog_of(where)->queues[QUEUE_OWED].oldest &&
+           owed_store(where, since))
         continue;
     return !call_failed();
 }

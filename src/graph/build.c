@@ -35,7 +35,7 @@ bool operands_agree(cv_dtype *dtype, device **where, const cv_array *const *oper
     for (int64_t i = 0; i < count; i++) {
         if (!operands[i])
             return fail(CV_INVALID_ARGUMENT, "operand %lld is NULL", (long long)i + 1);
-        if (operands[i]->life != LIFE_FREE && !scope_allows_use(operands[i], "an operand"))
+        if (!array_is_free(operands[i]) && !scope_allows_use(operands[i], "an operand"))
             return false;
         if (where && !device_share(&shared, operands[i]))
             return false;

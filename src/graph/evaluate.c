@@ -23,7 +23,7 @@ static void buffer_hold(entry *own, const plan_buffer *buffer) {
         return;
     usage_mark(&storage_retain(own->store)->usage);
     if (own->hold == HOLDS_STORAGE)
-        own->data = array_data(own->array);
+        own->data = array_address(own->array);
     else
         own->store->pending->filling = true;
 }
@@ -208,11 +208,11 @@ static bool may_share_memory(const cv_array *a, const cv_array *b) {
 static bool output_is_endangered(const evaluation *self, int place, const operand *output) {
     const task *work = self->made->kernels[place].work;
     const cv_array *destination = leaf_of(self, output->buffer);
-    const char *written = array_data(destination) + output->start * dtype_size(output->dtype);
+    const char *written = array_address(destination) + output->start * dtype_size(output->dtype);
     for (const operand *x = work->inputs; x < work->inputs + work->input_count; x++) {
         const cv_array *source = x->data ? leaf_of(self, x->buffer) : NULL;
         if (may_share_memory(source, destination) &&
-            operands_clash(work, x, array_data(source) + x->start * dtype_size(x->dtype), output,
+            operands_clash(work, x, array_address(source) + x->start * dtype_size(x->dtype), output,
                            written))
             return true;
     }
@@ -271,10 +271,14 @@ bool storages_evaluate(storage *const *stores, int64_t count) {
 
 bool sink_run(const cv_array *like, const cv_array *const *values, const cv_array *const *outputs,
               int count, sink_finisher *finish, void *context) {
+    const cv_array *seen[1 + MAX_USER_OPERANDS];
+    for (int i = 0; i < count; i++)
+        if (!(seen[i] = watched_threads > 0 ? watch_read(values[i]) : values[i]))
+            return false;
     for (;;) {
         evaluation *self = evaluation_begin(like->device);
         if (self)
-            evaluation_sink(self, like, values, outputs, count);
+            evaluation_sink(self, like, seen, outputs, count);
         const bool done = self && evaluation_plan(self) && evaluation_run(self, finish, context);
         if (!evaluation_end(self) || call_failed())
             return done;

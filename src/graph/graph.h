@@ -146,6 +146,8 @@ bool array_repeats(const cv_array *x);
  * NULL result is not wanted, and its array may be NULL too. */
 cv_status call_return_all(cv_array **const *results, const cv_array *const *arrays, int64_t count);
 cv_status call_return(cv_array **result, const cv_array *array);
+/* The same for a list, but the call goes on. */
+bool results_hand_over(cv_array **results, const cv_array *const *arrays, int64_t count);
 
 bool fusion_enabled(void);
 void fusion_enable(bool enabled);

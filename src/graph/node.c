@@ -3,6 +3,7 @@
 
 #include "graph/reader_index.h"
 #include "graph/records.h"
+#include "graph/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +122,7 @@ static void operand_attach(graph_node *self, edge *link, const cv_array *x) {
     }
 }
 
-cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim) {
+cv_array *node_make(const recipe *wanted, const int64_t *shape, int ndim) {
     const cv_order order = wanted->flags & NODE_COLUMN_MAJOR ? CV_COLUMN_MAJOR : CV_ROW_MAJOR;
     cv_array *result = array_unfilled(shape, ndim, wanted->dtype, order, wanted->device);
     if (!result || result->storage->bytes == 0)
@@ -153,6 +154,10 @@ cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim) {
     for (int i = 0; i < self->operand_count; i++)
         operand_attach(self, &self->operands[i], wanted->operands[i]);
     return node_fit(self) ? result : NULL;
+}
+
+cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim) {
+    return watched_threads > 0 ? watch_node(wanted, shape, ndim) : node_make(wanted, shape, ndim);
 }
 
 /* The usual case: the others have the shape and names of one operand, or no axes. */

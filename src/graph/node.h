@@ -84,6 +84,8 @@ typedef struct recipe {
 
 /* A pending array, unless it is empty. This checks the shape. */
 cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim);
+/* The same, unwatched. */
+cv_array *node_make(const recipe *wanted, const int64_t *shape, int ndim);
 /* The same with the shape and the names that the first `count` operands broadcast to. */
 cv_array *node_broadcast(const recipe *wanted, int count);
 /* Takes it from its storage, and lets go of its operands. */

@@ -165,7 +165,8 @@ static bool stretch_widen(void *context, edge *link) {
     int64_t lowest = 0, highest = 0;
     array_extent(x, &lowest, &highest);
     const int64_t first = (x->offset + lowest) * dtype_size(x->dtype);
-    self->first = min64(self->first, first - first % ALIGNMENT);
+    /* An argument may lie nearer the start of its storage in another call. */
+    self->first = min64(self->first, x->storage->is_shadow ? first : first - first % ALIGNMENT);
     self->end = max64(self->end, (x->offset + highest + 1) * dtype_size(x->dtype));
     return true;
 }
@@ -180,7 +181,7 @@ static bool stretch_detach(const cv_array *written) {
     const cv_array *copy = array_new(&bytes, 1, CV_UINT8, CV_ROW_MAJOR, store->device);
     edge_list edges = {0};
     bool done = copy &&
-                device_copy(store->device, array_data(copy), store->device,
+                device_copy(store->device, array_address(copy), store->device,
                             store->data + read.first, bytes) &&
                 readers_visit(written, edge_note, &edges);
     for (int i = 0; done && i < edges.count; i++) {

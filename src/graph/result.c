@@ -1,5 +1,5 @@
 /* Handing results to the caller. */
-#include "graph/node.h"
+#include "graph/watch.h"
 
 #include "platform/platform.h"
 
@@ -23,6 +23,8 @@ static cv_array *result_prepare(const cv_array *x) {
         fail(CV_INVALID_ARGUMENT, "an array is NULL");
         return NULL;
     }
+    if (watched_threads > 0 && watcher_now() && !(x = watcher_now()->returns(x)))
+        return NULL;
     if (x->form != FORM_STORED && !(array_is_weak(x) && x->ndim == 0 && x->temporary))
         x = array_clone(x, CV_ROW_MAJOR);
     else if (!x->temporary)
@@ -56,7 +58,7 @@ static cv_array *result_expose(const cv_array *x) {
     return array_hand_over(x);
 }
 
-cv_status call_return_all(cv_array **const *results, const cv_array *const *arrays, int64_t count) {
+static bool results_give(cv_array **const *results, const cv_array *const *arrays, int64_t count) {
     const cv_array *few[4];
     const cv_array **prepared =
         count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(cv_array *));
@@ -68,6 +70,21 @@ cv_status call_return_all(cv_array **const *results, const cv_array *const *arra
     for (int64_t i = 0, given = 0; whole && given < wanted; i++)
         if (results[i])
             *results[i] = result_expose(prepared[given++]);
+    return whole;
+}
+
+bool results_hand_over(cv_array **results, const cv_array *const *arrays, int64_t count) {
+    cv_array ***places =
+        call_failed() ? NULL : (cv_array ***)call_scratch(count + 1, sizeof *places);
+    if (!places || (count > 0 && !require((void *)results, "results")))
+        return false;
+    for (int64_t i = 0; i < count; i++)
+        places[i] = results + i;
+    return results_give(places, arrays, count);
+}
+
+cv_status call_return_all(cv_array **const *results, const cv_array *const *arrays, int64_t count) {
+    results_give(results, arrays, count);
     return call_end();
 }
 

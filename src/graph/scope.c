@@ -58,7 +58,12 @@ void scope_count_owners(cv_array *x, int change) {
 bool scope_allows_use(const cv_array *x, const char *name) {
     if (x->life == LIFE_RELEASED)
         return fail(CV_INVALID_ARGUMENT, "%s was released at the end of its scope", name);
-    if (!is_this_threads(x->scope))
+    const uint64_t recorded = x->storage ? x->storage->recorded : 0;
+    if (recorded && !(recording_now() && recording_now()->serial == recorded))
+        return fail(CV_INVALID_ARGUMENT,
+                    "%s has escaped from a compiled function, and has no values; return it instead",
+                    name);
+    if (is_scoped(x) && !is_this_threads(x->scope))
         ((cv_array *)x)->life = LIFE_SHARED;
     return true;
 }

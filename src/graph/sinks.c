@@ -1,5 +1,6 @@
 /* Primitives that run at once, and take pending inputs straight into their loads. */
 #include "graph/evaluation.h"
+#include "graph/watch.h"
 
 typedef struct scan_job {
     reducer how;
@@ -41,15 +42,18 @@ cv_array *array_compact(const cv_array *x, const cv_array *mask) {
     if (!result || array_size(x) == 0)
         return result;
     values[0] = array_operand(x, x->dtype, where);
-    return values[0] && sink_run(values[0], values, NULL, 2, compact_finish, result) ? result
-                                                                                     : NULL;
+    watcher_pause(1);
+    const bool done = values[0] && sink_run(values[0], values, NULL, 2, compact_finish, result);
+    watcher_pause(-1);
+    return done && (!watcher_now() || watcher_now()->compacted(x, values[1], result)) ? result
+                                                                                      : NULL;
 }
 
 static bool tally_finish(void *context, task *work, device *where) {
     const cv_array *totals = context;
     task_merge(work);
     return device_submit(
-        where, &(command){COMMAND_TALLY, .tally = {work, array_data(totals), totals->shape[0]}});
+        where, &(command){COMMAND_TALLY, .tally = {work, array_address(totals), totals->shape[0]}});
 }
 
 bool array_tally(const cv_array *totals, const cv_array *bins, const cv_array *weights) {

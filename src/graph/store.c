@@ -1,5 +1,7 @@
 /* Getting values into memory: on their own device, on another, or on the host. */
 #include "graph/evaluation.h"
+#include "graph/shadow.h"
+#include "graph/watch.h"
 
 #include <string.h>
 
@@ -15,9 +17,13 @@ bool arrays_evaluate(const cv_array *const *arrays, int64_t count) {
     storage **stores =
         count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(storage *));
     int64_t backed = 0;
-    for (int64_t i = 0; stores && i < count; i++)
-        if (arrays[i]->storage)
-            stores[backed++] = arrays[i]->storage;
+    for (int64_t i = 0; stores && i < count; i++) {
+        const cv_array *x = watched_threads > 0 ? array_shadowed(arrays[i], false) : arrays[i];
+        if (!x)
+            return false;
+        if (x->storage)
+            stores[backed++] = x->storage;
+    }
     if (!stores || !storages_evaluate(stores, backed))
         return false;
     while (any_is_written_elsewhere(stores, backed))
@@ -48,24 +54,32 @@ cv_array *array_moved(const cv_array *x, device *where) {
             moved->device = where;
         return moved;
     }
-    const cv_array *packed = array_packed(x, CV_ROW_MAJOR);
+    const cv_array *packed = array_shadowed(array_packed(x, CV_ROW_MAJOR), false);
     cv_array *copy = packed ? array_new(x->shape, x->ndim, x->dtype, CV_ROW_MAJOR, where) : NULL;
     if (!copy ||
-        !device_copy(where, array_data(copy), x->device, array_data(packed), packed_bytes(x)))
+        !device_copy(where, array_address(copy), x->device, array_address(packed), packed_bytes(x)))
         return NULL;
     memcpy(copy->names, x->names, sizeof x->names);
-    return copy;
+    return !watcher_now() || watcher_now()->moved(packed, copy) ? copy : NULL;
 }
 
 cv_array *array_upload(const void *data, const int64_t *shape, int64_t ndim, cv_dtype dtype,
                        cv_order order, device *where) {
+    /* A recorded function closes over the values, and each run starts from a copy of them. */
+    recording *recorded = recording_now() ? recording_switch(NULL) : NULL;
     device *host = device_get(CV_DEVICE_CPU);
     cv_array *x = host ? array_new(shape, ndim, dtype, order, where) : NULL;
-    return x && device_copy(where, array_data(x), host, data, packed_bytes(x)) ? x : NULL;
+    if (x && !device_copy(where, array_address(x), host, data, packed_bytes(x)))
+        x = NULL;
+    if (!recorded)
+        return x;
+    recording_switch(recorded);
+    return array_clone(x, order);
 }
 
 bool array_download(void *data, const cv_array *x, cv_order order) {
-    device *host = device_get(CV_DEVICE_CPU);
+    device *host =
+        recording_allows("reading a value to the host") ? device_get(CV_DEVICE_CPU) : NULL;
     if (x && x->form != FORM_STORED)
         x = array_moved(x, host);
     x = host ? array_packed(x, order) : NULL;

@@ -3,6 +3,8 @@
  * A write claims its destinations, which keeps other calls from them until this one ends. Waiting
  * for another call gives up the claims, so a write that has waited starts again. */
 #include "graph/readers.h"
+#include "graph/shadow.h"
+#include "graph/watch.h"
 
 #include <string.h>
 
@@ -90,7 +92,7 @@ static bool claims_hold(const cv_array *const *destinations, int count) {
 /* Whether the write may leave the old block to its readers, and take a new one. */
 static bool can_replace(const cv_array *destination) {
     const storage *store = destination->storage;
-    return !storage_is_borrowed(store) && !store->pinned &&
+    return !storage_is_borrowed(store) && !store->pinned && !store->is_shadow &&
            array_size(destination) * dtype_size(destination->dtype) == store->bytes;
 }
 
@@ -129,13 +131,20 @@ static bool destinations_free(const cv_array *const *destinations, int count, ui
 
 bool arrays_open(const cv_array *const *written, int written_count, const cv_array *const *read,
                  int read_count) {
-    while (!call_failed()) {
+    const cv_array **shadowed =
+        recording_now() ? call_scratch(written_count, sizeof(cv_array *)) : NULL;
+    for (int i = 0; shadowed && i < written_count; i++)
+        shadowed[i] = array_shadowed(written[i], true);
+    written = shadowed ? shadowed : written;
+    bool open = false;
+    watcher_pause(1);
+    while (!open && !call_failed()) {
         destinations_claim(written, written_count);
-        if (destinations_free(written, written_count, serial_next()) &&
-            arrays_evaluate(read, read_count) && claims_hold(written, written_count))
-            return true;
+        open = destinations_free(written, written_count, serial_next()) &&
+               arrays_evaluate(read, read_count) && claims_hold(written, written_count);
     }
-    return false;
+    watcher_pause(-1);
+    return open;
 }
 
 bool array_make_writable(const cv_array *x) { return x && arrays_open(&x, 1, NULL, 0); }
@@ -234,9 +243,18 @@ static bool writes_run(writes *all) {
     return false;
 }
 
+static bool writes_start(writes *all) {
+    if (watched_threads == 0)
+        return writes_run(all);
+    const watched_write *seen =
+        watch_writes_begin(all->destinations, all->values, NULL, all->count, false);
+    return watch_writes_end(seen, all->count, seen && writes_run(all));
+}
+
 static bool copies_across(const cv_array *destination, const cv_array *value) {
-    return value->storage && value->device != destination->device &&
-           value->dtype == destination->dtype && array_size(value) == array_size(destination) &&
+    return !watcher_now() && !recording_now() && value->storage &&
+           value->device != destination->device && value->dtype == destination->dtype &&
+           array_size(value) == array_size(destination) &&
            array_is_contiguous(value, CV_ROW_MAJOR) &&
            array_is_contiguous(destination, CV_ROW_MAJOR);
 }
@@ -246,13 +264,13 @@ bool array_assign(const cv_array *destination, const cv_array *value, const cv_a
         return false;
     if (copies_across(destination, value))
         return array_stored(value) && arrays_open(&destination, 1, &value, 1) &&
-               device_copy(destination->device, array_data(destination), value->device,
-                           array_data(value), array_size(value) * dtype_size(value->dtype));
+               device_copy(destination->device, array_address(destination), value->device,
+                           array_address(value), array_size(value) * dtype_size(value->dtype));
     const cv_array *target = NULL;
     int place = 0;
     return (value = source_convert(value, destination)) &&
            (array_size(destination) == 0 ||
-            writes_run(&(writes){&destination, &value, &target, &place, 1, moved}));
+            writes_start(&(writes){&destination, &value, &target, &place, 1, moved}));
 }
 
 static bool destinations_are_apart(const cv_array *const *destinations, int count) {
@@ -286,7 +304,7 @@ bool array_assign_all(const cv_array *const *destinations, const cv_array *const
         all.destinations[all.count] = destinations[i];
         all.count += array_size(destinations[i]) > 0;
     }
-    return all.count == 0 || writes_run(&all);
+    return all.count == 0 || writes_start(&all);
 }
 
 bool array_assign_unchecked(const cv_array *destination, const cv_array *value, void *stream) {
@@ -314,7 +332,7 @@ static bool scatter_finish(void *context, task *work, device *where) {
     operand *output = &work->outputs[0];
     if (!claims_hold(&self->destination, 1))
         return true;
-    output->data = array_data(self->span);
+    output->data = array_address(self->span);
     output->reach = self->span->shape[0];
     work->mode = self->mode;
     for (const operand *x = work->inputs; !self->staged && x < work->inputs + work->input_count;
@@ -331,14 +349,10 @@ const cv_array *array_scatter_source(const cv_array *destination, const cv_array
                : NULL;
 }
 
-bool array_scatter(const cv_array *destination, const cv_array *offsets, const cv_array *value,
-                   bool accumulate) {
-    if (!(value = array_scatter_source(destination, offsets, value)))
-        return false;
-    const cv_array *values[] = {value, array_operand(offsets, offsets->dtype, destination->device)};
+/* `values` holds the source and the offsets. */
+static bool scatter_run(const cv_array *destination, const cv_array **values, bool accumulate) {
     scatter job = {destination, array_span(destination),
-                   accumulate ? WRITE_SCATTER_ADD : WRITE_SCATTER,
-                   array_size(offsets) == 0 || array_size(destination) == 0};
+                   accumulate ? WRITE_SCATTER_ADD : WRITE_SCATTER};
     while (!job.done && values[0] && values[1] && !call_failed()) {
         destinations_claim(&destination, 1);
         const uint64_t write = serial_next();
@@ -354,4 +368,18 @@ bool array_scatter(const cv_array *destination, const cv_array *offsets, const c
         job.staged = values[0] && values[1] && arrays_evaluate(values, 2);
     }
     return job.done && !call_failed();
+}
+
+bool array_scatter(const cv_array *destination, const cv_array *offsets, const cv_array *value,
+                   bool accumulate) {
+    if (!(value = array_scatter_source(destination, offsets, value)))
+        return false;
+    const cv_array *values[] = {value, array_operand(offsets, offsets->dtype, destination->device)};
+    if (!values[1] || array_size(offsets) == 0 || array_size(destination) == 0)
+        return !call_failed();
+    if (watched_threads == 0)
+        return scatter_run(destination, values, accumulate);
+    const watched_write *seen =
+        watch_writes_begin(&destination, &values[0], &values[1], 1, accumulate);
+    return watch_writes_end(seen, 1, seen && scatter_run(destination, values, accumulate));
 }

@@ -1,7 +1,7 @@
 /* DLPack, both ways. */
 #include "io/dlpack.h"
 
-#include "graph/graph.h"
+#include "ops/ops.h"
 
 #include <stdlib.h>
 
@@ -58,7 +58,7 @@ static dlpack_layout layout_of(cv_array *x) {
 }
 
 static loan *loan_begin(const cv_array *x, bool copy, void *stream) {
-    if (!array_require(x, "x"))
+    if (!array_require(x, "x") || !array_may_be_lent(x))
         return NULL;
     cv_array *view = array_view(array_stored(copy ? array_clone(x, CV_ROW_MAJOR) : x));
     if (!view || !array_make_writable(view))

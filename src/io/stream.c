@@ -38,7 +38,8 @@ static bool regular_open(input *in) {
 
 bool input_open(input *in, const char *path) {
     in->path = path;
-    return require(path, "path") && UNLOCKED(regular_open(in));
+    return require(path, "path") && recording_allows("reading a file") &&
+           UNLOCKED(regular_open(in));
 }
 
 void input_close(input *in) {
@@ -120,7 +121,8 @@ cv_array *input_array(input *in, const int64_t *shape, int ndim, cv_dtype dtype,
 
 bool output_open(output *out, const char *path) {
     out->path = path;
-    return UNLOCKED(file_draft_open(&out->draft, path) || system_fail(path));
+    return recording_allows("writing a file") &&
+           UNLOCKED(file_draft_open(&out->draft, path) || system_fail(path));
 }
 
 bool output_write(output *out, const void *data, int64_t bytes) {

@@ -46,6 +46,10 @@ cv_array *array_integer_only(const cv_array *x, const char *name) {
     return (cv_array *)x;
 }
 
+bool array_may_be_lent(const cv_array *x) {
+    return recording_allows("borrowing") && tape_allows(x, "borrowing");
+}
+
 cv_array *array_source(const cv_array *x, cv_dtype dtype, device *where) {
     if (!x || !where)
         return NULL;
@@ -143,24 +147,62 @@ static cv_array *positions_outside(const cv_array *positions, int64_t extent, in
     return apply2(OP_ge, array_cast(from_0, CV_UINT64), weak_int(extent));
 }
 
+static bool position_report(const check_report *report, int64_t position) {
+    const int64_t extent = report->numbers[0];
+    if (report->numbers[1] == CV_UINT64)
+        return fail(CV_INDEX_ERROR, "%s %" PRIu64 OUT_OF_RANGE, report->text, (uint64_t)position,
+                    extent);
+    return fail(CV_INDEX_ERROR, "%s %" PRId64 OUT_OF_RANGE, report->text, position, extent);
+}
+
+bool positions_require(const cv_array *positions, const cv_array *outside, int64_t extent,
+                       const char *noun) {
+    if (!outside || array_size(outside) == 0)
+        return outside != NULL;
+    const check_report report = {position_report, .text = noun,
+                                 .numbers = {extent, positions->dtype}};
+    const uint32_t all = all_axes(outside->ndim);
+    if (recording_now()) {
+        const cv_array *wrong =
+            apply3(OP_where, outside, array_cast(positions, CV_INT64), weak_int(INT64_MIN));
+        return check_defer(array_sum(outside, all, CV_BOOL), array_reduce(OP_maximum, wrong, all),
+                           report);
+    }
+    bool any = false;
+    scalar first;
+    return array_any(&any, outside) &&
+           (!any ||
+            (array_item(&first, array_select(array_compact(positions, outside), 0, 0), CV_INT64) &&
+             position_report(&report, first.i64)));
+}
+
+static bool complaint_report(const check_report *report, int64_t detail) {
+    (void)detail;
+    return fail(CV_INVALID_ARGUMENT, "%s", report->text);
+}
+
+bool values_check(const cv_array *faults, const char *complaint) {
+    const check_report report = {complaint_report, .text = complaint};
+    bool any = false;
+    if (faults && recording_now()) {
+        const cv_array *found = array_sum(faults, all_axes(faults->ndim), CV_BOOL);
+        return check_defer(found, found, report);
+    }
+    return array_any(&any, faults) && (!any || complaint_report(&report, 0));
+}
+
 cv_array *positions_check(const cv_array *positions, int64_t extent, int32_t origin,
                           cv_dtype dtype) {
-    bool any = false;
     if (!array_integer_only(positions, "positions") ||
-        !array_any(&any, positions_outside(positions, extent, origin)))
+        !positions_require(positions, positions_outside(positions, extent, origin), extent,
+                           "position"))
         return NULL;
     /* Each expression is built afresh, since one that two kernels share would be stored. */
-    if (!any)
-        return positions_from_0(positions, extent, origin, dtype);
-    cv_array *wrong = array_compact(positions, positions_outside(positions, extent, origin));
-    scalar first;
-    if (!array_item(&first, array_select(wrong, 0, 0), CV_INT64))
-        return NULL;
-    if (positions->dtype == CV_UINT64)
-        fail(CV_INDEX_ERROR, "position %" PRIu64 OUT_OF_RANGE, first.u64, extent);
-    else
-        fail(CV_INDEX_ERROR, "position %" PRId64 OUT_OF_RANGE, first.i64, extent);
-    return NULL;
+    cv_array *from_0 = positions_from_0(positions, extent, origin, dtype);
+    /* A recorded function goes on after a failed check. */
+    return recording_now()
+               ? apply3(OP_where, positions_outside(positions, extent, origin), weak_int(0), from_0)
+               : from_0;
 }
 
 bool strides_check(const int64_t *shape, const int64_t *strides, int ndim, cv_dtype dtype) {
@@ -176,12 +218,8 @@ bool strides_check(const int64_t *shape, const int64_t *strides, int ndim, cv_dt
 }
 
 cv_status call_return_list(cv_array **results, const cv_array *const *arrays, int64_t count) {
-    cv_array ***places = call_failed() ? NULL : call_scratch(count + 1, sizeof *places);
-    if (!places || (count > 0 && !require(results, "results")))
-        return call_end();
-    for (int64_t i = 0; i < count; i++)
-        places[i] = results + i;
-    return call_return_all(places, arrays, count);
+    results_hand_over(results, arrays, count);
+    return call_end();
 }
 
 cv_status call_return_pair(cv_array **first_result, const cv_array *first, cv_array **second_result,

@@ -4,7 +4,8 @@
 #ifndef OPS_OPS_H
 #define OPS_OPS_H
 
-#include "graph/graph.h"
+#include "graph/shadow.h"
+#include "trace/tape.h"
 
 /* ---- A caller's arguments ---- */
 
@@ -14,6 +15,8 @@ cv_array *array_argument(const cv_array *x, const char *name);
 cv_array *array_with_axes(const cv_array *x, const char *name, int ndim);
 /* x if it has memory to write, which a host scalar lacks. */
 cv_array *array_destination(const cv_array *x, const char *name);
+/* Fails if a recording or a tape would lose sight of what happens to x at its address. */
+bool array_may_be_lent(const cv_array *x);
 /* A host scalar, or an array on any device, as a value of that type on that device. */
 cv_array *array_source(const cv_array *x, cv_dtype dtype, device *where);
 /* x if it has exactly 0, 1 or 2 axes, and x if it is a host scalar or 0-d. */
@@ -43,6 +46,12 @@ bool position_check(int64_t *result, int64_t position, int64_t extent, int32_t o
  * extent. It waits for the device. */
 cv_array *positions_check(const cv_array *positions, int64_t extent, int32_t origin,
                           cv_dtype dtype);
+/* Fails with "NOUN 7 is out of range" where the mask is set. It waits for the device, but in a
+ * recorded function it passes, and the program fails at its end. */
+bool positions_require(const cv_array *positions, const cv_array *outside, int64_t extent,
+                       const char *noun);
+/* The same for any other fault in an argument's values. */
+bool values_check(const cv_array *faults, const char *complaint);
 
 /* call_return() for two results, and for a caller's list of them. */
 cv_status call_return_pair(cv_array **first_result, const cv_array *first, cv_array **second_result,
@@ -105,6 +114,10 @@ bool reshape_strides(int64_t *strides, const cv_array *x, const int64_t *shape, 
 /* `value`, a host scalar or an array, broadcast and cast. This checks the shape. */
 cv_array *array_full(const int64_t *shape, int64_t ndim, const cv_array *value, cv_dtype dtype,
                      cv_order order, device *where);
+/* The stream's next numbers, in float32 or float64. */
+cv_array *array_uniform(const int64_t *shape, int ndim, cv_dtype dtype, device *where);
+cv_array *array_normal(const int64_t *shape, int ndim, cv_dtype dtype, device *where);
+cv_array *array_lerp(const cv_array *a, const cv_array *b, const cv_array *weight);
 /* As cv_isclose(), with its checks. */
 cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, double atol,
                         bool equal_nan);
@@ -136,6 +149,8 @@ cv_array *array_count_nonzero(const cv_array *x, uint32_t axes);
 /* With the same arguments as cv_logsumexp() and cv_norm(). */
 cv_array *array_logsumexp(const cv_array *x, uint32_t axes);
 cv_array *array_norm(const cv_array *x, uint32_t axes, double p);
+/* Of a real float x. */
+cv_array *array_softmax(const cv_array *x, int axis, bool logarithm);
 /* Whether any element is not 0. It waits for the device. */
 bool array_any(bool *answer, const cv_array *x);
 /* The sum along `axis`, which goes, of a broadcast product that is never stored. */

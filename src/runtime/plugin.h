@@ -11,6 +11,7 @@ typedef struct plugin_operation {
     int64_t fewest, output_count;
     bool variadic;
     cv_plugin_function function;
+    cv_gradient_function gradient; /* or NULL */
 } plugin_operation;
 
 /* It changes only while it loads. */

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_NAME = 63 };
@@ -122,30 +123,6 @@ static bool operation_add(cv_plugin *plugin, const char *name, plugin_operation 
     return true;
 }
 
-cv_status cv_plugin_define(cv_plugin *plugin, const char *name, const char *parameters,
-                           int64_t output_count, cv_plugin_function function, const char *summary) {
-    call_begin(__func__);
-    const plugin_operation op = {.parameters = parameters,
-                                 .summary = summary ? summary : "",
-                                 .output_count = output_count,
-                                 .function = function};
-    if (!require(plugin, "plugin"))
-        return call_end();
-    if (!plugin->loading) {
-        fail(CV_INVALID_ARGUMENT, "the plugin has finished loading");
-    } else if (!operation_add(plugin, name, op) && plugin->fault == CV_OK) {
-        plugin->fault = call_status();
-        snprintf(plugin->fault_text, sizeof plugin->fault_text, "%s", call_failure());
-    }
-    return call_end();
-}
-
-/* ---- Listing ---- */
-
-const char *cv_plugin_operation_name(const cv_plugin *plugin, int64_t index) {
-    return plugin && index >= 0 && index < plugin->count ? plugin->operations[index].name : NULL;
-}
-
 static const plugin_operation *operation_argument(const cv_plugin *plugin, const char *name) {
     if (!require(plugin, "plugin") || !require(name, "name"))
         return NULL;
@@ -153,6 +130,47 @@ static const plugin_operation *operation_argument(const cv_plugin *plugin, const
     if (!op)
         fail(CV_INVALID_ARGUMENT, "the plugin has no operation \"%.64s\"", name);
     return op;
+}
+
+static bool loading_check(const cv_plugin *plugin) {
+    return require(plugin, "plugin") &&
+           (plugin->loading || fail(CV_INVALID_ARGUMENT, "the plugin has finished loading"));
+}
+
+static cv_status definition_end(cv_plugin *plugin) {
+    if (call_failed() && plugin && plugin->loading && plugin->fault == CV_OK) {
+        plugin->fault = call_status();
+        snprintf(plugin->fault_text, sizeof plugin->fault_text, "%s", call_failure());
+    }
+    return call_end();
+}
+
+cv_status cv_plugin_define(cv_plugin *plugin, const char *name, const char *parameters,
+                           int64_t output_count, cv_plugin_function function, const char *summary) {
+    call_begin(__func__);
+    const plugin_operation op = {.parameters = parameters,
+                                 .summary = summary ? summary : "",
+                                 .output_count = output_count,
+                                 .function = function};
+    if (loading_check(plugin))
+        operation_add(plugin, name, op);
+    return definition_end(plugin);
+}
+
+cv_status cv_plugin_define_gradient(cv_plugin *plugin, const char *name,
+                                    cv_gradient_function function) {
+    call_begin(__func__);
+    plugin_operation *op =
+        loading_check(plugin) ? (plugin_operation *)operation_argument(plugin, name) : NULL;
+    if (op && (function || fail(CV_INVALID_ARGUMENT, "function is NULL")))
+        op->gradient = function;
+    return definition_end(plugin);
+}
+
+/* ---- Listing ---- */
+
+const char *cv_plugin_operation_name(const cv_plugin *plugin, int64_t index) {
+    return plugin && index >= 0 && index < plugin->count ? plugin->operations[index].name : NULL;
 }
 
 cv_status cv_plugin_operation(const char **parameters, int64_t *output_count, const char **summary,
@@ -220,6 +238,31 @@ static cv_status operation_run(cv_array **outputs, const plugin_operation *op,
     return call_end();
 }
 
+/* The operation runs on detached operands, and its results then get its rule. */
+static cv_status operation_run_taped(cv_array **outputs, const plugin_operation *op,
+                                     const cv_array *const *operands, int64_t count) {
+    cv_array *made[CV_PLUGIN_MAX_OUTPUTS] = {NULL};
+    cv_array **detached = (cv_array **)calloc((size_t)count + 1, sizeof(cv_array *));
+    cv_status status = detached ? CV_OK : cv_plugin_fail(CV_OUT_OF_MEMORY, "out of host memory");
+    for (int64_t i = 0; detached && i < count && status == CV_OK; i++) {
+        if (array_is_weak(operands[i]))
+            cv_retain(detached[i] = (cv_array *)operands[i]);
+        else
+            status = cv_detach(&detached[i], operands[i]);
+    }
+    if (status == CV_OK)
+        status = operation_run(made, op, (const cv_array *const *)detached, count);
+    if (status == CV_OK)
+        status = cv_custom_gradient(outputs, (const cv_array *const *)made, op->output_count,
+                                    operands, count, op->gradient, NULL);
+    for (int i = 0; i < op->output_count; i++)
+        cv_release(made[i]);
+    for (int64_t i = 0; detached && i < count; i++)
+        cv_release(detached[i]);
+    free((void *)detached);
+    return status;
+}
+
 cv_status cv_plugin_call(cv_array **outputs, int64_t output_count, const cv_plugin *plugin,
                          const char *name, const cv_array *const *operands, int64_t count) {
     const plugin_operation *op = plugin && name ? operation_named(plugin, name) : NULL;
@@ -228,6 +271,9 @@ cv_status cv_plugin_call(cv_array **outputs, int64_t output_count, const cv_plug
         arguments_check(op, outputs, output_count, operands, count);
     else
         operation_argument(plugin, name);
+    const bool taped = op && op->gradient && !call_failed() && tape_pause(operands, (int)count);
     const cv_status status = call_end();
-    return op && status == CV_OK ? operation_run(outputs, op, operands, count) : status;
+    return op && status == CV_OK
+               ? (taped ? operation_run_taped : operation_run)(outputs, op, operands, count)
+               : status;
 }

@@ -38,7 +38,8 @@ cv_status cv_default_device(cv_device *id) {
 
 cv_status cv_set_default_device(cv_device id) {
     call_begin(__func__);
-    device_set_default(id);
+    if (recording_allows("changing a setting"))
+        device_set_default(id);
     return call_end();
 }
 
@@ -93,7 +94,7 @@ cv_status cv_sync(cv_device id) {
 static cv_status streams_order(const char *name, cv_device id, void *stream, bool signal) {
     call_begin(name);
     device *where = device_get(id);
-    if (where)
+    if (where && recording_allows("using another stream"))
         device_order(where, stream, signal);
     return call_end();
 }
@@ -212,7 +213,8 @@ bool cv_fusion_enabled(void) {
 
 void cv_set_fusion(bool enabled) {
     call_begin(__func__);
-    fusion_enable(enabled);
+    if (recording_allows("changing a setting"))
+        fusion_enable(enabled);
     call_end();
 }
 

@@ -9,7 +9,7 @@ cv_status cv_seed(uint64_t *seed) {
     uint64_t drawn = 0;
     const int cause = machine_entropy(&drawn) ? 0 : errno;
     call_begin(__func__);
-    if (require(seed, "seed") && cause)
+    if (require(seed, "seed") && recording_allows("seeding") && cause)
         fail_system(cause, "the system gave no random bytes: %s", strerror(cause));
     const cv_status status = call_end();
     if (status == CV_OK) {

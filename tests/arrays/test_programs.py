@@ -88,3 +88,50 @@ def test_float_sums_have_the_same_bits_in_whichever_kernel(code, shape, dim):
     fused, unfused = (lua(code, fused=fused, x=x, y=y, dim=dim) for fused in (True, False))
     for actual, expected in zip(fused, unfused, strict=True):
         expect(actual, expected)
+
+
+COMPILED = """
+local function body(inputs)
+    {}
+end
+-- Even inputs are arguments, and the function closes over the odd ones.
+local function calls(wrap)
+    local own, given, seen = {{}}, {{}}, {{}}
+    for i, x in ipairs(inputs) do
+        own[i] = x:clone()
+        given[i] = i % 2 == 0 and own[i]
+    end
+    local f = wrap(function(arguments)
+        local views = {{}}
+        for i, x in ipairs(own) do views[i] = (arguments[i] or x):expand(x:shape()) end
+        return body(views)
+    end)
+    for call = 1, 3 do
+        table.move(f(given), 1, {count}, #seen + 1, seen)
+        for i, x in ipairs(own) do
+            seen[#seen + 1] = x * 1
+            if (i + call) % 3 == 0 then x:neg_() end
+        end
+        if call == 1 then collectgarbage() else cv.trim_memory() end
+    end
+    for i, x in ipairs(seen) do seen[i] = x:where(x, 0):nan_to_num():tobytes() end
+    return seen
+end
+cv.set_fusion(true)
+return {{ calls(function(f) return f end), calls(cv.compile) }}
+"""
+
+
+class Compilable(Program):
+    def steps(self):
+        return [it for it in super().steps() if it not in (self.borrow, self.write_borrowed)]
+
+
+@pytest.mark.parametrize("family", [None, *FAMILIES])
+def test_compiled_programs_mean_the_same(family):
+    for seed in range(program_count(150 if family in (None, "tiny") else 10, 2)):
+        program = PlannedProgram(seed, family) if family else Compilable(seed)
+        text = program.text().replace(":tobytes()", ":clone()")
+        code = COMPILED.format(text, count=len(program.results))
+        plain, compiled = lua(code, inputs=program.inputs)
+        assert plain == compiled, f"seed {seed}:\n{text}"

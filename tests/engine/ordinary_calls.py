@@ -20,7 +20,7 @@ PARAMETERS = {
     for name, it in DESCRIBED.items()
     if it["returns"] == "cv_status"
     and "DLManaged" not in str(it["parameters"])
-    and "_plugin" not in name
+    and not re.search("_(plugin|tape|program)_?|custom_gradient", name)
 }
 FUNCTIONS = {
     function: {name: re.sub(r"const|\s", "", it["type"]) for name, it in parameters.items()}
@@ -34,6 +34,9 @@ UNTOUCHED = b"\xa5" * 64
 MATRIX, VECTOR, SINGLE = ((2, 2), FLOAT64), ((2,), FLOAT64), ((1,), FLOAT64)
 SQUARE_OF_1 = ((1, 1), FLOAT64)
 POSITIONS, INTEGERS = ((2,), INT64), ((2, 2), INT64)
+CUBE = ((2, 2, 2), FLOAT64)
+WINDOW = {"bias": VECTOR, "groups": 1, "stride": [1], "padding": [0], "dilation": [1]}
+WINDOW |= {"output_padding": [0], "output_padding_count": 1, "kernel_size": [2], "kernel_count": 1}
 BY_TYPE = {
     "cv_array*": MATRIX,
     "cv_dtype": FLOAT64,
@@ -75,6 +78,37 @@ OWN = {
     "cv_bincount": {"x": POSITIONS, "weights": VECTOR},
     "cv_conv2d": {"x": ((2, 2, 2), FLOAT64), "weight": ((2,) * 4, FLOAT64), "bias": VECTOR}
     | {"stride": [1], "padding": [1], "dilation": [1], "groups": 1},
+    "cv_conv1d cv_conv_transpose1d": {"x": CUBE, "input": CUBE, "weight": CUBE} | WINDOW,
+    "cv_conv_transpose2d": {"input": CUBE, "weight": ((2,) * 4, FLOAT64)} | WINDOW,
+    "cv_conv3d cv_conv_transpose3d": dict.fromkeys(["x", "input", "weight"], ((2,) * 5, FLOAT64))
+    | WINDOW,
+    **{
+        " ".join(
+            f"cv_{kind}_pool{rank}d" for kind in "max avg adaptive_max adaptive_avg".split()
+        ): (WINDOW | {"input": ((2,) * (rank + 1), FLOAT64), "output_size": [3], "count": 1})
+        for rank in (1, 2, 3)
+    },
+    "cv_interpolate": {"input": CUBE, "size": [3], "size_count": 1, "scale_factor": [1.0]},
+    "cv_grid_sample": dict.fromkeys(["input", "grid"], ((2,) * 4, FLOAT64)) | {"mode": 3},
+    "cv_linear": {"bias": VECTOR},
+    "cv_embedding": {"input": POSITIONS, "padding_idx": ((), INT64)},
+    "cv_scaled_dot_product_attention": {"value": MATRIX, "dropout_p": 0.0, "scale": 0.5},
+    "cv_dropout": {"p": 0.5},
+    "cv_layer_norm": {"normalized_shape": [2, 2]},
+    "cv_rms_norm": {"normalized_shape": [2, 2], "eps": 0.5},
+    "cv_group_norm cv_batch_norm": {"num_groups": 1}
+    | dict.fromkeys(["weight", "bias", "running_mean", "running_var"], VECTOR),
+    "cv_cross_entropy": {"target": POSITIONS, "weight": VECTOR},
+    "cv_sgd_step cv_adamw_step": {"steps": ((), INT64), "lr": 0.5, "beta1": 0.5, "beta2": 0.5}
+    | dict.fromkeys(["parameters", "velocities", "means", "squares", "gradients"], [MATRIX] * 2),
+    "cv_bmm": {"a": CUBE, "b": CUBE},
+    "cv_einsum": {"equation": "ij,jk"},
+    "cv_quantile cv_nanquantile": {"q": 0.3},
+    "cv_cov": {"fweights": POSITIONS, "aweights": VECTOR},
+    "cv_interp": {"xp": VECTOR, "fp": VECTOR, "left": 1.0, "right": 1.0},
+    "cv_gradient cv_trapezoid": {"spacing": 0.5, "edge_order": 1},
+    "cv_multinomial": {"num_samples": 1},
+    "cv_random_binomial": {"trials": INTEGERS},
     "cv_histogram": {"bins": 2, "range": [0.0, 2.0]},
     "cv_histogram_between": {"edges": VECTOR},
     "cv_pinverse cv_matrix_rank cv_lstsq": {"rtol": 0.5},

@@ -26,6 +26,7 @@ from ordinary_calls import (
 library.cv_declarations.restype = c_char_p
 # Besides those that have NULL as their default.
 MAY_BE_NULL = {"cv_stream_signal": "stream", "cv_stream_wait": "stream", "cv_wrap": "context"}
+MAY_BE_NULL["cv_interpolate"] = "scale_factor"  # which is empty beside a size
 
 
 def may_be_null(function, name):
@@ -182,7 +183,9 @@ def test_no_function_is_missed():
     declared = re.findall(r"cv_status\s+(cv_\w+)", library.cv_declarations().decode())
     # tests/standard/test_dlpack.c has the bad arguments of those that take a tensor.
     # tests/plugins/test_calls.c has those of the functions for plugins.
-    assert list(FUNCTIONS) == [name for name in declared if not re.search("_dlpack|_plugin", name)]
+    # tests/gradients/test_c.c has those of tapes and programs.
+    elsewhere = "_dlpack|_plugin|_tape_|_program_|custom_gradient"
+    assert list(FUNCTIONS) == [name for name in declared if not re.search(elsewhere, name)]
     assert FUNCTIONS["cv_add"] == {"result": "cv_array**", "a": "cv_array*", "b": "cv_array*"}
 
 

@@ -29,7 +29,6 @@ local memory = matrix()
 
 -- Calls that trial would not find, or should not be left to it.
 local known_calls = {
-    conv2d = function() return matrix():reshape(1, 2, 2), matrix():reshape(1, 1, 2, 2) end,
     cross = function() return cv.ones(3), cv.ones(3) end,
     elementwise_kernel = function() return { "x" }, "x + 1", "float32" end,
     frombytes = function() return "\1", 1, "uint8" end,
@@ -61,6 +60,29 @@ local unavailable = {
     load_image = function() return "arguments.png" end,
     save_image = function() return "arguments.png", matrix() end,
 }
+
+local function ones(ndim)
+    return cv.ones(cv.full(ndim, 2):totable())
+end
+for rank = 1, 3 do
+    for _, name in ipairs { "conv", "conv_transpose" } do
+        known_calls[name .. rank .. "d"] = function() return ones(rank + 2), ones(rank + 2) end
+    end
+    for _, name in ipairs { "max", "avg", "adaptive_max", "adaptive_avg" } do
+        known_calls[name .. "_pool" .. rank .. "d"] = function() return ones(rank + 1), 2 end
+    end
+end
+function known_calls.bmm() return ones(3), ones(3) end
+function known_calls.einsum() return "ij", matrix() end
+function known_calls.grid_sample() return ones(4), ones(4) end
+function known_calls.interpolate() return ones(3), 3 end
+
+-- They take functions, or any value.
+local general = {}
+for name in ("is_array close scope compile grad value_and_grad vjp custom_gradient named_arrays")
+    :gmatch "%S+" do
+    general[name] = true
+end
 
 local function make(recipe)
     local values = {}
@@ -147,8 +169,7 @@ cv.save_safetensors("arguments.safetensors", { x = matrix() })
 cv.save_csv("arguments.csv", matrix())
 local count = 0
 for name, f in pairs(cv) do
-    -- Any argument suits is_array, and scope passes its own on.
-    if type(f) == "function" and name ~= "is_array" and name ~= "close" and name ~= "scope" then
+    if type(f) == "function" and not general[name] then
         count = count + 1
         check.case(name, function()
             local call = unavailable[name] or find_call(name, f)

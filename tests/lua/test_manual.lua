@@ -7,7 +7,7 @@ local dialect = require "lua.dialect"
 local REFERENCE = "/share/doc/cudavec/reference.md"
 
 local count = 0
-for _, page in ipairs { "lua", "kernels", "files" } do
+for _, page in ipairs { "lua", "kernels", "files", "gradients", "compile" } do
     local path = ("%s/docs/%s.md"):format(check.source_folder, page)
     for code in check.read_file(path):gmatch "```lua\n(.-)```" do
         count = count + 1

@@ -52,6 +52,16 @@ check.case("kernels", function()
     check.same({ x:sum(), earlier:sum() }, { 300, 200 })
 end)
 
+check.case("gradients, with a rule and without", function()
+    local x = cv.array { 8, 0, 2 }
+    check.same(cv.grad(function(it) return example.saxpy(3, it, it):sum() end)(x), { 4, 4, 4 })
+    check.same(cv.grad(function(it) return example.smooth(it, 0.5):sum() end)(x),
+        { 1.75, 0.75, 0.5 })
+    check.raises("gave no gradient for its array number 2", function()
+        cv.grad(function(weight) return example.smooth(x, weight):sum() end)(0.5)
+    end)
+end)
+
 check.case("errors point at the caller", function()
     local x, closed = cv.ones(2), cv.ones(2)
     closed:close()

@@ -8,7 +8,8 @@ import array_api_strict
 import cudavec as cv
 import pytest
 
-MANUAL = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+PAGES = [Path(__file__).parents[2] / f"docs/{it}.md" for it in ("python", "gradients", "compile")]
+MANUAL = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 REFERENCE = Path(os.environ["CUDAVEC_BUILD_DIR"], "share/doc/cudavec/reference.md")
 EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 

@@ -80,7 +80,7 @@ cv_status cv_to_device(cv_array **result, const cv_array *x, cv_device id) {
 }
 
 static cv_array *pin_memory(const cv_array *x) {
-    device *cpu = x ? device_get(CV_DEVICE_CPU) : NULL;
+    device *cpu = x && recording_allows("pinning memory") ? device_get(CV_DEVICE_CPU) : NULL;
     cv_array *copy = cpu ? array_unfilled(x->shape, x->ndim, x->dtype, CV_ROW_MAJOR, cpu) : NULL;
     if (!copy || !(copy->storage->data = pinned_allocate(max64(copy->storage->bytes, 1))))
         return NULL;
@@ -175,7 +175,8 @@ cv_status cv_item_complex(double *real, double *imag, const cv_array *x) {
 
 cv_status cv_borrow(void **address, cv_array *x) {
     call_begin(__func__);
-    if (require(address, "address") && array_destination(x, "x") && array_make_writable(x)) {
+    if (require(address, "address") && array_destination(x, "x") && array_may_be_lent(x) &&
+        array_make_writable(x)) {
         x->storage->borrows++;
         *address = array_data(x);
     }

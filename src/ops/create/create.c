@@ -1,5 +1,5 @@
 /* Uninitialised and constant arrays, grids and labels. */
-#include "ops/ops.h"
+#include "ops/formula.h"
 
 #include <inttypes.h>
 
@@ -14,13 +14,13 @@ cv_status cv_empty(cv_array **result, const int64_t *shape, int64_t ndim, cv_dty
                    cv_order order, cv_device id) {
     call_begin(__func__);
     device *where = device_get(id);
-    bool valid = where && dtype_choose(&dtype, CV_FLOAT64) && order_check(order);
+    bool valid = where && dtype_choose(&dtype, default_dtype) && order_check(order);
     return call_return(result, valid ? array_new(shape, ndim, dtype, order, where) : NULL);
 }
 
 static cv_array *empty_strided(const int64_t *shape, int64_t ndim, const int64_t *strides,
                                cv_dtype dtype, device *where) {
-    if (!where || !dtype_choose(&dtype, CV_FLOAT64) || !shape_check(shape, ndim, dtype) ||
+    if (!where || !dtype_choose(&dtype, default_dtype) || !shape_check(shape, ndim, dtype) ||
         !list_check(strides, ndim, CV_MAX_DIMS, "strides") ||
         !strides_check(shape, strides, (int)ndim, dtype))
         return NULL;
@@ -47,6 +47,8 @@ cv_status cv_empty_strided(cv_array **result, const int64_t *shape, int64_t ndim
 
 static cv_array *full(const int64_t *shape, int64_t ndim, const cv_array *value, cv_dtype dtype,
                       cv_order order, cv_device id) {
+    if (dtype == CV_DTYPE_AUTO && value && array_is_weak(value) && dtype_is_inexact(value->dtype))
+        dtype = dtype_is_complex(value->dtype) ? dtype_complex(default_dtype) : default_dtype;
     if (!value || !dtype_choose(&dtype, value->dtype) || !order_check(order))
         return NULL;
     return array_full(shape, ndim, value, dtype, order, device_get(id));
@@ -137,6 +139,11 @@ static bool classes_check(int64_t *classes, const cv_array *labels, int32_t orig
         return fail(CV_INVALID_ARGUMENT, "there cannot be %" PRId64 " classes", *classes);
     if (array_size(labels) == 0)
         return *classes >= 0 || fail(CV_INVALID_ARGUMENT, "no labels give no number of classes");
+    if (*classes >= 0 && recording_now())
+        return positions_require(labels,
+                                 formula("l < o | l >= e", labels, weak_int(origin),
+                                         weak_uint((uint64_t)*classes + (uint64_t)origin)),
+                                 *classes, "label");
     scalar lowest, highest;
     if (!array_item(&lowest, array_reduce(OP_minimum, labels, all_axes(labels->ndim)), CV_INT64) ||
         !array_item(&highest, array_reduce(OP_maximum, labels, all_axes(labels->ndim)), CV_INT64))
@@ -165,4 +172,21 @@ cv_status cv_one_hot(cv_array **result, const cv_array *labels, int64_t classes,
                      int32_t origin) {
     call_begin(__func__);
     return call_return(result, one_hot(array_argument(labels, "labels"), classes, dtype, origin));
+}
+
+cv_status cv_default_dtype(cv_dtype *dtype) {
+    call_begin(__func__);
+    if (require(dtype, "dtype"))
+        *dtype = default_dtype;
+    return call_end();
+}
+
+cv_status cv_set_default_dtype(cv_dtype dtype) {
+    call_begin(__func__);
+    if (dtype_check(dtype) && dtype_kind(dtype) != CV_KIND_FLOAT)
+        fail(CV_TYPE_ERROR, "the default type must be a real float type, not %s",
+             dtype_name(dtype));
+    if (!call_failed() && recording_allows("changing a setting"))
+        default_dtype = dtype;
+    return call_end();
 }

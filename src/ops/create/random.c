@@ -1,17 +1,33 @@
 /* Random arrays: functions of the seed and of counters that each reserves when it is made. */
+#include "core/draws.h"
 #include "ops/create/whole.h"
 #include "ops/order/order.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static uint64_t stream_seed, stream_next;
-
 void cv_manual_seed(uint64_t seed) {
     call_begin(__func__);
-    stream_seed = seed;
-    stream_next = 0;
+    if (recording_allows("seeding"))
+        draws_seed(seed, 0);
     call_end();
+}
+
+cv_status cv_get_rng_state(uint64_t *seed, uint64_t *counter) {
+    call_begin(__func__);
+    const draws next = draws_take(0);
+    if (recording_allows("reading the random stream's state") && seed)
+        *seed = next.seed;
+    if (!call_failed() && counter)
+        *counter = next.first;
+    return call_end();
+}
+
+cv_status cv_set_rng_state(uint64_t seed, uint64_t counter) {
+    call_begin(__func__);
+    if (recording_allows("seeding"))
+        draws_seed(seed, counter);
+    return call_end();
 }
 
 /* What a draw is to look like. It reserves a counter for each element, or each part of a complex
@@ -22,7 +38,7 @@ typedef struct request {
     cv_dtype dtype;
     device *where;
     const axis_name *names;
-    uint64_t seed, first, end; /* its counters */
+    draws counters;
 } request;
 
 static int64_t request_size(const request *wanted) {
@@ -35,9 +51,7 @@ static bool request_make(request *wanted, const int64_t *shape, int64_t ndim, cv
     *wanted = (request){shape, ndim, dtype, valid ? device_get(id) : NULL, NULL};
     if (!wanted->where)
         return false;
-    wanted->seed = stream_seed;
-    wanted->first = stream_next;
-    wanted->end = stream_next += (uint64_t)request_size(wanted) << dtype_is_complex(dtype);
+    wanted->counters = draws_take((uint64_t)request_size(wanted) << dtype_is_complex(dtype));
     return true;
 }
 
@@ -55,8 +69,8 @@ static cv_array *draw_positions(const request *wanted) {
 
 static cv_array *draw_at(const request *wanted, operation op, cv_dtype dtype,
                          const cv_array *positions, int part) {
-    const uint64_t first = wanted->first + (uint64_t)(part * request_size(wanted));
-    const cv_array *operands[] = {positions, weak_uint(first), weak_uint(wanted->seed)};
+    const uint64_t first = wanted->counters.first + (uint64_t)(part * request_size(wanted));
+    const cv_array *operands[] = {positions, weak_uint(first), weak_uint(wanted->counters.seed)};
     return call_failed() ? NULL : array_apply_in(op, dtype, operands);
 }
 
@@ -64,13 +78,13 @@ static cv_array *draw(const request *wanted, operation op, cv_dtype dtype, int p
     return draw_at(wanted, op, dtype, draw_positions(wanted), part);
 }
 
-/* Ends the call. A failure gives the counters back, unless another thread has drawn since. */
+/* Ends the call. A failure gives the counters back. */
 static cv_status draw_return(cv_array **result, const request *wanted, const cv_array *values) {
     values = array_named(array_cast(values, wanted->dtype), wanted->names);
     if (values && require(result, "result") && !fusion_enabled())
         values = array_stored(values);
-    if (call_failed() && stream_seed == wanted->seed && stream_next == wanted->end)
-        stream_next = wanted->first;
+    if (call_failed())
+        draws_give_back(wanted->counters);
     return call_return(result, values);
 }
 
@@ -97,6 +111,16 @@ static cv_array *uniform(const request *wanted) {
 static cv_array *normal(const request *wanted) {
     return dtype_inexact_check(wanted->dtype) ? draw_parts(wanted, OP_random_normal, sqrt(0.5))
                                               : NULL;
+}
+
+cv_array *array_uniform(const int64_t *shape, int ndim, cv_dtype dtype, device *where) {
+    request wanted;
+    return request_make(&wanted, shape, ndim, dtype, dtype, where->id) ? uniform(&wanted) : NULL;
+}
+
+cv_array *array_normal(const int64_t *shape, int ndim, cv_dtype dtype, device *where) {
+    request wanted;
+    return request_make(&wanted, shape, ndim, dtype, dtype, where->id) ? normal(&wanted) : NULL;
 }
 
 static bool dtype_holds(cv_dtype dtype, whole value) {
@@ -146,7 +170,7 @@ cv_status cv_rand(cv_array **result, const int64_t *shape, int64_t ndim, cv_dtyp
                   cv_device id) {
     call_begin(__func__);
     request wanted;
-    bool valid = request_make(&wanted, shape, ndim, dtype, CV_FLOAT64, id);
+    bool valid = request_make(&wanted, shape, ndim, dtype, default_dtype, id);
     return valid ? draw_return(result, &wanted, uniform(&wanted)) : call_end();
 }
 
@@ -154,7 +178,7 @@ cv_status cv_randn(cv_array **result, const int64_t *shape, int64_t ndim, cv_dty
                    cv_device id) {
     call_begin(__func__);
     request wanted;
-    bool valid = request_make(&wanted, shape, ndim, dtype, CV_FLOAT64, id);
+    bool valid = request_make(&wanted, shape, ndim, dtype, default_dtype, id);
     return valid ? draw_return(result, &wanted, normal(&wanted)) : call_end();
 }
 

@@ -129,7 +129,7 @@ cv_status cv_arange(cv_array **result, const cv_array *start, const cv_array *st
         inexact |= dtype_is_inexact(limits[i]->dtype);
     }
     device *where = device_get(id);
-    if (!where || !dtype_choose(&dtype, inexact ? CV_FLOAT64 : CV_INT64))
+    if (!where || !dtype_choose(&dtype, inexact ? default_dtype : CV_INT64))
         return call_end();
     cv_array *range = inexact ? float_range(limits, dtype, where) : integer_range(limits, where);
     return call_return(result, array_cast(range, dtype));
@@ -209,7 +209,8 @@ cv_status cv_linspace(cv_array **result, const cv_array *start, const cv_array *
     if (count < 0)
         fail(CV_INVALID_ARGUMENT, "the count %" PRId64 " is negative", count);
     const bool is_complex = dtype_is_complex(start->dtype) || dtype_is_complex(stop->dtype);
-    device *where = count >= 0 && dtype_choose(&dtype, is_complex ? CV_COMPLEX128 : CV_FLOAT64)
+    device *where = count >= 0 && dtype_choose(&dtype, is_complex ? dtype_complex(default_dtype)
+                                                                  : default_dtype)
                         ? device_get(id)
                         : NULL;
     const cv_array *values =
@@ -221,8 +222,8 @@ cv_status cv_linspace(cv_array **result, const cv_array *start, const cv_array *
 
 /* The device of a ramp, if its type and shape are valid. */
 static device *ramp_check(const int64_t *shape, int64_t ndim, cv_dtype *dtype, cv_device id) {
-    return dtype_choose(dtype, CV_FLOAT64) && shape_check(shape, ndim, *dtype) ? device_get(id)
-                                                                               : NULL;
+    return dtype_choose(dtype, default_dtype) && shape_check(shape, ndim, *dtype) ? device_get(id)
+                                                                                  : NULL;
 }
 
 static cv_array *coordinate(const int64_t *shape, int ndim, int axis, device *where) {

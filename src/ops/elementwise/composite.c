@@ -1,5 +1,6 @@
 /* The element-wise operations that have options, as expressions of those in the table. */
 #include "ops/create/whole.h"
+#include "ops/formula.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -7,18 +8,33 @@
 
 enum { MAX_GAMMA_DIMENSION = 1024 };
 
+/* At a bound all of the gradient is x's, where maximum and minimum would share it. */
+static void clamp_rule(const backward *step) {
+    static const char *const rules[] = {"where(x >= l & x <= h, g, 0)",
+                                        "where(x < l & l < h, g, 0)", "where(x > h | h < l, g, 0)"};
+    const cv_array *g = step->gradients[0], *low = step->inputs[1], *high = step->inputs[2];
+    const cv_array *values[] = {
+        step->inputs[0], array_operand(low ? low : weak_float(-INFINITY), g->dtype, g->device),
+        array_operand(high ? high : weak_float(INFINITY), g->dtype, g->device), g};
+    for (int i = 0; i < 3; i++)
+        step->results[i] = step->wanted[i] ? formula_of(rules[i], "xlhg", values) : NULL;
+}
+
 static cv_array *clamp(const cv_array *x, const cv_array *low, const cv_array *high) {
     const cv_array *operands[] = {x, low ? low : x, high ? high : x};
     cv_dtype dtype;
     device *where;
     if (!array_require(x, "x") || !operands_agree(&dtype, &where, operands, 3))
         return NULL;
+    const bool taped = tape_pause(INPUTS(x, low, high));
     cv_array *value = array_operand(x, dtype, where);
     if (low)
         value = apply2(OP_maximum, value, low);
     if (high)
         value = apply2(OP_minimum, value, high);
-    return low || high ? value : array_clone(value, CV_ROW_MAJOR);
+    value = low || high ? value : array_clone(value, CV_ROW_MAJOR);
+    return taped ? tape_resume(value, (taping){clamp_rule, KEEP_INPUTS, INPUTS(x, low, high)})
+                 : value;
 }
 
 cv_status cv_clamp(cv_array **result, const cv_array *x, const cv_array *low,
@@ -239,4 +255,21 @@ cv_status cv_hardshrink_backward(cv_array **result, const cv_array *gradient, co
     call_begin(__func__);
     require(gradient, "gradient");
     return call_return(result, hardshrink(gradient, array_argument(x, "x"), lambda));
+}
+
+cv_array *array_lerp(const cv_array *a, const cv_array *b, const cv_array *weight) {
+    return formula("where(abs(w) < 0.5, a + w * (b - a), b - (b - a) * (1 - w))", weight, a, b);
+}
+
+cv_status cv_lerp(cv_array **result, const cv_array *a, const cv_array *b, const cv_array *weight) {
+    call_begin(__func__);
+    cv_dtype dtype;
+    device *where;
+    if (!operands_agree(&dtype, &where, (const cv_array *[]){a, b, weight}, 3))
+        return call_end();
+    const cv_dtype wide = dtype_widened(dtype = dtype_inexact(dtype));
+    return call_return(
+        result, array_cast(array_lerp(array_operand(a, wide, where), array_operand(b, wide, where),
+                                      array_operand(weight, wide, where)),
+                           dtype));
 }

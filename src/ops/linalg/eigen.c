@@ -55,6 +55,17 @@ static cv_array *hermitian_any(cv_array **vectors, const cv_array *x, int32_t or
     return apply3(OP_where, array_select(finite, column_axis(x), 0), values, weak_float(NAN));
 }
 
+/* Ends the pause of a tape, for which both were computed. */
+static cv_array *spectrum_taped(cv_array **vectors, const cv_array *values, const cv_array *columns,
+                                gradient_rule *rule, const cv_array *x) {
+    const cv_array *both[] = {values, columns};
+    if (!tape_resume_all(both, 2, (taping){rule, KEEP_OUTPUTS, INPUTS(x)}))
+        return NULL;
+    if (vectors)
+        *vectors = (cv_array *)both[1];
+    return (cv_array *)both[0];
+}
+
 static cv_array *hermitian_eigen(cv_array **vectors, const cv_array *x, bool upper,
                                  int32_t origin) {
     if (!x || !origin_check(origin))
@@ -62,9 +73,12 @@ static cv_array *hermitian_eigen(cv_array **vectors, const cv_array *x, bool upp
     x = array_cast(upper ? matrices_adjoint(x) : x, factor_dtype(x->dtype));
     if (!x)
         return NULL;
-    if ((row_count(x) == 2 || row_count(x) == 3) && !dtype_is_complex(x->dtype) && array_size(x))
-        return hermitian_small(vectors, x);
-    return hermitian_any(vectors, x, origin);
+    const bool taped = tape_pause(INPUTS(x));
+    const bool small =
+        (row_count(x) == 2 || row_count(x) == 3) && !dtype_is_complex(x->dtype) && array_size(x);
+    cv_array *columns = NULL, **place = taped ? &columns : vectors;
+    cv_array *values = small ? hermitian_small(place, x) : hermitian_any(place, x, origin);
+    return taped ? spectrum_taped(vectors, values, columns, hermitian_eigen_rule, x) : values;
 }
 
 cv_status cv_eigh(cv_array **values, cv_array **vectors, const cv_array *x, bool upper,
@@ -101,7 +115,7 @@ static cv_array *paired_vectors(const cv_array *columns, const cv_array *imagina
                   apply3(OP_where, first, next, unless_first));
 }
 
-static cv_array *general_eigen(cv_array **vectors, const cv_array *x, int32_t origin) {
+static cv_array *general_any(cv_array **vectors, const cv_array *x, int32_t origin) {
     cv_array *factors =
         origin_check(origin) ? matrices_copy(matrices_finite_only(x, origin)) : NULL;
     if (!factors)
@@ -120,6 +134,12 @@ static cv_array *general_eigen(cv_array **vectors, const cv_array *x, int32_t or
     if (columns)
         *vectors = real ? paired_vectors(columns, imaginary) : columns;
     return real ? apply2(OP_complex, array_narrow(values, row_axis(x), 0, n), imaginary) : values;
+}
+
+static cv_array *general_eigen(cv_array **vectors, const cv_array *x, int32_t origin) {
+    const bool taped = tape_pause(INPUTS(x));
+    cv_array *columns = NULL, *values = general_any(taped ? &columns : vectors, x, origin);
+    return taped ? spectrum_taped(vectors, values, columns, general_eigen_rule, x) : values;
 }
 
 cv_status cv_eig(cv_array **values, cv_array **vectors, const cv_array *x, int32_t origin) {

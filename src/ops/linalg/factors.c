@@ -18,8 +18,15 @@ cv_status cv_cholesky(cv_array **result, const cv_array *x, bool upper, int32_t 
     call_begin(__func__);
     x = origin_check(origin) ? square_argument(x, "x") : NULL;
     /* If x^T = L L^H, then x = U^H U with U = L^T. */
-    cv_array *factors = cholesky_lower(upper ? matrices_transposed(x) : x, origin);
+    const cv_array *source = upper ? matrices_transposed(x) : x;
+    const bool taped = tape_pause(INPUTS(source));
+    cv_array *factors = cholesky_lower(source, origin);
     factors = array_triangle(upper ? matrices_transposed(factors) : factors, 0, upper);
+    if (taped) {
+        factors = tape_resume(upper ? matrices_transposed(factors) : factors,
+                              (taping){cholesky_rule, KEEP_OUTPUTS, INPUTS(source)});
+        factors = upper ? matrices_transposed(factors) : factors;
+    }
     return call_return(result, matrices_result(factors, x));
 }
 
@@ -67,6 +74,7 @@ cv_status cv_qr(cv_array **q, cv_array **r, const cv_array *x, bool complete) {
         return call_end();
     int64_t shorter = min64(row_count(x), column_count(x));
     int64_t inner = complete ? row_count(x) : shorter;
+    const bool taped = tape_pause(INPUTS(x));
     /* Scaling a column scales that of R, and leaves Q as it is. */
     const cv_array *wide =
         matrix_shape_check(row_count(x), inner) ? array_cast(x, factor_dtype(x->dtype)) : NULL;
@@ -78,7 +86,10 @@ cv_status cv_qr(cv_array **q, cv_array **r, const cv_array *x, bool complete) {
         return call_end();
     cv_array *upper = array_triangle(array_narrow(factors, row_axis(x), 0, inner), 0, true);
     upper = apply2(OP_scaled, apply1(OP_neg, doublings), upper);
-    const cv_array *values[] = {q ? matrices_result(q_of(factors, scales, inner), x) : NULL,
-                                matrices_result(upper, x)};
-    return call_return_all((cv_array **[]){q, r}, values, 2);
+    const cv_array *both[] = {q || taped ? q_of(factors, scales, inner) : NULL, upper};
+    /* The columns that complete Q are not determined by x. */
+    if (taped)
+        tape_resume_all(both, 2,
+                        (taping){inner == shorter ? qr_rule : NULL, KEEP_OUTPUTS, INPUTS(x)});
+    return call_return_pair(q, matrices_result(both[0], x), r, matrices_result(both[1], x));
 }

@@ -88,4 +88,20 @@ cv_array *matrices_inverse(const cv_array *x, int32_t origin);
 /* As cv_svdvals(), for an x from matrices_argument(), and in the real type of factor_dtype(). */
 cv_array *matrices_singular_values(const cv_array *x, int32_t origin);
 
+typedef enum svd_extent { SVD_VALUES, SVD_REDUCED, SVD_FULL } svd_extent;
+typedef struct svd_factors {
+    cv_array *u, *s, *vh;
+} svd_factors;
+
+/* These give factor_dtype(), but the exponential double precision. */
+bool matrices_svd(svd_factors *svd, const cv_array *x, svd_extent extent, int32_t origin);
+cv_array *matrices_determinant(const cv_array *x);
+cv_array *matrices_exponential(const cv_array *x);
+
+/* ---- Gradients. Each rule keeps what its operation's call of the tape says. ---- */
+
+gradient_rule solve_rule, determinant_rule, signed_logarithm_rule, cholesky_rule, qr_rule;
+gradient_rule hermitian_eigen_rule, general_eigen_rule, svd_rule, pseudoinverse_rule,
+    exponential_rule;
+
 #endif

@@ -67,12 +67,31 @@ static bool fault_report(const cv_array *faults, int64_t index, int32_t origin,
                 shape_text(position, faults->ndim).text, complaint);
 }
 
+static bool deferred_fault_report(const check_report *report, int64_t index) {
+    cv_array batch = {.ndim = (int)report->numbers[1]};
+    memcpy(batch.shape, report->numbers + 2, sizeof batch.shape);
+    return fault_report(&batch, index, (int32_t)report->numbers[0], report->text);
+}
+
+static bool faults_defer(const cv_array *faults, int32_t origin, const char *complaint) {
+    check_report report = {deferred_fault_report, .text = complaint,
+                           .numbers = {origin, faults->ndim}};
+    memcpy(report.numbers + 2, faults->shape, (size_t)faults->ndim * sizeof *faults->shape);
+    const uint32_t all = all_axes(faults->ndim);
+    const cv_array *none = weak_int(array_size(faults));
+    const cv_array *first = array_reduce(
+        OP_minimum, apply3(OP_where, faults, array_positions(faults, all, 0, CV_INT64), none), all);
+    return check_defer(apply2(OP_lt, first, none), first, report);
+}
+
 bool faults_check(const cv_array *faults, int32_t origin, const char *complaint) {
     enum { CHEAP_DOWNLOAD = 4096 };
     if (!faults)
         return false;
     int64_t count = array_size(faults);
     bool found = count > 0;
+    if (found && recording_now())
+        return faults_defer(faults, origin, complaint);
     if (count > CHEAP_DOWNLOAD && !array_any(&found, faults))
         return false;
     if (!found)
@@ -94,9 +113,12 @@ cv_array *matrices_finite_only(const cv_array *x, int32_t origin) {
     cv_array *values = x ? array_cast(array_stored(x), factor_dtype(x->dtype)) : NULL;
     if (!values)
         return NULL;
-    cv_array *finite = array_drop_axes(matrices_finite(values), matrix_axes(x));
-    return faults_check(apply1(OP_logical_not, finite), origin, "holds an infinity or NaN") ? values
-                                                                                            : NULL;
+    const cv_array *finite = matrices_finite(values);
+    if (!faults_check(apply1(OP_logical_not, array_drop_axes(finite, matrix_axes(x))), origin,
+                      "holds an infinity or NaN"))
+        return NULL;
+    /* A recorded function goes on after a failed check, and a library might never return. */
+    return recording_now() ? array_stored(apply3(OP_where, finite, values, weak_int(0))) : values;
 }
 
 static bool holds_vectors(const cv_array *b, const cv_array *a) {

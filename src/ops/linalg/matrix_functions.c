@@ -196,10 +196,10 @@ static cv_array *exponential(const cv_array *x) {
     return temporaries_release(mark, power);
 }
 
-cv_status cv_matrix_exp(cv_array **result, const cv_array *x) {
-    call_begin(__func__);
-    if (!(x = square_argument(x, "x")))
-        return call_end();
+cv_array *matrices_exponential(const cv_array *x) {
+    if (!x)
+        return NULL;
+    const bool taped = tape_pause(INPUTS(x));
     cv_array *value =
         array_cast(array_stored(x), dtype_is_complex(x->dtype) ? CV_COMPLEX128 : CV_FLOAT64);
     if (array_size(x) > 0) {
@@ -207,5 +207,13 @@ cv_status cv_matrix_exp(cv_array **result, const cv_array *x) {
         value = exponential(array_stored(apply3(OP_where, finite, value, weak_int(0))));
         value = apply3(OP_where, finite, value, weak_float(NAN));
     }
-    return call_return(result, matrices_result(array_cast(value, dtype_inexact(x->dtype)), x));
+    return taped ? tape_resume(value, (taping){exponential_rule, KEEP_INPUTS, INPUTS(x)}) : value;
+}
+
+cv_status cv_matrix_exp(cv_array **result, const cv_array *x) {
+    call_begin(__func__);
+    if (!(x = square_argument(x, "x")))
+        return call_end();
+    return call_return(
+        result, matrices_result(array_cast(matrices_exponential(x), dtype_inexact(x->dtype)), x));
 }

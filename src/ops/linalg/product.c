@@ -1,5 +1,5 @@
 /* Products of vectors and matrices. */
-#include "ops/ops.h"
+#include "ops/linalg/linalg.h"
 
 /* A product of matrices up to this size is a plain expression, since BLAS would leave most of each
  * tile idle. On a GPU one such factor is enough. */
@@ -87,9 +87,9 @@ static void batch_fold(const cv_array **a, const cv_array **b) {
     }
 }
 
-static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
-    if (!a || !b)
-        return NULL;
+static cv_array *matrix_product(const cv_array *a, const cv_array *b);
+
+static cv_array *batches_multiplied(const cv_array *a, const cv_array *b) {
     /* cuBLAS has no bfloat16 before sm_80. The sums are in float32 either way. */
     if (a->dtype == CV_BFLOAT16 && device_is_gpu(a->device) && a->device->capability < 80)
         return array_cast(matrix_product(array_cast(a, CV_FLOAT32), array_cast(b, CV_FLOAT32)),
@@ -108,6 +108,28 @@ static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
         return NULL;
     batch_fold(&left, &right);
     return array_reshape(multiply_batches(left, right), shape, ndim + 2);
+}
+
+static cv_array *as_one_matrix(const cv_array *x) {
+    return array_reshape(x, (int64_t[]){batch_size(x) * row_count(x), column_count(x)}, 2);
+}
+
+static void matrix_product_rule(const backward *step) {
+    const cv_array *a = step->inputs[0], *b = step->inputs[1], *g = step->gradients[0];
+    if (step->wanted[0])
+        step->results[0] = matrix_product(g, matrices_adjoint(b));
+    /* One product then sums over the batch too. */
+    if (step->wanted[1] && b->ndim == 2)
+        step->results[1] = matrix_product(matrices_adjoint(as_one_matrix(a)), as_one_matrix(g));
+    else if (step->wanted[1])
+        step->results[1] = matrix_product(matrices_adjoint(a), g);
+}
+
+static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
+    const uint32_t keeps = keep_factors(a, b);
+    const bool taped = tape_pause(INPUTS(a, b));
+    cv_array *y = a && b ? batches_multiplied(a, b) : NULL;
+    return taped ? tape_resume(y, (taping){matrix_product_rule, keeps, INPUTS(a, b)}) : y;
 }
 
 /* Casts both to the type that they promote to. */
@@ -143,6 +165,33 @@ cv_status cv_matmul(cv_array **result, const cv_array *a, const cv_array *b) {
 cv_status cv_mm(cv_array **result, const cv_array *a, const cv_array *b) {
     call_begin(__func__);
     return call_return(result, array_matmul(array_of_ndim(a, "a", 2), array_of_ndim(b, "b", 2)));
+}
+
+cv_status cv_bmm(cv_array **result, const cv_array *a, const cv_array *b) {
+    call_begin(__func__);
+    if (array_require(a, "a") && array_require(b, "b") &&
+        (a->ndim != 3 || b->ndim != 3 || a->shape[0] != b->shape[0]))
+        fail(CV_SHAPE_ERROR, "shapes %s and %s are not two batches of matrices, of one length",
+             shape_text(a->shape, a->ndim).text, shape_text(b->shape, b->ndim).text);
+    return call_return(result, call_failed() ? NULL : array_matmul(a, b));
+}
+
+static cv_array *times(const cv_array *x, double factor) {
+    const bool whole = factor >= INT32_MIN && factor <= INT32_MAX && factor == (int32_t)factor;
+    return factor == 1 ? (cv_array *)x
+                       : apply2(OP_mul, x, whole ? weak_int((int64_t)factor) : weak_float(factor));
+}
+
+cv_status cv_addmm(cv_array **result, const cv_array *x, const cv_array *a, const cv_array *b,
+                   double beta, double alpha) {
+    call_begin(__func__);
+    const cv_array *y =
+        array_require(x, "x")
+            ? times(array_matmul(array_of_ndim(a, "a", 2), array_of_ndim(b, "b", 2)), alpha)
+            : NULL;
+    if (!y || !array_broadcasts_to(x, y->shape, 2))
+        return call_end();
+    return call_return(result, beta == 0 ? y : apply2(OP_add, times(x, beta), y));
 }
 
 cv_status cv_mv(cv_array **result, const cv_array *a, const cv_array *vector) {

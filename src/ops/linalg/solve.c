@@ -97,7 +97,7 @@ static cv_array *system_scale(const cv_array **a, const cv_array **b) {
 
 /* ---- Solutions ---- */
 
-cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b) {
+static cv_array *solutions(cv_array **singular, const cv_array *a, const cv_array *b) {
     int64_t shape[CV_MAX_DIMS];
     lu_factors lu;
     if (!a || !b)
@@ -129,6 +129,12 @@ cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array 
     if (!matrices_factorise(lu.factors, &work))
         return NULL;
     return by_column ? apply2(OP_scaled, matrices_transposed(by_column), solution) : solution;
+}
+
+cv_array *matrices_solve(cv_array **singular, const cv_array *a, const cv_array *b) {
+    const bool taped = tape_pause(INPUTS(a, b));
+    cv_array *x = solutions(singular, a, b);
+    return taped ? tape_resume(x, (taping){solve_rule, 1 | KEEP_OUTPUTS, INPUTS(a, b)}) : x;
 }
 
 cv_array *matrices_inverse(const cv_array *x, int32_t origin) {
@@ -193,31 +199,44 @@ static scaled_number determinant(const cv_array *x) {
         apply2(OP_sub, array_drop_axes(diagonal.exponent, last), added)};
 }
 
-static cv_array *signed_logarithm(cv_array **sign, const cv_array *x) {
+cv_array *matrices_determinant(const cv_array *x) {
+    const bool taped = tape_pause(INPUTS(x));
+    cv_array *y = scaled_value(determinant(x));
+    return taped ? tape_resume(y, (taping){determinant_rule, KEEP_INPUTS | KEEP_OUTPUTS, INPUTS(x)})
+                 : y;
+}
+
+static const cv_array *signed_logarithm(const cv_array **sign, const cv_array *x) {
+    const bool taped = tape_pause(INPUTS(x));
     const scaled_number value = determinant(x);
     const cv_array *size = apply1(OP_log, apply1(OP_abs, value.significand));
-    *sign = apply1(OP_sign, value.significand);
     const cv_array *exponent = size ? array_cast(value.exponent, size->dtype) : NULL;
-    return apply3(OP_fma, exponent, weak_float(log(2)), size);
+    const cv_array *both[] = {apply1(OP_sign, value.significand),
+                              apply3(OP_fma, exponent, weak_float(log(2)), size)};
+    if (taped)
+        tape_resume_all(both, 2,
+                        (taping){signed_logarithm_rule, KEEP_INPUTS | KEEP_OUTPUTS, INPUTS(x)});
+    *sign = both[0];
+    return both[1];
 }
 
 cv_status cv_det(cv_array **result, const cv_array *x) {
     call_begin(__func__);
     x = square_argument(x, "x");
-    return call_return(result, matrices_result(scaled_value(determinant(x)), x));
+    return call_return(result, matrices_result(matrices_determinant(x), x));
 }
 
 cv_status cv_slogdet(cv_array **sign, cv_array **log_magnitude, const cv_array *x) {
     call_begin(__func__);
-    cv_array *signs = NULL;
-    cv_array *logarithm = signed_logarithm(&signs, x = square_argument(x, "x"));
+    const cv_array *signs = NULL;
+    const cv_array *logarithm = signed_logarithm(&signs, x = square_argument(x, "x"));
     const cv_array *values[] = {matrices_result(signs, x), matrices_result(logarithm, x)};
     return call_return_all((cv_array **[]){sign, log_magnitude}, values, 2);
 }
 
 cv_status cv_logdet(cv_array **result, const cv_array *x) {
     call_begin(__func__);
-    cv_array *sign = NULL;
-    cv_array *logarithm = signed_logarithm(&sign, x = square_argument(x, "x"));
+    const cv_array *sign = NULL;
+    const cv_array *logarithm = signed_logarithm(&sign, x = square_argument(x, "x"));
     return call_return(result, matrices_result(apply2(OP_add, logarithm, apply1(OP_log, sign)), x));
 }

@@ -3,12 +3,6 @@
 
 #include <float.h>
 
-typedef enum svd_extent { SVD_VALUES, SVD_REDUCED, SVD_FULL } svd_extent;
-
-typedef struct svd_factors {
-    cv_array *u, *s, *vh;
-} svd_factors;
-
 static bool svd_of_tall(svd_factors *svd, const cv_array *x, svd_extent extent, int32_t origin) {
     int64_t rows = row_count(x), columns = column_count(x);
     int64_t wanted = extent == SVD_FULL ? rows : columns;
@@ -32,7 +26,7 @@ static bool svd_of_tall(svd_factors *svd, const cv_array *x, svd_extent extent, 
     if (work.vectors) {
         svd->u = columns ? array_narrow(svd->u, column_axis(x), 0, wanted)
                          : matrices_identity(x, rows, wanted);
-        svd->vh = work.right_is_adjoint ? matrices_adjoint(svd->vh) : svd->vh;
+        svd->vh = columns && device_gives_v(x->device, &work) ? matrices_adjoint(svd->vh) : svd->vh;
     }
     return !call_failed();
 }
@@ -50,12 +44,22 @@ static bool svd_of(svd_factors *svd, const cv_array *x, svd_extent extent, int32
     return !call_failed();
 }
 
+bool matrices_svd(svd_factors *svd, const cv_array *x, svd_extent extent, int32_t origin) {
+    if (!tape_pause(INPUTS(x)))
+        return svd_of(svd, x, extent, origin);
+    svd_of(svd, x, extent == SVD_VALUES ? SVD_REDUCED : extent, origin);
+    const cv_array *all[] = {svd->u, svd->s, svd->vh};
+    tape_resume_all(all, 3, (taping){svd_rule, KEEP_OUTPUTS, INPUTS(x)});
+    *svd = (svd_factors){(cv_array *)all[0], (cv_array *)all[1], (cv_array *)all[2]};
+    return !call_failed();
+}
+
 cv_status cv_svd(cv_array **u, cv_array **s, cv_array **vh, const cv_array *x, bool full,
                  int32_t origin) {
     call_begin(__func__);
     svd_factors svd;
     const svd_extent extent = !u && !vh ? SVD_VALUES : full ? SVD_FULL : SVD_REDUCED;
-    if (!svd_of(&svd, x = matrices_argument(x, "x"), extent, origin))
+    if (!matrices_svd(&svd, x = matrices_argument(x, "x"), extent, origin))
         return call_end();
     const cv_array *values[] = {matrices_result(svd.u, x), matrices_result(svd.s, x),
                                 matrices_result(svd.vh, x)};
@@ -64,7 +68,7 @@ cv_status cv_svd(cv_array **u, cv_array **s, cv_array **vh, const cv_array *x, b
 
 cv_array *matrices_singular_values(const cv_array *x, int32_t origin) {
     svd_factors svd;
-    return svd_of(&svd, x, SVD_VALUES, origin) ? svd.s : NULL;
+    return matrices_svd(&svd, x, SVD_VALUES, origin) ? svd.s : NULL;
 }
 
 cv_status cv_svdvals(cv_array **result, const cv_array *x, int32_t origin) {
@@ -114,15 +118,23 @@ static cv_array *svd_divide(const svd_factors *svd, const cv_array *kept, const 
     return scaled ? array_matmul(matrices_adjoint(svd->vh), scaled) : NULL;
 }
 
-cv_status cv_pinverse(cv_array **result, const cv_array *x, const cv_array *rtol, int32_t origin) {
-    call_begin(__func__);
+static cv_array *pseudoinverse(const cv_array *x, const cv_array *tolerance, int32_t origin) {
     svd_factors svd;
-    cv_array *tolerance = tolerance_argument(rtol, x = matrices_argument(x, "x"));
+    const bool taped = tape_pause(INPUTS(x));
     const cv_array *doublings = tolerance ? svd_moderated(&svd, x, SVD_REDUCED, origin) : NULL;
     if (!doublings)
-        return call_end();
-    cv_array *inverse = svd_divide(&svd, values_kept(svd.s, tolerance), matrices_adjoint(svd.u));
-    return call_return(result, matrices_result(apply2(OP_scaled, doublings, inverse), x));
+        return NULL;
+    cv_array *y = apply2(OP_scaled, doublings,
+                         svd_divide(&svd, values_kept(svd.s, tolerance), matrices_adjoint(svd.u)));
+    return taped
+               ? tape_resume(y, (taping){pseudoinverse_rule, KEEP_INPUTS | KEEP_OUTPUTS, INPUTS(x)})
+               : y;
+}
+
+cv_status cv_pinverse(cv_array **result, const cv_array *x, const cv_array *rtol, int32_t origin) {
+    call_begin(__func__);
+    const cv_array *tolerance = tolerance_argument(rtol, x = matrices_argument(x, "x"));
+    return call_return(result, matrices_result(pseudoinverse(x, tolerance, origin), x));
 }
 
 cv_status cv_matrix_rank(cv_array **result, const cv_array *x, const cv_array *rtol,
@@ -150,6 +162,7 @@ cv_status cv_lstsq(cv_array **solution, cv_array **residuals, cv_array **rank,
     if (!system_arguments(&sides, matrices_argument(a, "a"), b))
         return call_end();
     cv_array *tolerance = tolerance_argument(rtol, sides.a);
+    const bool taped = tape_pause(INPUTS(sides.a, sides.b));
     const cv_array *doublings =
         tolerance ? svd_moderated(&svd, sides.a, SVD_REDUCED, origin) : NULL;
     if (!doublings)
@@ -164,6 +177,12 @@ cv_status cv_lstsq(cv_array **solution, cv_array **residuals, cv_array **rank,
     x = apply2(OP_scaled, apply2(OP_sub, doublings, by_column), x);
     svd.s =
         apply2(OP_scaled, apply1(OP_neg, array_select(doublings, row_axis(doublings), 0)), svd.s);
+    if (taped) {
+        tape_unpause();
+        right = array_cast(sides.b, svd.u->dtype);
+        x = array_matmul(pseudoinverse(sides.a, tolerance, origin), right);
+        svd.s = singular_values ? matrices_singular_values(sides.a, origin) : NULL;
+    }
     const cv_array *values[] = {
         system_result(&sides, x),
         residuals ? system_result(&sides, squared_residuals(sides.a, x, right)) : NULL,

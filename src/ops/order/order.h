@@ -36,6 +36,11 @@ typedef struct picks {
     cv_array *values, *positions;
 } picks;
 
+/* Ends the pause of a tape, and gives the values at those positions in a way that it follows. Over
+ * several axes, positions count through them and have the extent 1 on each. */
+cv_array *picks_retaken(const cv_array *x, uint32_t axes, const cv_array *positions,
+                        int64_t origin);
+
 /* Below this many elements, more launches would cost more than the memory is worth. */
 enum { LEAST_DIVIDED = 1 << 16 };
 

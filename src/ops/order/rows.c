@@ -80,3 +80,27 @@ picks picks_along(const cv_array *x, int axis, row_work *work, const void *optio
         return (picks){0};
     return (picks){array_named(job.all.values, x->names), array_named(job.all.positions, x->names)};
 }
+
+cv_array *picks_retaken(const cv_array *x, uint32_t axes, const cv_array *positions,
+                        int64_t origin) {
+    tape_unpause();
+    if (call_failed() || !(x = array_backed(x)))
+        return NULL;
+    int64_t start = 0, strides[CV_MAX_DIMS];
+    const cv_dtype dtype = array_offsets(&start, x);
+    for (int d = 0; d < x->ndim; d++)
+        strides[d] = axes & axis_bit(d) ? 0 : x->strides[d];
+    const cv_array *offsets =
+        array_counter(positions->shape, x->ndim, strides, start, dtype, x->device);
+    const cv_array *rest = apply2(OP_sub, array_named(positions, NULL), weak_int(origin));
+    for (int d = x->ndim - 1; d >= 0; d--) {
+        if (!(axes & axis_bit(d)))
+            continue;
+        const bool outermost = !(axes &= ~axis_bit(d));
+        offsets =
+            offsets_add(offsets, outermost ? rest : apply2(OP_fmod, rest, weak_int(x->shape[d])),
+                        x->strides[d]);
+        rest = outermost ? NULL : apply2(OP_trunc_divide, rest, weak_int(x->shape[d]));
+    }
+    return offsets ? array_named(array_gather(array_span(x), offsets), x->names) : NULL;
+}

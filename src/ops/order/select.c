@@ -20,7 +20,7 @@ static cv_array *pack_along(const cv_array *x, uint32_t axes) {
 }
 
 /* `work` comes with its rank, rule, direction and origin. The axes stay, with extent 1. */
-static picks select_along(const cv_array *x, uint32_t axes, selection work) {
+static picks select_stored(const cv_array *x, uint32_t axes, selection work) {
     cv_array kept = *x;
     for (int d = 0; d < x->ndim; d++)
         if (axes & axis_bit(d))
@@ -39,6 +39,14 @@ static picks select_along(const cv_array *x, uint32_t axes, selection work) {
     work.positions = (int64_t *)array_data(found.positions);
     return device_submit(x->device, &(command){COMMAND_SELECT, .select = &work}) ? found
                                                                                  : (picks){0};
+}
+
+static picks select_along(const cv_array *x, uint32_t axes, selection work) {
+    const bool taped = tape_pause(INPUTS(x));
+    picks found = select_stored(x, axes, work);
+    if (taped)
+        found.values = picks_retaken(x, axes, found.positions, work.origin);
+    return found;
 }
 
 static bool k_check(int64_t k, int64_t least, int64_t extent) {
@@ -115,7 +123,19 @@ static cv_array *leading_positions(const cv_array *rows, int64_t k, bool descend
         apply1(OP_logical_not, may_precede(kth.values, rows, descending)));
     cv_array kept = *rows;
     kept.shape[last] = k;
-    return array_reshape(array_compact(places, chosen), kept.shape, kept.ndim);
+    if (!recording_now())
+        return array_reshape(array_compact(places, chosen), kept.shape, kept.ndim);
+    /* A compaction waits to learn its size. Here a running count gives each its place. */
+    const cv_dtype dtype = counter_dtype(array_size(&kept));
+    const cv_array *ranks = array_cumsum(array_cast(array_ravel(chosen), dtype), 0);
+    const cv_array *offsets =
+        apply3(OP_where, array_ravel(chosen), apply2(OP_sub, ranks, weak_int(1)), weak_int(-1));
+    cv_array *packed =
+        places ? array_new(kept.shape, kept.ndim, places->dtype, CV_ROW_MAJOR, rows->device) : NULL;
+    return packed && array_scatter(packed, array_reshape(offsets, rows->shape, rows->ndim), places,
+                                   false)
+               ? packed
+               : NULL;
 }
 
 typedef struct top_options {
@@ -166,13 +186,15 @@ cv_status cv_topk(cv_array **values, cv_array **positions, const cv_array *x, in
     if (!x || !axis_check(&along, axis, x->ndim) || !origin_check(origin) ||
         !k_check(k, 0, x->shape[along]))
         return call_end();
-    if (k > x->shape[along] / 8 && has_few_narrow_rows(x, along))
-        return return_picks(values, positions, sort_row_by_row(x, along, k, true, largest, origin),
-                            0);
     /* Each entry takes up to 24 bytes on its way, and all of them should take about as much as x.
      */
     const int64_t share = divide_up(x->shape[along], max64(k, 1));
     const int64_t parts = divide_up(24, dtype_size(x->dtype) * max64(share, 1));
-    const picks top = picks_along(x, along, top_of_rows, &(top_options){k, largest, origin}, parts);
+    const bool taped = tape_pause(INPUTS(x));
+    picks top = k > x->shape[along] / 8 && has_few_narrow_rows(x, along)
+                    ? sort_row_by_row(x, along, k, true, largest, origin)
+                    : picks_along(x, along, top_of_rows, &(top_options){k, largest, origin}, parts);
+    if (taped)
+        top.values = picks_retaken(x, axis_bit(along), top.positions, origin);
     return return_picks(values, positions, top, 0);
 }

@@ -139,8 +139,11 @@ bool array_sort(cv_array **values, cv_array **positions, const cv_array *x, int 
                 bool descending, int64_t origin) {
     if (!x)
         return false;
-    const sort_options how = {values != NULL, positions != NULL, descending, false, origin};
-    const picks found = sort_along(x, axis, &how);
+    const bool taped = tape_pause(INPUTS(x));
+    const sort_options how = {values && !taped, positions || taped, descending, false, origin};
+    picks found = sort_along(x, axis, &how);
+    if (taped)
+        found.values = picks_retaken(x, axis_bit(axis), found.positions, origin);
     if (values)
         *values = found.values;
     if (positions)

@@ -248,10 +248,12 @@ cv_status cv_mode(cv_array **values, cv_array **positions, const cv_array *x, in
         return call_end();
     }
     const int64_t parts = is_narrow(x) && x->shape[along] <= LONG_SORT ? MODE_PARTS : 1;
+    const bool taped = tape_pause(INPUTS(x));
     const cv_array *value = picks_along(x, along, mode_of_rows, NULL, parts).values;
+    const cv_array *place = positions || taped ? last_position(x, value, along, origin) : NULL;
+    if (taped)
+        value = picks_retaken(x, axis_bit(along), place, origin);
     const uint32_t dropped = keepdim ? 0 : axis_bit(along);
-    const cv_array *results[] = {
-        array_drop_axes(value, dropped),
-        positions ? array_drop_axes(last_position(x, value, along, origin), dropped) : NULL};
-    return call_return_all((cv_array **[]){values, positions}, results, 2);
+    return call_return_pair(values, array_drop_axes(value, dropped), positions,
+                            array_drop_axes(place, dropped));
 }

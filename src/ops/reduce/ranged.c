@@ -2,11 +2,9 @@
  * nothing. Where two ways are needed both are folds of one pass, and the totals choose. */
 #include "ops/reduce/ranged.h"
 
-#include <math.h>
+#include "ops/reduce/gradients.h"
 
-static cv_array *widened(const cv_array *x) {
-    return x ? array_cast(x, dtype_widened(dtype_inexact(x->dtype))) : NULL;
-}
+#include <math.h>
 
 static cv_array *times(const cv_array *x, double factor) {
     return apply2(OP_mul, x, weak_float(factor));
@@ -27,7 +25,7 @@ static cv_array *log2_of_size(const cv_array *x) { return apply1(OP_log2, apply1
 
 /* The fold drops a power of two at each step, and the sum of the logarithms tells how many. */
 scaled_number scaled_product(const cv_array *x, uint32_t axes) {
-    x = widened(x);
+    x = array_widened(x);
     const cv_array *factors = apply1(OP_significand, x);
     cv_array *folded = array_reduce(OP_mul_significands, factors, axes);
     const cv_array *dropped =
@@ -39,6 +37,17 @@ scaled_number scaled_product(const cv_array *x, uint32_t axes) {
 
 cv_array *scaled_value(scaled_number number) {
     return apply2(OP_scaled, within(number.exponent, INT32_MAX), number.significand);
+}
+
+/* Resumes a tape that was paused for a reduction of x. */
+static cv_array *with_rule(const cv_array *y, gradient_rule *rule, const cv_array *x, reduced how) {
+    return tape_resume(y, (taping){rule, KEEP_INPUTS | KEEP_OUTPUTS, INPUTS(x), OPTIONS(how)});
+}
+
+cv_array *array_product(const cv_array *x, uint32_t axes) {
+    const bool taped = tape_pause(INPUTS(x));
+    cv_array *y = x ? scaled_value(scaled_product(x, axes)) : NULL;
+    return taped ? with_rule(y, product_rule, x, (reduced){axes}) : y;
 }
 
 /* ---- Means and variances ---- */
@@ -63,8 +72,8 @@ static cv_array *real_mean(const cv_array *x, uint32_t axes, const cv_array *cou
     return apply3(OP_where, apply1(OP_isfinite, plain), plain, shrunken_mean(x, axes, count));
 }
 
-cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype) {
-    const cv_array *wide = widened(array_cast(x, dtype));
+static cv_array *mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype) {
+    const cv_array *wide = array_widened(array_cast(x, dtype));
     if (!wide)
         return NULL;
     const bool guarded = !has_headroom(x->dtype) && !has_headroom(dtype);
@@ -74,6 +83,12 @@ cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv
                   real_mean(apply1(OP_imag, wide), axes, count, guarded));
 }
 
+cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype) {
+    const bool taped = tape_pause(INPUTS(x));
+    cv_array *y = mean(x, axes, count, dtype);
+    return taped ? tape_resume(y, (taping){mean_rule, 2, INPUTS(x, count)}) : y;
+}
+
 /* Less the first along the axes, since a float64 could lose the digits in which they differ. */
 static cv_array *long_integers_shifted(const cv_array *x, uint32_t axes) {
     const cv_array *first = x;
@@ -81,7 +96,7 @@ static cv_array *long_integers_shifted(const cv_array *x, uint32_t axes) {
         first = axes & axis_bit(d) ? array_narrow(first, d, 0, 1) : first;
     const cv_array *gap =
         apply2(OP_sub, apply2(OP_maximum, x, first), apply2(OP_minimum, x, first));
-    gap = widened(array_cast(gap, CV_UINT64));
+    gap = array_widened(array_cast(gap, CV_UINT64));
     return apply3(OP_where, apply2(OP_lt, x, first), apply1(OP_neg, gap), gap);
 }
 
@@ -111,7 +126,7 @@ static cv_array *real_variance(const cv_array *x, uint32_t axes, double correcti
                 : apply2(OP_scaled, apply2(OP_add, exponent, exponent), value);
 }
 
-cv_array *array_variance(const cv_array *x, uint32_t axes, double correction, bool root) {
+static cv_array *variance(const cv_array *x, uint32_t axes, double correction, bool root) {
     const cv_dtype dtype = dtype_real(dtype_inexact(x->dtype));
     if (dtype_is_complex(x->dtype))
         return apply2(root ? OP_hypot : OP_add,
@@ -119,12 +134,20 @@ cv_array *array_variance(const cv_array *x, uint32_t axes, double correction, bo
                       real_variance(apply1(OP_imag, x), axes, correction, root));
     if (dtype_is_integer(x->dtype) && dtype_size(x->dtype) == 8 && array_size(x) > 0)
         x = long_integers_shifted(x, axes);
-    return array_cast(real_variance(widened(x), axes, correction, root), dtype);
+    return array_cast(real_variance(array_widened(x), axes, correction, root), dtype);
+}
+
+cv_array *array_variance(const cv_array *x, uint32_t axes, double correction, bool root) {
+    const bool taped = tape_pause(INPUTS(x));
+    cv_array *y = x ? variance(x, axes, correction, root) : NULL;
+    return taped
+               ? with_rule(y, root ? deviation_rule : variance_rule, x, (reduced){axes, correction})
+               : y;
 }
 
 /* ---- Norms ---- */
 
-static cv_array *magnitude(const cv_array *x) { return apply1(OP_abs, widened(x)); }
+static cv_array *magnitude(const cv_array *x) { return apply1(OP_abs, array_widened(x)); }
 
 /* The squares of x's parts times `factor`. A part counts as at least `floor`, since arithmetic on
  * subnormal numbers is slow on a CPU. */
@@ -138,7 +161,7 @@ static cv_array *squares_scaled(const cv_array *x, double factor, double floor) 
 }
 
 static cv_array *root_of_squares(const cv_array *x, uint32_t axes, double factor, double floor) {
-    cv_array *root = apply1(OP_sqrt, total(squares_scaled(widened(x), factor, floor), axes));
+    cv_array *root = apply1(OP_sqrt, total(squares_scaled(array_widened(x), factor, floor), axes));
     return factor == 1 ? root : times(root, 1 / factor);
 }
 
@@ -189,9 +212,11 @@ cv_array *array_norm(const cv_array *x, uint32_t axes, double p) {
         fail(CV_INVALID_ARGUMENT, "p is NaN");
     if (!x || isnan(p))
         return NULL;
+    const bool taped = tape_pause(INPUTS(x));
     cv_array *norm = p == 0   ? array_count_nonzero(x, axes)
                      : p == 1 ? total(magnitude(x), axes)
                      : p == 2 ? euclidean_norm(x, axes)
                               : power_norm(x, axes, p);
-    return array_cast(norm, dtype_real(dtype_inexact(x->dtype)));
+    norm = array_cast(norm, dtype_real(dtype_inexact(x->dtype)));
+    return taped ? with_rule(norm, norm_rule, x, (reduced){axes, p}) : norm;
 }

@@ -18,5 +18,7 @@ cv_array *scaled_value(scaled_number number);
 cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype);
 /* With `root`, the standard deviation. */
 cv_array *array_variance(const cv_array *x, uint32_t axes, double correction, bool root);
+/* The product itself, in the class of x's inexact type. */
+cv_array *array_product(const cv_array *x, uint32_t axes);
 
 #endif

@@ -85,7 +85,7 @@ cv_status cv_prod(cv_array **result, const cv_array *x, const int64_t *axes, int
         !dtype_choose(&dtype, dtype_summed(x->dtype)))
         return call_end();
     const cv_array *value = dtype_is_inexact(dtype)
-                                ? scaled_value(scaled_product(array_cast(job.x, dtype), job.axes))
+                                ? array_product(array_cast(job.x, dtype), job.axes)
                                 : accumulate(OP_mul, job.x, job.axes, dtype);
     return reduction_return(result, &job, array_cast(value, dtype));
 }

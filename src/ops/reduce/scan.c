@@ -1,6 +1,6 @@
 /* Running folds and differences along an axis. */
-#include "ops/ops.h"
 #include "ops/order/order.h"
+#include "ops/reduce/gradients.h"
 
 cv_array *array_new_like(const cv_array *x, cv_dtype dtype) {
     if (!x)
@@ -11,9 +11,7 @@ cv_array *array_new_like(const cv_array *x, cv_dtype dtype) {
     return array_named(array_new(x->shape, x->ndim, dtype, order, x->device), x->names);
 }
 
-cv_array *array_scan(operation op, const cv_array *x, int axis) {
-    if (!x)
-        return NULL;
+static cv_array *scan(operation op, const cv_array *x, int axis) {
     if (x->dtype == CV_BOOL && (op == OP_add || op == OP_mul))
         op = op == OP_add ? OP_maximum : OP_minimum;
     cv_array *result = array_new_like(x, x->dtype);
@@ -25,6 +23,19 @@ cv_array *array_scan(operation op, const cv_array *x, int axis) {
     }
     const cv_array *outputs[] = {result, NULL};
     return array_scan_into(outputs, op, values, values[1] ? 2 : 1, axis) ? result : NULL;
+}
+
+cv_array *array_scan(operation op, const cv_array *x, int axis) {
+    const bool taped = tape_pause(INPUTS(x));
+    cv_array *y = x ? scan(op, x, axis) : NULL;
+    if (!taped)
+        return y;
+    gradient_rule *rule = op == OP_add         ? cumsum_rule
+                          : op == OP_mul       ? cumprod_rule
+                          : op == OP_logaddexp ? logcumsumexp_rule
+                                               : NULL;
+    return tape_resume(y, (taping){rule, op == OP_add ? KEEP_NOTHING : KEEP_INPUTS | KEEP_OUTPUTS,
+                                   INPUTS(x), OPTIONS(axis)});
 }
 
 cv_array *array_cumsum(const cv_array *x, int axis) { return array_scan(OP_add, x, axis); }
@@ -67,7 +78,10 @@ static cv_status extreme_scan(const char *name, operation op, cv_array **values,
         return call_end();
     const cv_array *inputs[] = {x, array_positions(x, axis_bit(along), origin, CV_INT64)};
     const cv_array *outputs[] = {array_new_like(x, x->dtype), array_new_like(x, CV_INT64)};
+    const bool taped = tape_pause(INPUTS(x));
     array_scan_into(outputs, op, inputs, 2, along);
+    if (taped)
+        outputs[0] = picks_retaken(x, axis_bit(along), outputs[1], origin);
     return call_return_all((cv_array **[]){values, positions}, outputs, 2);
 }
 

@@ -1,5 +1,5 @@
 /* softmax, log_softmax and logsumexp. */
-#include "ops/ops.h"
+#include "ops/reduce/gradients.h"
 
 typedef enum normal_form { NORMAL_SOFTMAX, NORMAL_LOG_SOFTMAX, NORMAL_LOGSUMEXP } normal_form;
 
@@ -20,9 +20,7 @@ static cv_array *logarithm_of_sum(const cv_array *shifted, const cv_array *power
                : logarithm;
 }
 
-static cv_array *array_normalise(const cv_array *x, uint32_t axes, normal_form form) {
-    if (!x)
-        return NULL;
+static cv_array *normalised(const cv_array *x, uint32_t axes, normal_form form) {
     const cv_array *wide = array_cast(x, dtype_widened(x->dtype));
     const cv_array *peak = array_reduce(OP_maximum, apply1(OP_real, wide), axes);
     if (form == NORMAL_LOGSUMEXP)
@@ -37,6 +35,19 @@ static cv_array *array_normalise(const cv_array *x, uint32_t axes, normal_form f
     return array_cast(form == NORMAL_LOGSUMEXP ? apply2(OP_add, logarithm, peak)
                                                : apply2(OP_sub, shifted, logarithm),
                       x->dtype);
+}
+
+static cv_array *array_normalise(const cv_array *x, uint32_t axes, normal_form form) {
+    static gradient_rule *const rules[] = {softmax_rule, log_softmax_rule, logsumexp_rule};
+    const bool taped = tape_pause(INPUTS(x));
+    const reduced how = {axes};
+    const uint32_t keeps = KEEP_OUTPUTS | (form == NORMAL_LOGSUMEXP ? KEEP_INPUTS : 0);
+    cv_array *y = x ? normalised(x, axes, form) : NULL;
+    return taped ? tape_resume(y, (taping){rules[form], keeps, INPUTS(x), OPTIONS(how)}) : y;
+}
+
+cv_array *array_softmax(const cv_array *x, int axis, bool logarithm) {
+    return array_normalise(x, axis_bit(axis), logarithm ? NORMAL_LOG_SOFTMAX : NORMAL_SOFTMAX);
 }
 
 cv_array *array_logsumexp(const cv_array *x, uint32_t axes) {

@@ -84,6 +84,15 @@ cv_status cv_reshape(cv_array **result, const cv_array *x, const int64_t *shape,
     return call_return(result, reshape(array_argument(x, "x"), shape, ndim, order));
 }
 
+cv_status cv_view(cv_array **result, const cv_array *x, const int64_t *shape, int64_t ndim) {
+    call_begin(__func__);
+    const cv_array *view = reshape(x = array_argument(x, "x"), shape, ndim, CV_ROW_MAJOR);
+    if (view && view->storage != x->storage)
+        fail(CV_SHAPE_ERROR, "shape %s with strides %s has no such view; use reshape",
+             shape_text(x->shape, x->ndim).text, shape_text(x->strides, x->ndim).text);
+    return call_return(result, view);
+}
+
 /* Reshapes the axes from `first` up to `end`; the others keep their names. */
 static cv_array *reshape_axes(const cv_array *x, int first, int end, const int64_t *extents,
                               int count) {

@@ -129,6 +129,7 @@ static cv_array *as_strided(const cv_array *x, const int64_t *shape, int64_t ndi
         return NULL;
     }
     view->offset = offset;
+    shadow_place(view);
     return view;
 }
 
@@ -174,7 +175,8 @@ static cv_array *storage_tail(const cv_array *x) {
 }
 
 static bool resize(cv_array *x, const int64_t *shape, int64_t ndim) {
-    if (!array_destination(x, "x") || !shape_check(shape, ndim, x->dtype))
+    if (!array_destination(x, "x") || !shape_check(shape, ndim, x->dtype) ||
+        !recording_allows("resizing") || !tape_allows(x, "resizing"))
         return false;
     int64_t size = shape_size(shape, (int)ndim);
     cv_array *tail = storage_tail(x), *larger = NULL;

@@ -1,4 +1,5 @@
 /* Convolution and correlation in 1 to 3 dimensions: by direct sums, or through the FFT. */
+#include "ops/gradient/gradient.h"
 #include "ops/signal/fft.h"
 
 #include <math.h>
@@ -206,6 +207,8 @@ static cv_array *convolution_run(const convolution *c, cv_convolve_method method
     if (method == CV_METHOD_FFT)
         return convolve_by_fft(c);
     if (chooses_fft) {
+        if (!recording_allows("a convolution with a large mask and no `method`"))
+            return NULL;
         /* An infinity or NaN in either input, or an overflow, reaches the result. */
         temporaries_mark mark = temporaries_now();
         cv_array *result = array_stored(convolve_by_fft(c));
@@ -215,6 +218,68 @@ static cv_array *convolution_run(const convolution *c, cv_convolve_method method
         temporaries_release(mark, NULL);
     }
     return convolve_directly(c);
+}
+
+/* ---- Gradients. The result is the valid convolution of a padded x. ---- */
+
+static cv_array *convolved(const cv_array *x, const cv_array *mask, cv_convolve_mode mode,
+                           cv_boundary boundary, cv_convolve_method method);
+
+typedef struct taped_convolution {
+    convolution plan; /* without its arrays */
+    cv_convolve_method method;
+} taped_convolution;
+
+/* The sum over the batch of g times each window of the padded x, for the reversed mask. */
+static cv_array *windows_weighed(const cv_array *padded, const cv_array *g, const cv_array *mask,
+                                 cv_convolve_method method) {
+    if (padded && padded->ndim == mask->ndim)
+        return convolved(padded, array_flip(g, all_axes(g->ndim)), CV_CONVOLVE_VALID,
+                         CV_BOUNDARY_ZERO, method);
+    cv_array *windows = view_without_axes(padded = array_stored(padded));
+    for (int i = 0; windows && i < mask->ndim; i++)
+        view_add_axis(windows, mask->shape[i], padded->strides[g->ndim - mask->ndim + i], 0);
+    for (int d = 0; windows && d < g->ndim; d++)
+        view_add_axis(windows, g->shape[d], padded->strides[d], 0);
+    if (call_failed())
+        return NULL;
+    const uint32_t axes = all_axes(g->ndim) << mask->ndim;
+    return array_drop_axes(array_sum(apply2(OP_mul, windows, g), axes, g->dtype), axes);
+}
+
+static void convolution_rule(const backward *step) {
+    const taped_convolution *how = step->options;
+    const convolution *c = &how->plan;
+    const cv_array *x = step->inputs[0], *mask = step->inputs[1], *g = step->gradients[0];
+    const cv_pad_mode mode = c->wrap ? CV_PAD_WRAP : CV_PAD_CONSTANT;
+    const uint32_t taps = all_axes(c->rank);
+    int64_t widths[4][CV_MAX_DIMS] = {{0}};
+    for (int i = 0, d = c->first_axis; i < c->rank; i++, d++) {
+        widths[2][d] = -(widths[0][d] = mask->shape[i] - 1 - c->start[i]);
+        widths[3][d] = -(widths[1][d] = c->shape[d] + c->start[i] - x->shape[d]);
+    }
+    if (step->wanted[0]) {
+        const cv_array *spread = convolved(g, array_flip(array_conjugate(mask), taps),
+                                           CV_CONVOLVE_FULL, CV_BOUNDARY_ZERO, how->method);
+        step->results[0] =
+            c->wrap ? gradient_unmoved(
+                          spread, array_pad(array_places(x), widths[0], widths[1], mode, NULL), x)
+                    : array_pad(spread, widths[2], widths[3], mode, NULL);
+    }
+    if (step->wanted[1])
+        step->results[1] = array_flip(
+            windows_weighed(array_pad(array_conjugate(x), widths[0], widths[1], mode, NULL), g,
+                            mask, how->method),
+            taps);
+}
+
+static cv_array *convolution_followed(const convolution *c, cv_convolve_method method) {
+    const uint32_t keeps = keep_factors(c->x, c->mask);
+    if (!tape_pause(INPUTS(c->x, c->mask)))
+        return convolution_run(c, method);
+    const taped_convolution how = {*c, method};
+    return tape_resume(convolution_run(c, method),
+                       (taping){convolution_rule, keeps, INPUTS(c->x, c->mask), OPTIONS(how)});
 }
 
 /* ---- The exports ---- */
@@ -252,7 +317,7 @@ static cv_array *convolved(const cv_array *x, const cv_array *mask, cv_convolve_
                      .wrap = boundary == CV_BOUNDARY_WRAP, .integers = integers};
     if (!c.x || !c.mask || !convolution_plan(&c, mode))
         return NULL;
-    return array_named(array_cast(convolution_run(&c, method), dtype), x->names);
+    return array_named(array_cast(convolution_followed(&c, method), dtype), x->names);
 }
 
 cv_status cv_convolve(cv_array **result, const cv_array *x, const cv_array *mask,

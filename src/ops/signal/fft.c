@@ -73,13 +73,6 @@ TRANSFORM_EXPORTS(cv_ifft, cv_ifftn, FOURIER_BACKWARD)
 TRANSFORM_EXPORTS(cv_rfft, cv_rfftn, FOURIER_FROM_REAL)
 TRANSFORM_EXPORTS(cv_irfft, cv_irfftn, FOURIER_TO_REAL)
 
-/* Conjugating a transform's complex side reverses its direction. */
-static cv_fft_norm norm_reversed(cv_fft_norm norm) {
-    return norm == CV_FFT_BACKWARD  ? CV_FFT_FORWARD
-           : norm == CV_FFT_FORWARD ? CV_FFT_BACKWARD
-                                    : norm;
-}
-
 cv_status cv_hfft(cv_array **result, const cv_array *x, int64_t length, int64_t axis,
                   cv_fft_norm norm) {
     call_begin(__func__);
@@ -123,7 +116,7 @@ static cv_array *frequencies(int64_t length, double spacing, cv_dtype dtype, cv_
     device *where = device_get(id);
     if (length < 1)
         fail(CV_INVALID_ARGUMENT, "the length must be at least 1, not %" PRId64, length);
-    if (dtype_choose(&dtype, CV_FLOAT64) && dtype_kind(dtype) != CV_KIND_FLOAT)
+    if (dtype_choose(&dtype, default_dtype) && dtype_kind(dtype) != CV_KIND_FLOAT)
         fail(CV_TYPE_ERROR, "frequencies are real floats, not %s", dtype_name(dtype));
     if (call_failed() || !shape_check(&count, 1, CV_FLOAT64))
         return NULL;

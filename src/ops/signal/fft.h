@@ -9,4 +9,11 @@
 cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
                         const int64_t *lengths, int count, cv_fft_norm norm);
 
+/* Conjugating a transform's complex side reverses its direction. */
+static inline cv_fft_norm norm_reversed(cv_fft_norm norm) {
+    return norm == CV_FFT_BACKWARD  ? CV_FFT_FORWARD
+           : norm == CV_FFT_FORWARD ? CV_FFT_BACKWARD
+                                    : norm;
+}
+
 #endif

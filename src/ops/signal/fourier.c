@@ -1,4 +1,5 @@
 /* Any transform, from the back ends' packed ones over at most three axes. */
+#include "ops/formula.h"
 #include "ops/signal/fft.h"
 
 #include <math.h>
@@ -57,7 +58,11 @@ static cv_array *input_packed(const cv_array *x, fourier_kind kind) {
     if (kind == FOURIER_TO_REAL)
         return array_stored(array_clone(x, CV_ROW_MAJOR));
     cv_array *packed = array_packed(x, CV_ROW_MAJOR);
-    if (packed && (uintptr_t)array_data(packed) % (uintptr_t)dtype_size(dtype_complex(x->dtype)))
+    /* Where a recorded function's argument lies is not known yet. */
+    const bool unplaced =
+        packed && recording_now() && (!packed->storage->recorded || packed->storage->is_shadow);
+    if (packed && ((unplaced && !dtype_is_complex(x->dtype)) ||
+                   (uintptr_t)array_data(packed) % (uintptr_t)dtype_size(dtype_complex(x->dtype))))
         return array_stored(array_clone(packed, CV_ROW_MAJOR));
     return packed;
 }
@@ -115,13 +120,13 @@ static axis_list axes_arranged(const int *axes, const int64_t *lengths, int coun
 /* The last three axes go together, and the step to or from real numbers is among them. */
 static cv_array *transform_all(const cv_array *x, fourier_kind kind, const axis_list *list) {
     int others = list->count > MOST_AXES ? list->count - MOST_AXES : 0, last = list->count - others;
-    bool backward = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
+    bool inverse = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
     temporaries_mark mark = temporaries_now();
     if (kind == FOURIER_FROM_REAL)
         x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
     for (int i = 0; i < others; i += MOST_AXES)
         x = temporaries_release(
-            mark, transform_once(x, backward ? FOURIER_BACKWARD : FOURIER_FORWARD, list->axes + i,
+            mark, transform_once(x, inverse ? FOURIER_BACKWARD : FOURIER_FORWARD, list->axes + i,
                                  list->lengths + i, (int)min64(MOST_AXES, others - i)));
     if (kind != FOURIER_FROM_REAL)
         x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
@@ -139,17 +144,15 @@ static cv_array *fitted(const cv_array *x, const int64_t *shape) {
 }
 
 static cv_array *normalised(const cv_array *x, fourier_kind kind, double points, cv_fft_norm norm) {
-    bool backward = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
+    bool inverse = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
     if (norm == CV_FFT_ORTHO)
         return apply2(OP_mul, x, weak_float(1 / sqrt(points)));
-    return backward == (norm == CV_FFT_BACKWARD) ? apply2(OP_mul, x, weak_float(1 / points))
-                                                 : (cv_array *)x;
+    return inverse == (norm == CV_FFT_BACKWARD) ? apply2(OP_mul, x, weak_float(1 / points))
+                                                : (cv_array *)x;
 }
 
-cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
-                        const int64_t *lengths, int count, cv_fft_norm norm) {
-    if (!x)
-        return NULL;
+static cv_array *transformed(const cv_array *x, fourier_kind kind, const int *axes,
+                             const int64_t *lengths, int count, cv_fft_norm norm) {
     if (!device_accepts(x->device, &(command){COMMAND_FOURIER})) {
         fail(CV_MISSING_LIBRARY, "the CPU has no FFT: this library was built without KISS FFT, "
                                  "by CUDAVEC_CPU_FFT=OFF or for want of its sources");
@@ -186,4 +189,42 @@ cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
     if (value && !array_is_contiguous(value, CV_ROW_MAJOR))
         value = array_clone(value, CV_ROW_MAJOR);
     return array_named(value, x->names);
+}
+
+typedef struct transform {
+    fourier_kind kind;
+    cv_fft_norm norm;
+    axis_list list;
+} transform;
+
+/* The opposite transform, with the same factor. */
+static void fourier_rule(const backward *step) {
+    static const fourier_kind opposites[] = {FOURIER_BACKWARD, FOURIER_FORWARD, FOURIER_BACKWARD,
+                                             FOURIER_FROM_REAL};
+    const transform *how = step->options;
+    const axis_list *list = &how->list;
+    const cv_array *g = array_fourier(step->gradients[0], opposites[how->kind], list->axes,
+                                      list->lengths, list->count, norm_reversed(how->norm));
+    if (g && how->kind == FOURIER_TO_REAL) {
+        /* Those between 0 and the highest frequency stand for two. */
+        const cv_array *bins =
+            array_positions(g, axis_bit(list->axes[list->count - 1]), 0, CV_INT64);
+        g = formula("where(k > 0 & 2 * k < n, 2 * g, g)", bins,
+                    weak_int(list->lengths[list->count - 1]), g);
+    }
+    step->results[0] = g ? fitted(g, step->inputs[0]->shape) : NULL;
+}
+
+cv_array *array_fourier(const cv_array *x, fourier_kind kind, const int *axes,
+                        const int64_t *lengths, int count, cv_fft_norm norm) {
+    const bool taped = tape_pause(INPUTS(x));
+    cv_array *y = x ? transformed(x, kind, axes, lengths, count, norm) : NULL;
+    if (!taped)
+        return y;
+    transform how = {kind, norm, {.count = count}};
+    for (int i = 0; i < count; i++) {
+        how.list.axes[i] = axes[i];
+        how.list.lengths[i] = lengths[i];
+    }
+    return tape_resume(y, (taping){fourier_rule, KEEP_NOTHING, INPUTS(x), OPTIONS(how)});
 }

@@ -208,23 +208,25 @@ static bool arguments_pass(argument *passed, user_kernel *kernel, memory_span *b
         else if ((targets[i] = pointer_target(arguments[i], wanted, i + 1)))
             lists[written][counts[written]++] = targets[i];
     }
-    if (call_failed() || !arrays_open(lists[true], counts[true], lists[false], counts[false]))
+    if (call_failed() || (counts[true] > 0 && !checks_await()) ||
+        !arrays_open(lists[true], counts[true], lists[false], counts[false]))
         return false;
     for (int i = 0; i < signature->count; i++) {
         if (!targets[i])
             continue;
         passed[i].address = array_data(targets[i]);
+        kernel->addresses |= UINT64_C(1) << i;
         buffers[kernel->buffer_count++] =
             (memory_span){passed[i].address, array_size(targets[i]) * dtype_size(targets[i]->dtype),
                           signature->parameters[i].form == PARAMETER_WRITES};
     }
-    return true;
+    return tape_lose_track(lists[true], counts[true]);
 }
 
 static bool kernel_run(user_kernel kernel, const cv_array *const *arguments, int count) {
     device *where;
     user_signature signature;
-    argument passed[MAX_USER_ARGUMENTS];
+    argument passed[MAX_USER_ARGUMENTS] = {0};
     void *addresses[MAX_USER_ARGUMENTS];
     memory_span buffers[MAX_USER_ARGUMENTS];
     if (!operands_agree(NULL, &where, arguments, count) || !gpu_check(where) ||
@@ -238,6 +240,7 @@ static bool kernel_run(user_kernel kernel, const cv_array *const *arguments, int
     for (int i = 0; i < count; i++)
         addresses[i] = &passed[i];
     kernel.arguments = addresses;
+    kernel.argument_count = count;
     kernel.buffers = buffers;
     return device_submit(where, &(command){COMMAND_USER, .user = &kernel});
 }

@@ -1,0 +1,106 @@
+#include "ops/layers/layers.h"
+
+static bool reduction_check(cv_reduction reduction) {
+    return (unsigned)reduction <= CV_REDUCTION_NONE ||
+           fail(CV_INVALID_ARGUMENT, "%d is not a reduction", (int)reduction);
+}
+
+static cv_array *total(const cv_array *x) {
+    return x ? array_drop_axes(array_reduce(OP_add, x, all_axes(x->ndim)), all_axes(x->ndim))
+             : NULL;
+}
+
+/* A mean divides by the sum of `shares`, or with NULL by the count. */
+static cv_array *reduced(const cv_array *losses, const cv_array *shares, cv_reduction reduction,
+                         cv_dtype dtype) {
+    if (losses && reduction == CV_REDUCTION_MEAN)
+        losses = apply2(OP_div, total(losses),
+                        shares ? total(shares) : weak_float((double)array_size(losses)));
+    return array_cast(reduction == CV_REDUCTION_SUM ? total(losses) : losses, dtype);
+}
+
+cv_status cv_mse_loss(cv_array **result, const cv_array *input, const cv_array *target,
+                      cv_reduction reduction) {
+    call_begin(__func__);
+    cv_dtype dtype;
+    if (!(input = array_real_only(array_argument(input, "input"))) ||
+        !array_require(target, "target") || !array_real_only(target) ||
+        !reduction_check(reduction) ||
+        !operands_agree(&dtype, NULL, (const cv_array *[]){input, target}, 2))
+        return call_end();
+    if (target->ndim > 0 && !array_same_shape(input, target))
+        fail(CV_SHAPE_ERROR, "the input has the shape %s, but the target %s",
+             shape_text(input->shape, input->ndim).text,
+             shape_text(target->shape, target->ndim).text);
+    const cv_dtype wide = dtype_widened(dtype = dtype_inexact(dtype));
+    return call_return(result, reduced(formula("square(x - t)", array_cast(input, wide),
+                                               array_operand(target, wide, input->device)),
+                                       NULL, reduction, dtype));
+}
+
+static cv_array *class_sum(const cv_array *x, int axis) {
+    return array_drop_axes(array_reduce(OP_add, x, axis_bit(axis)), axis_bit(axis));
+}
+
+/* A label picks its class by a comparison, which unlike a gather needs no scatter for its gradient.
+ */
+static cv_array *label_losses(const cv_array **shares, const cv_array *logarithms,
+                              const cv_array *weight, const cv_array *labels, int axis,
+                              int64_t ignored, double smoothing, int32_t origin) {
+    const int64_t classes = logarithms->shape[axis];
+    const cv_array *counted = apply2(OP_ne, labels, weak_int(ignored));
+    if (!positions_require(labels,
+                           formula("c & (l < o | l >= e)", counted, labels, weak_int(origin),
+                                   weak_int(classes + origin)),
+                           classes, "label"))
+        return NULL;
+    const cv_array *own =
+        formula("k == l & l != i", array_positions(logarithms, axis_bit(axis), origin, CV_INT64),
+                array_insert_axis(array_cast(labels, CV_INT64), axis, 1), weak_int(ignored));
+    const cv_array *weighted = weight ? apply2(OP_mul, logarithms, weight) : logarithms;
+    const cv_array *losses = class_sum(formula("where(o, -w, 0)", own, weighted), axis);
+    counted = apply2(OP_ne, labels, weak_int(ignored));
+    if (smoothing > 0)
+        losses = formula("(1 - s) * l - where(c, a, 0) * (s / n)", weak_float(smoothing), losses,
+                         counted, class_sum(weighted, axis), weak_int(classes));
+    *shares = weight ? class_sum(formula("where(o, w, 0)", own, weight), axis)
+                     : array_cast(counted, logarithms->dtype);
+    return (cv_array *)losses;
+}
+
+cv_status cv_cross_entropy(cv_array **result, const cv_array *input, const cv_array *target,
+                           const cv_array *weight, int64_t ignore_index, cv_reduction reduction,
+                           double label_smoothing, int32_t origin) {
+    call_begin(__func__);
+    const cv_array *x = array_with_axes(input, "input", 1) ? layer_argument(input, "input") : NULL;
+    if (!(label_smoothing >= 0 && label_smoothing <= 1))
+        fail(CV_INVALID_ARGUMENT, "label_smoothing must be from 0 to 1, not %g", label_smoothing);
+    if (!x || call_failed() || !array_require(target, "target") || !reduction_check(reduction) ||
+        !origin_check(origin))
+        return call_end();
+    const int axis = x->ndim > 1;
+    const bool labelled = dtype_is_integer(target->dtype);
+    const cv_array *logarithms = array_softmax(array_widened(x), axis, true), *shares = NULL;
+    const cv_array *like = labelled ? array_drop_axes(x, axis_bit(axis)) : x;
+    weight = along_axis(parameter_argument(weight, "weight", x->shape + axis, 1, logarithms), axis,
+                        x->ndim);
+    if (like && !array_same_shape(target, like))
+        fail(CV_SHAPE_ERROR, "logits of shape %s need %s of shape %s, not %s",
+             shape_text(x->shape, x->ndim).text, labelled ? "labels" : "probabilities",
+             shape_text(like->shape, like->ndim).text,
+             shape_text(target->shape, target->ndim).text);
+    if (!logarithms || call_failed() ||
+        !(target =
+              array_named(array_source(array_real_only(target),
+                                       labelled ? target->dtype : logarithms->dtype, x->device),
+                          NULL)))
+        return call_end();
+    const cv_array *losses =
+        labelled ? label_losses(&shares, logarithms, weight, target, axis, ignore_index,
+                                label_smoothing, origin)
+                 : class_sum(formula("-(t * (1 - s) + s / n) * l * w", target,
+                                     weak_float(label_smoothing), weak_int(x->shape[axis]),
+                                     logarithms, weight ? weight : weak_int(1)),
+                             axis);
+    return call_return(result, reduced(losses, shares, reduction, x->dtype));
+}

@@ -1,0 +1,155 @@
+/* Sampled functions: lines between their points, slopes, integrals and polynomials. */
+#include "ops/formula.h"
+#include "ops/order/order.h"
+
+#include <math.h>
+
+static cv_array *inexact_argument(const cv_array *x, const char *name, int ndim) {
+    x = array_with_axes(x, name, ndim);
+    return x ? array_cast(x, dtype_inexact(x->dtype)) : NULL;
+}
+
+static cv_array *taken(const cv_array *vector, const cv_array *positions) {
+    return array_gather(
+        array_is_contiguous(vector, CV_ROW_MAJOR) ? vector : array_clone(vector, CV_ROW_MAJOR),
+        positions);
+}
+
+cv_status cv_interp(cv_array **result, const cv_array *x, const cv_array *xp, const cv_array *fp,
+                    const cv_array *left, const cv_array *right) {
+    call_begin(__func__);
+    cv_dtype dtype;
+    device *where;
+    if (!array_require(x, "x") || !array_real_only(x) ||
+        !array_real_only(array_of_ndim(xp, "xp", 1)) || !array_of_ndim(fp, "fp", 1) ||
+        !operands_agree(&dtype, &where, (const cv_array *[]){x, xp, fp}, 3))
+        return call_end();
+    const int64_t last = xp->shape[0] - 1;
+    if (last < 0 || fp->shape[0] != last + 1)
+        fail(CV_SHAPE_ERROR, "xp and fp must have one length above 0, not %s and %s",
+             shape_text(xp->shape, 1).text, shape_text(fp->shape, 1).text);
+    const cv_dtype wide = dtype_widened(dtype = dtype_inexact(dtype));
+    x = array_backed(array_operand(x, dtype_real(wide), where));
+    xp = array_named(array_cast(xp, dtype_real(wide)), NULL);
+    fp = array_named(array_cast(fp, wide), NULL);
+    if (call_failed())
+        return call_end();
+    const bool taped = tape_pause(INPUTS(x, xp));
+    const cv_array *above = array_searchsorted(xp, x, true);
+    if (taped)
+        tape_unpause();
+    const cv_array *low = formula("maximum(a - 1, 0)", above),
+                   *high = apply2(OP_minimum, above, weak_int(last));
+    const cv_array *from = taken(xp, low), *start = taken(fp, low);
+    const cv_array *y = formula("where(isnan(x), x, where(l == h | x == a, f, f + (g - f) / "
+                                "where(l == h, 1, b - a) * (x - a)))",
+                                x, low, high, from, start, taken(fp, high), taken(xp, high));
+    if (left)
+        y = formula("where(x < a, v, y)", x, array_select(xp, 0, 0),
+                    array_source(scalar_argument(left, "left"), wide, where), y);
+    if (right)
+        y = formula("where(x > a, v, y)", x, array_select(xp, 0, last),
+                    array_source(scalar_argument(right, "right"), wide, where), y);
+    return call_return(result, array_cast(y, dtype));
+}
+
+/* The distance from each sample to the next, which broadcasts to their differences. */
+static const cv_array *gaps_argument(const cv_array *spacing, const cv_array *x, int axis) {
+    if (!spacing || !array_require(spacing, "spacing") || !array_real_only(spacing) ||
+        spacing->ndim == 0)
+        return call_failed() ? NULL : spacing ? spacing : weak_int(1);
+    const int along = spacing->ndim == 1 ? 0 : axis;
+    if ((spacing->ndim != 1 && spacing->ndim != x->ndim) ||
+        spacing->shape[along] != x->shape[axis]) {
+        fail(CV_SHAPE_ERROR, "coordinates of shape %s do not fit samples of shape %s",
+             shape_text(spacing->shape, spacing->ndim).text, shape_text(x->shape, x->ndim).text);
+        return NULL;
+    }
+    const cv_array *gaps = array_differences(
+        array_named(array_cast(spacing, dtype_inexact(spacing->dtype)), NULL), along);
+    for (int d = spacing->ndim; gaps && d < x->ndim; d++)
+        gaps = array_insert_axis(gaps, d <= axis ? 0 : gaps->ndim, 1);
+    return gaps;
+}
+
+/* Part of what has an entry for each gap, or of a scalar. */
+static const cv_array *stretch(const cv_array *x, int axis, int64_t start, int64_t length) {
+    return x && x->ndim > 0 ? array_narrow(x, axis, start, length) : x;
+}
+
+cv_status cv_gradient(cv_array **result, const cv_array *x, const cv_array *spacing, int64_t axis,
+                      int64_t edge_order) {
+    call_begin(__func__);
+    int d = 0;
+    if (!(x = inexact_argument(x, "x", 1)) || !axis_check(&d, axis, x->ndim))
+        return call_end();
+    const int64_t inner = x->shape[d] - 2;
+    if (edge_order < 1 || edge_order > 2 || inner < edge_order - 1)
+        fail(CV_INVALID_ARGUMENT, "edge_order must be 1 or 2, and less than the extent");
+    const cv_array *gaps = call_failed() ? NULL : gaps_argument(spacing, x, d);
+    if (!gaps)
+        return call_end();
+    const cv_array *slopes = apply2(OP_div, array_differences(x, d), gaps), *pieces[3];
+    pieces[1] = gaps->ndim == 0 ? formula("(b - a) / (2 * h)", array_narrow(x, d, 2, inner),
+                                          array_narrow(x, d, 0, inner), gaps)
+                                : formula("(s * k + t * h) / (h + k)", stretch(slopes, d, 0, inner),
+                                          stretch(gaps, d, 1, inner), stretch(slopes, d, 1, inner),
+                                          stretch(gaps, d, 0, inner));
+    for (int end = 0; end < 3; end += 2) {
+        const int64_t own = end ? inner : 0, next = end ? inner - 1 : 1;
+        pieces[end] = stretch(slopes, d, own, 1);
+        if (edge_order == 2)
+            pieces[end] =
+                formula("s + (s - t) * (h / (h + k))", pieces[end], stretch(slopes, d, next, 1),
+                        stretch(gaps, d, own, 1), stretch(gaps, d, next, 1));
+    }
+    return call_return(result,
+                       call_failed() ? NULL : array_cast(array_cat(pieces, 3, d), x->dtype));
+}
+
+cv_status cv_trapezoid(cv_array **result, const cv_array *x, const cv_array *spacing,
+                       int64_t axis) {
+    call_begin(__func__);
+    int d = 0;
+    if (!(x = inexact_argument(x, "x", 1)) || !axis_check(&d, axis, x->ndim))
+        return call_end();
+    const int64_t gaps = max64(x->shape[d] - 1, 0);
+    const cv_array *areas = formula("(a + b) * h / 2", array_narrow(x, d, 0, gaps),
+                                    array_narrow(x, d, 1, gaps), gaps_argument(spacing, x, d));
+    return call_return(
+        result,
+        areas ? array_drop_axes(array_sum(areas, axis_bit(d), areas->dtype), axis_bit(d)) : NULL);
+}
+
+cv_status cv_unwrap(cv_array **result, const cv_array *x, int64_t axis, double period,
+                    double discont) {
+    call_begin(__func__);
+    int d = 0;
+    if (!(period > 0) || isinf(period))
+        fail(CV_INVALID_ARGUMENT, "period must be above 0 and finite, not %g", period);
+    if (call_failed() || !(x = array_real_only(inexact_argument(x, "x", 1))) ||
+        !axis_check(&d, axis, x->ndim))
+        return call_end();
+    const cv_array *turns =
+        formula("where(abs(j) < t, 0, sign(j) * ceil(abs(j) / p - 0.5))", array_differences(x, d),
+                weak_float(fmax(discont, period / 2)), weak_float(period));
+    int64_t before[CV_MAX_DIMS] = {0}, after[CV_MAX_DIMS] = {0};
+    before[d] = x->shape[d] > 0;
+    turns = array_pad(array_cumsum(turns, d), before, after, CV_PAD_CONSTANT, NULL);
+    return call_return(result, formula("x - n * p", x, turns, weak_float(period)));
+}
+
+cv_status cv_polyval(cv_array **result, const cv_array *coefficients, const cv_array *x) {
+    call_begin(__func__);
+    cv_dtype dtype;
+    device *where;
+    if (!array_with_axes(coefficients, "coefficients", 1) || !array_require(x, "x") ||
+        !operands_agree(&dtype, &where, (const cv_array *[]){coefficients, x}, 2))
+        return call_end();
+    const cv_array *y = array_full(x->shape, x->ndim, weak_int(0), dtype, CV_ROW_MAJOR, where);
+    const temporaries_mark mark = temporaries_now();
+    for (int64_t k = 0; y && k < coefficients->shape[0]; k++)
+        y = temporaries_release(
+            mark, apply2(OP_add, k ? apply2(OP_mul, y, x) : y, array_select(coefficients, 0, k)));
+    return call_return(result, y);
+}

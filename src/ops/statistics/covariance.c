@@ -1,0 +1,85 @@
+/* The covariance of variables, from their weighted observations. */
+#include "ops/formula.h"
+#include "ops/reduce/ranged.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static cv_array *weights_check(const cv_array *weights, const char *name, const char *complaint,
+                               const cv_array *x) {
+    if (!(weights = array_named(array_real_only(array_of_ndim(weights, name, 1)), NULL)))
+        return NULL;
+    if (weights->shape[0] != x->shape[1]) {
+        fail(CV_SHAPE_ERROR, "%s has %" PRId64 " entries, for %" PRId64 " observations", name,
+             weights->shape[0], x->shape[1]);
+        return NULL;
+    }
+    return values_check(apply2(OP_lt, weights, weak_int(0)), complaint)
+               ? array_operand(weights, dtype_real(x->dtype), x->device)
+               : NULL;
+}
+
+/* x is (variables, observations), in its class. Either kind of weights may be NULL. */
+static cv_array *covariance(const cv_array *x, double correction, const cv_array *frequencies,
+                            const cv_array *trust) {
+    const cv_array *weights = frequencies ? frequencies : trust;
+    if (frequencies && trust)
+        weights = apply2(OP_mul, frequencies, trust);
+    const cv_array *total =
+        weights ? array_reduce(OP_add, weights, 1)
+                : array_operand(weak_int(x->shape[1]), dtype_real(x->dtype), x->device);
+    const cv_array *mean =
+        array_mean(weights ? apply2(OP_mul, x, weights) : x, axis_bit(1), total, x->dtype);
+    const cv_array *deviations = apply2(OP_sub, x, mean), *lost = weak_float(correction);
+    if (trust) {
+        const cv_array *trusted = array_reduce(OP_add, apply2(OP_mul, weights, trust), 1);
+        lost = apply2(OP_mul, lost, apply2(OP_div, trusted, total));
+    }
+    const cv_array *right = weights ? apply2(OP_mul, deviations, weights) : deviations;
+    if (dtype_is_complex(x->dtype))
+        right = apply1(OP_conj, right);
+    return apply2(OP_div, array_matmul(deviations, array_transpose(right, 0, 1)),
+                  apply2(OP_maximum, apply2(OP_sub, total, lost), weak_int(0)));
+}
+
+/* As a matrix, in the class of its type. */
+static cv_array *rows_argument(const cv_array *x) {
+    if ((x = array_argument(x, "x")) && x->ndim > 2)
+        fail(CV_SHAPE_ERROR, "x must be a vector or a matrix, but has shape %s",
+             shape_text(x->shape, x->ndim).text);
+    if (!x || call_failed())
+        return NULL;
+    return array_named(array_widened(x->ndim == 2 ? x : array_insert_axis(array_ravel(x), 0, 1)),
+                       NULL);
+}
+
+static cv_status pairs_return(cv_array **result, const cv_array *pairs, const cv_array *x) {
+    pairs = pairs ? array_cast(pairs, dtype_inexact(x->dtype)) : NULL;
+    return call_return(result, pairs && pairs->shape[0] == 1 ? array_drop_axes(pairs, 3) : pairs);
+}
+
+cv_status cv_cov(cv_array **result, const cv_array *x, double correction, const cv_array *fweights,
+                 const cv_array *aweights) {
+    call_begin(__func__);
+    if (!isfinite(correction))
+        fail(CV_INVALID_ARGUMENT, "correction must be finite");
+    const cv_array *rows = rows_argument(x);
+    if (rows && fweights && array_require(fweights, "fweights"))
+        fweights = weights_check(array_integer_only(fweights, "fweights"), "fweights",
+                                 "fweights has a negative entry", rows);
+    if (rows && aweights && !call_failed())
+        aweights = weights_check(aweights, "aweights", "aweights has a negative entry", rows);
+    return pairs_return(
+        result, rows && !call_failed() ? covariance(rows, correction, fweights, aweights) : NULL,
+        x);
+}
+
+cv_status cv_corrcoef(cv_array **result, const cv_array *x) {
+    call_begin(__func__);
+    const cv_array *rows = rows_argument(x), *pairs = rows ? covariance(rows, 1, NULL, NULL) : NULL;
+    const cv_array *spread = formula("sqrt(real(d))", array_diagonal(pairs, 0, 0, 1));
+    pairs = formula("c / r / s", pairs, array_insert_axis(spread, 1, 1), spread);
+    if (pairs && !dtype_is_complex(pairs->dtype))
+        pairs = formula("where(abs(c) > 1, sign(c), c)", pairs);
+    return pairs_return(result, pairs, x);
+}

@@ -1,0 +1,75 @@
+/* The exports of cudavec/compile.h. */
+#include "graph/watch.h"
+#include "ops/ops.h"
+#include "trace/program.h"
+
+enum { MOST_ARRAYS = 1 << 16 };
+
+static bool arrays_listed(const cv_array *const *arrays, int64_t count, const char *name) {
+    return list_check((const void *)arrays, count, MOST_ARRAYS, name) &&
+           arrays_check(arrays, count, name);
+}
+
+cv_status cv_program_begin(cv_program **result, cv_array **results,
+                           const cv_array *const *arguments, int64_t count) {
+    call_begin(__func__);
+    const bool valid =
+        require((void *)result, "program") && arrays_listed(arguments, count, "arguments");
+    const cv_array **stand_ins = valid ? call_scratch(count, sizeof(cv_array *)) : NULL;
+    cv_program *program = stand_ins ? program_begin(stand_ins, arguments, (int)count) : NULL;
+    if (program && results_hand_over(results, stand_ins, count))
+        *result = program;
+    else if (program)
+        program_free(program);
+    return call_end();
+}
+
+cv_status cv_program_end(cv_program *program, const cv_array *const *outputs, int64_t count) {
+    call_begin(__func__);
+    if (require(program, "program") &&
+        (program_is_recorded_here(program) ||
+         fail(CV_INVALID_ARGUMENT, "this thread is not recording the program"))) {
+        const bool valid = arrays_listed(outputs, count, "outputs");
+        program_end(program, outputs, valid ? (int)count : 0);
+    }
+    return call_end();
+}
+
+bool cv_program_accepts(const cv_program *program, const cv_array *const *arguments,
+                        int64_t count) {
+    call_begin(__func__);
+    const bool accepts = program && arrays_listed(arguments, count, "arguments") &&
+                         program_accepts(program, arguments, count);
+    call_end();
+    return accepts;
+}
+
+cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_program *program,
+                         const cv_array *const *arguments, int64_t count) {
+    call_begin(__func__);
+    if (!require(program, "program") ||
+        !list_check((void *)results, result_count, MOST_ARRAYS, "results") ||
+        !arrays_listed(arguments, count, "arguments"))
+        return call_end();
+    if (watcher_now() || recording_now())
+        fail(CV_UNSUPPORTED, "this thread is tracing; call the function as it stands");
+    else if (!program_accepts(program, arguments, count))
+        fail(CV_INVALID_ARGUMENT, "the program was not recorded for such arguments and settings");
+    else if (result_count != program->output_count)
+        fail(CV_INVALID_ARGUMENT, "result_count must be %d", program->output_count);
+    const cv_array **made = call_failed() ? NULL : call_scratch(result_count, sizeof(cv_array *));
+    return made && program_run(made, program, arguments)
+               ? call_return_list(results, made, result_count)
+               : call_end();
+}
+
+void cv_program_free(cv_program *program) {
+    if (!program)
+        return;
+    call_begin(__func__);
+    if (program->ended || program_is_recorded_here(program))
+        program_free(program);
+    else
+        fail(CV_INVALID_ARGUMENT, "another thread is recording the program");
+    call_end();
+}
