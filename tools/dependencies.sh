@@ -2,7 +2,7 @@
 # What ./dev needs, and how it gets what is missing. The caller sets $root.
 
 build_packages=(gcc libc6-dev make cmake libffi-dev lua5.4 liblua5.4-dev)
-test_packages=(g++ luajit libopenblas0 libpng16-16 libturbojpeg0 git luarocks pkg-config)
+test_packages=(curl g++ luajit libopenblas0 libpng16-16 libturbojpeg0 git luarocks pkg-config)
 other_lua_packages=(libluajit-5.1-dev lua5.1 liblua5.1-0-dev lua5.3 liblua5.3-dev)
 packaging_packages=(dpkg-dev file)
 windows_packages=(gcc-mingw-w64-x86-64-win32 dpkg-dev)
@@ -13,7 +13,7 @@ test_modules=(pytest hypothesis numpy scipy ml_dtypes cffi scikit-learn array-ap
 wheel_modules=(scikit-build-core)
 lint_modules=('ruff==0.17.*' 'mypy==2.5.*')
 bench_modules=(numpy scipy)
-pytorch_modules=(numpy pytest safetensors pillow)
+pytorch_modules=(numpy pytest safetensors pillow timm transformers)
 nvrtc_wheels=('nvidia-cuda-nvrtc-cu12==12.9.*' 'nvidia-cuda-nvrtc==13.0.*')
 
 has_program() { command -v "$1" >/dev/null; }

@@ -154,6 +154,24 @@ case("compiled functions call each other, and are differentiated", function()
         { 16, 32, 108 })
 end)
 
+if cv.default_device() ~= "cpu" then
+    case("kernels of one's own", function()
+        local twice = cv.elementwise_kernel({ "x" }, "2 * x")
+        local add = cv.raw_kernel([[
+        extern "C" __global__ void add(double *to, const double *x, double k) {
+            to[threadIdx.x] += k * x[threadIdx.x];
+        }]], "add")
+        local total = cv.zeros(2)
+        local f = cv.compile(function(x, positions)
+            add({ grid = 1, block = 2 }, total, twice(x[positions]), 10)
+        end)
+        f(cv.array { 1, 2 }, cv.array({ 1, 2 }, "int64"))
+        f(cv.array { 3, 4 }, cv.array({ 2, 1 }, "int64"))
+        raises("position 3", function() f(cv.array { 3, 4 }, cv.array({ 3, 1 }, "int64")) end)
+        same(total, { 100, 100 })
+    end)
+end
+
 case("temporaries share memory, and an update in place needs none", function()
     local x = cv.rand(2 ^ 14):eval()
     local function peak_of(f)
