@@ -151,8 +151,11 @@ bool device_order(device *where, void *stream, bool signal) {
 }
 
 bool device_user_signature(device *gpu, const user_kernel *kernel, user_signature *signature) {
+    /* The device is asked now, even while a function is recorded. */
+    recording *recorded = recording_switch(NULL);
     scratch_mark mark = device_scratch_now();
     const bool found = gpu->backend->user_signature(gpu, kernel, signature);
     device_scratch_release(mark);
+    recording_switch(recorded);
     return found;
 }
