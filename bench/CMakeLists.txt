@@ -12,3 +12,6 @@ endif()
 
 cudavec_python_test(cudamat_runs LABELS unsanitized PRINTS "svd3D_last"
   ARGS ${CMAKE_CURRENT_SOURCE_DIR}/cudamat.py $<TARGET_FILE:cudavec> --side 16)
+
+cudavec_python_test(scripts_agree_with_numpy LABELS unsanitized
+  ARGS ${CMAKE_CURRENT_SOURCE_DIR}/scripts.py --peer numpy --shrink 5000)

@@ -21,6 +21,9 @@ from ._ownership import Handle, hand_over
 Scalar: TypeAlias = bool | int | float | complex
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
+# Types whose instances stand for one array, each with the way to it and the way back.
+WRAPPERS: dict[type, tuple[Callable[[Any], Array], Callable[[Array], Any]]] = {}
+
 _new = object.__new__
 _shape, _strides, _numel = library["cv_shape"], library["cv_strides"], library["cv_numel"]
 _shape.restype = _strides.restype = ctypes.POINTER(ctypes.c_int64)
@@ -35,9 +38,16 @@ def wrap(handle: Handle) -> Array:
 
 
 def checked(x: Any) -> Array:
-    if type(x) is not Array:
+    if type(x) is Array:
+        return x
+    if type(x) not in WRAPPERS:
         raise TypeError(f"expected a cudavec array, not {type(x).__name__}; see cudavec.asarray")
-    return x
+    return WRAPPERS[type(x)][0](x)
+
+
+def like(model: Any, x: Array) -> Any:
+    """x in the type of `model`, if that stands for an array."""
+    return WRAPPERS[type(model)][1](x) if type(model) in WRAPPERS else x
 
 
 # ---- Host scalars ----
@@ -72,8 +82,8 @@ def python_scalar(value: Any) -> Scalar | None:
 
 def operand(value: Any, beside: Any = None) -> Array:
     """An array itself, or a scalar as a weakly typed one. `beside` is another operand or a type."""
-    if type(value) is Array:
-        return value
+    if type(value) is Array or type(value) in WRAPPERS:
+        return checked(value)
     number = python_scalar(value)
     if isinstance(number, bool):
         return _scalar(library.cv_scalar_bool, int(number))
@@ -177,6 +187,12 @@ def _operator(name: str, reflected: bool = False) -> Operator:
     return apply
 
 
+def move_into(x: Array, result: Array) -> None:
+    """Writes a result that nothing else holds, and leaves it unusable."""
+    target, source = x._as_parameter_, result._as_parameter_
+    hand_over(partial(_assign_move, target, source), partial(setattr, source, "value", None))
+
+
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """The plain, the reflected and the in-place form."""
     plain = _operator(name)
@@ -185,13 +201,12 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
         result = plain(self, other)
         if result is NotImplemented:
             return result
-        target, source = self._as_parameter_, result._as_parameter_
-        given, wanted = _dtype_of(source), _dtype_of(target)
+        given, wanted = _dtype_of(result._as_parameter_), _dtype_of(self._as_parameter_)
         if given != wanted and not library.cv_can_cast(given, wanted) & 1:
             raise TypeError(f"cannot put a {result.dtype.name} result into {self.dtype.name}")
         if type(other) is Array and result.shape != self.shape:
             raise ValueError(f"cannot put a result of shape {result.shape} into {self.shape}")
-        hand_over(partial(_assign_move, target, source), partial(setattr, source, "value", None))
+        move_into(self, result)
         return self
 
     return plain, _operator(name, reflected=True), in_place

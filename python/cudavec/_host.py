@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _devices, _dtypes, _exchange
-from ._array import Array, Place, python_scalar
+from ._array import WRAPPERS, Array, Place, checked, python_scalar
 from ._binding import C
 from ._dtypes import COMPLEX, FLOAT, FORMATS, DType
 
@@ -104,8 +104,8 @@ def asarray(
     """
     if dtype is not None:
         dtype = _dtypes.checked(dtype)
-    if type(obj) is Array:
-        return converted(obj, dtype, device, copy)
+    if type(obj) is Array or type(obj) in WRAPPERS:
+        return converted(checked(obj), dtype, device, copy)
     if not isinstance(obj, _SEQUENCES):
         foreign = _exchange.from_foreign(obj, dtype, device, copy)
         if foreign is not None:

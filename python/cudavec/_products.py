@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Sequence
 
-from ._array import Array, Axes, Shape, checked
+from ._array import Array, Axes, Shape, checked, like
 from ._binding import C
 
 _PADDINGS = {"valid": 0, "same": -65536}
@@ -27,7 +27,7 @@ def tensordot(
             raise ValueError(f"cannot contract {axes} axes of the shape {x1.shape}")
         axes = range(-axes, 0), range(axes)
     first, second = (list(side) if isinstance(side, Sequence) else side for side in axes)
-    return C.tensordot(x1, x2, first, second)
+    return like(x1, C.tensordot(x1, x2, first, second))
 
 
 def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
@@ -98,7 +98,9 @@ def conv3d(
 
 def einsum(equation: str, /, *operands: Array) -> Array:
     """Einstein's summation, as in einsum("ij,jk->ik", a, b)."""
-    return C.einsum(equation, operands)
+    # opt_einsum calls this and tensordot for cudavec.numpy's arrays too, and expects them back.
+    result = C.einsum(equation, operands)
+    return like(operands[0], result)
 
 
 def cyclic_hessian(x: Array, /, *, axis: Axes = None) -> Array:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ._array import Array, operand
+from ._array import WRAPPERS, Array, operand
 
 # What is left of a value without its arrays: (kind, type, detail, parts). Two are equal only if no
 # function could tell the values apart, and one is hashable if its host values are.
@@ -15,18 +15,12 @@ Structure = tuple[int, type, Any, Any]
 _ARRAY, _SEQUENCE, _MAPPING, _DATACLASS, _HOST = range(5)
 _DEEPEST = 64
 _PLAIN_ARRAY: Structure = (_ARRAY, Array, None, None)
-_wrappers: dict[type, tuple[Callable[[Any], Array], Callable[[Array], Any]]] = {}
-
-
-def register(kind: type, unwrap: Callable[[Any], Array], wrap: Callable[[Array], Any]) -> None:
-    """Lets the instances of a type that stands for one Array count as arrays."""
-    _wrappers[kind] = (unwrap, wrap)
 
 
 def _take_apart(value: Any, arrays: list[Array], depth: int) -> Structure:
     kind = type(value)
-    if kind in _wrappers:
-        arrays.append(_wrappers[kind][0](value))
+    if kind in WRAPPERS:
+        arrays.append(WRAPPERS[kind][0](value))
         return (_ARRAY, kind, None, None)
     if isinstance(value, Array):
         arrays.append(value)
@@ -67,7 +61,7 @@ def _put_together(structure: Structure, arrays: Iterator[Array], arrays_only: bo
     kind: Any
     form, kind, detail, parts = structure
     if form == _ARRAY:
-        return next(arrays) if kind is Array else _wrappers[kind][1](next(arrays))
+        return next(arrays) if kind is Array else WRAPPERS[kind][1](next(arrays))
     if form == _HOST:
         return None if arrays_only else detail.value if isinstance(detail, _Exact) else detail
     values = [_put_together(part, arrays, arrays_only) for part in parts]
@@ -95,8 +89,8 @@ def unflatten(structure: Structure, arrays: Iterable[Array], arrays_only: bool =
 
 def array_of(value: Any) -> Array | None:
     """The array that a value is, or stands for."""
-    if type(value) in _wrappers:
-        return _wrappers[type(value)][0](value)
+    if type(value) in WRAPPERS:
+        return WRAPPERS[type(value)][0](value)
     return value if isinstance(value, Array) else None
 
 

@@ -68,13 +68,18 @@ def astype(x: Array, dtype: DType, /, *, copy: bool = True, device: Place = None
     return _host.converted(x, dtype, device, True if copy else None)
 
 
+def _named(value: Any) -> Any:
+    """xarray passes some types by their names."""
+    named = [it for it in _dtypes.DTYPES if isinstance(value, str) and it.name == value]
+    return named[0] if named else value
+
+
 def result_type(*arrays_and_dtypes: Operand | DType) -> DType:
-    typed = [_dtype_of(it) for it in arrays_and_dtypes if isinstance(it, (Array, DType))]
+    given = list(map(_named, arrays_and_dtypes))
+    typed = [_dtype_of(it) for it in given if isinstance(it, (Array, DType))]
     if not typed:
         raise ValueError("result_type needs an array or a type")
-    scalars = [
-        operand(it, typed[0]) for it in arrays_and_dtypes if not isinstance(it, (Array, DType))
-    ]
+    scalars = [operand(it, typed[0]) for it in given if not isinstance(it, (Array, DType))]
     return C.result_type([*(C.empty(0, dtype, None, _devices.cpu) for dtype in typed), *scalars])
 
 

@@ -8,7 +8,8 @@ import array_api_strict
 import cudavec as cv
 import pytest
 
-PAGES = [Path(__file__).parents[2] / f"docs/{it}.md" for it in ("python", "gradients", "compile")]
+NAMES = "python", "gradients", "compile", "numpy"
+PAGES = [Path(__file__).parents[2] / f"docs/{it}.md" for it in NAMES]
 MANUAL = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 REFERENCE = Path(os.environ["CUDAVEC_BUILD_DIR"], "share/doc/cudavec/reference.md")
 EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
@@ -18,7 +19,7 @@ EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 def test_example(number: int) -> None:
     names: dict[str, object] = {}
     exec(EXAMPLES[number], names)
-    assert names["cv"] is cv
+    assert names.get("cv") is cv or names["np"] is cv.numpy
 
 
 def test_every_other_name_is_listed() -> None:
