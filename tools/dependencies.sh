@@ -119,6 +119,12 @@ need_pytorch() {
         conda_install "$1" python=3.12 'pytorch=*=cpu_generic*' "${pytorch_modules[@]}"
 }
 
+# Puts conda-forge's .NET and JDK first on PATH. It fails without micromamba.
+need_dotnet_and_java() {
+    [[ -e $1/bin/javac ]] || conda_install "$1" 'dotnet-sdk=10' 'openjdk>=22' || return
+    PATH=$1/lib/jvm/bin:$1/lib/dotnet:$PATH
+}
+
 # Puts conda-forge's Python and OpenBLAS for Windows into a folder. It fails without micromamba.
 need_windows_programs() {
     [[ -e $1/python.exe ]] || conda_install "$1" --platform win-64 python=3.12 libopenblas

@@ -39,12 +39,16 @@ function cv.can_cast(from, to)
     return C.can_cast(binding.dtype(from), binding.dtype(to))
 end
 
+local PRINTED_AS_TUPLE = {
+    __tostring = function(list) return "(" .. table.concat(list, ", ") .. ")" end,
+}
+
 ---@param x cv.Array
 ---@param list integer[]
 ---@param dim? cv.Axis
 ---@return integer[]|integer
 local function whole_or_entry(x, list, dim)
-    return dim == nil and list or list[binding.axis(x, dim) + 1]
+    return dim == nil and setmetatable(list, PRINTED_AS_TUPLE) or list[binding.axis(x, dim) + 1]
 end
 
 ---@type (fun(x: cv.Array): integer[])|fun(x: cv.Array, dim: cv.Axis): integer

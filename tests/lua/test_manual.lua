@@ -7,13 +7,21 @@ local dialect = require "lua.dialect"
 local REFERENCE = "/share/doc/cudavec/reference.md"
 
 local count = 0
-for _, page in ipairs { "lua", "kernels", "files", "gradients", "compile" } do
+local pages = { "lua", "kernels", "files", "gradients", "compile", "fast", "torch7" }
+-- The tutorial saves PNG files, and the tests under Wine have no libpng.
+pages[#pages + 1] = package.config:sub(1, 1) == "/" and "tutorial" or nil
+for _, page in ipairs(pages) do
     local path = ("%s/docs/%s.md"):format(check.source_folder, page)
     for code in check.read_file(path):gmatch "```lua\n(.-)```" do
         count = count + 1
         check.case("example " .. count, assert(dialect.load(code)))
     end
 end
+
+check.case("a shape prints as the tutorial shows", function()
+    check.same(tostring(cv.zeros({ 2, 3 }):shape()), "(2, 3)")
+    check.same(tostring(cv.zeros({}):shape()), "()")
+end)
 
 check.case("the reference is complete", function()
     local words, missing = {}, {}

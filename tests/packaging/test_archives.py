@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from installed import BUILD, SOURCE, check_demo, check_licence, needs, run
+from links import broken_links
 
 CMAKE = Path(os.environ["CMAKE"])
 EXAMPLES = "share/doc/cudavec/examples"
@@ -43,6 +44,12 @@ def test_the_layout(prefix):
     assert listing(prefix / "include") == sorted(listing(SOURCE / "export") + for_plugins)
     assert "[libcudavec.so.0]" in run("readelf", "--dynamic", prefix / "lib/libcudavec.so")
     check_licence((prefix / LICENCE).read_text())
+
+
+def test_the_manual_has_no_broken_link(prefix):
+    pages = list((prefix / "share/doc/cudavec").rglob("*.md"))
+    assert len(pages) > 20
+    assert broken_links([*pages, *SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]) == []
 
 
 def test_the_command_finds_the_library(prefix):
