@@ -128,7 +128,7 @@ function cv.load_csv(path, ...)
 end
 
 ---Writes a matrix, or a vector as one column. A failure leaves an older file whole.
----@type fun(path: string, x: cv.Array, names?: string[]|table, separator?: string, decimal?: string)
+---@type fun(path: string, x: cv.Array, names?: table, separator?: string, decimal?: string)
 function cv.save_csv(path, x, ...)
     local names, separator, decimal = optional("names separator decimal", ...)
     names = binding.list(default(names, {}), "names")

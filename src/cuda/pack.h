@@ -71,6 +71,10 @@ unsigned collection_forms(void);
 void collection_choose(cv_collection kernels);
 bool collection_add(const kernel_source *source);
 bool collection_add_file(const char *path);
+const text *collection_entries(void);
+
+/* ---- pack_compile.c ---- */
+
 bool pack_write(int64_t *count, const char *path, const char *architectures);
 
 #endif

@@ -47,14 +47,15 @@ case("anything else is refused with its cause", function()
 end)
 
 local function demo(arguments)
-    -- Lua 5.1 does not give a command's status.
-    local command = '"%s" "%s/examples/lua/demo.lua" %s 2>&1 && echo succeeded'
+    local command = '"%s" "%s/examples/lua/demo.lua" %s 2>&1'
+    local gives_status = _VERSION ~= "Lua 5.1"
+    command = gives_status and command or command .. " && echo succeeded"
     -- Windows' shell drops the outermost quotes.
     command = package.config:sub(1, 1) == "\\" and '"' .. command .. '"' or command
     local run = io.popen(command:format(os.getenv "CUDAVEC_LUA", check.source_folder, arguments))
     local output = run:read "*a"
-    run:close()
-    return output:find "succeeded%s*$" ~= nil, output
+    local closed = run:close() == true
+    return closed and (gives_status or output:find "succeeded%s*$" ~= nil), output
 end
 
 case("it sharpens an edge, in the picture's own depth", function()

@@ -259,7 +259,11 @@ case("finalizers may use arrays, even as the state closes", function()
     settle()
     same(sums, 20)
     collectgarbage "stop"
-    dialect.drop(function() return cv.ones(2) + 1 end)
+    dialect.drop(function() -- Lua finalizes nothing that is made while it closes
+        local x = cv.ones(2)
+        x:add(1):close()
+        x:close()
+    end)
 end)
 
 check.finish()

@@ -46,6 +46,7 @@ def test_what_the_wheel_holds(wheel: Path) -> None:
     assert wheel.name.startswith(f"{name}-py3-none-linux")
     with zipfile.ZipFile(wheel) as archive:
         files = {file for file in archive.namelist() if not file.endswith((".py", "/"))}
+        assert "cudavec/numpy/lib/stride_tricks.py" in archive.namelist()
         metadata = Metadata.from_email(archive.read(f"{name}.dist-info/METADATA"))
         licence = archive.read(f"{name}.dist-info/licenses/packaging/licences/kissfft.txt")
     check_licence(licence.decode())
@@ -57,9 +58,10 @@ def test_what_the_wheel_holds(wheel: Path) -> None:
         "cudavec/py.typed",
     }
     assert f"{name}.dist-info/licenses/LICENSE" in files
-    markers = sorted(str(needed.marker) for needed in metadata.requires_dist)
-    assert markers == ['extra == "cuda"', 'extra == "cuda12"']
-    for needed in metadata.requires_dist:
+    extras = {str(needed.marker): needed for needed in metadata.requires_dist}
+    assert extras.pop('extra == "numpy"').name == "numpy"
+    assert sorted(extras) == ['extra == "cuda"', 'extra == "cuda12"']
+    for needed in extras.values():
         assert needed.name == "cuda-toolkit"
         assert needed.extras == {"cudart", "nvrtc", "cublas", "cusolver", "cufft"}
 

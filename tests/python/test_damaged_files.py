@@ -3,10 +3,9 @@
 import contextlib
 import random
 
+import cudavec as cv
 import pytest
 from test_images import encoded
-
-import cudavec as cv
 
 PIECES = [*(bytes([c]) for c in b'"\\{}[],:;-.e\r\n\t\0\xff'), b"\\ud83d", b"9" * 20, b"null", b""]
 

@@ -4,11 +4,10 @@ import io
 import struct
 import zlib
 
+import cudavec as cv
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-
-import cudavec as cv
 
 RNG = np.random.default_rng(1)
 

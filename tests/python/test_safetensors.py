@@ -3,11 +3,10 @@
 import json
 import struct
 
+import cudavec as cv
 import numpy as np
 import pytest
 import safetensors.numpy
-
-import cudavec as cv
 
 TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64"
 TENSORS = {name: np.arange(6).reshape(2, 3).astype(name) for name in TYPES.split()}

@@ -159,7 +159,7 @@ bool derivative_note(journal *self, const recipe *wanted, const cv_array *result
     taping step = {derivative_rule, KEEP_NOTHING, wanted->operands, wanted->operand_count,
                    OPTIONS(node)};
     bool flows = false;
-    for (int i = 0; i < wanted->operand_count; i++) {
+    for (int i = 0; i < wanted->operand_count && i < MAX_ARITY; i++) {
         const char *rule = derivative_of(node, i);
         if (!tape_follows(wanted->operands[i]) || (rule && strcmp(rule, "0") == 0))
             continue;

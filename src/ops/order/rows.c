@@ -93,7 +93,7 @@ cv_array *picks_retaken(const cv_array *x, uint32_t axes, const cv_array *positi
     const cv_array *offsets =
         array_counter(positions->shape, x->ndim, strides, start, dtype, x->device);
     const cv_array *rest = apply2(OP_sub, array_named(positions, NULL), weak_int(origin));
-    for (int d = x->ndim - 1; d >= 0; d--) {
+    for (int d = x->ndim; d-- > 0;) {
         if (!(axes & axis_bit(d)))
             continue;
         const bool outermost = !(axes &= ~axis_bit(d));

@@ -16,7 +16,7 @@ static bool axis_listed(int axis, const int *axes, int count) {
 /* A view of x with the listed axes first, or last. Axis d of x is its axis places[d]. */
 static cv_array *axes_gathered(int *places, const cv_array *x, const int *axes, int count,
                                bool first) {
-    int order[CV_MAX_DIMS], next = first ? count : 0;
+    int order[CV_MAX_DIMS] = {0}, next = first ? count : 0;
     for (int d = 0; d < x->ndim; d++)
         if (!axis_listed(d, axes, count))
             order[next++] = d;
