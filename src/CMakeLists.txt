@@ -60,7 +60,8 @@ if(NOT MSVC)
                               "${loop_options};-O2;-ftree-vectorize")
   if(CUDAVEC_AVX AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CUDAVEC_SANITIZE)
     # MinGW does not align the stack for 32-byte vectors.
-    list(APPEND loop_options -mavx2 -mfma $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
+    list(APPEND loop_options -mavx2 -mfma -mf16c
+         $<$<BOOL:${MINGW}>:-Wa,-muse-unaligned-vector-move>)
     set_source_files_properties(cpu/loops_avx2.c PROPERTIES COMPILE_OPTIONS "${loop_options}")
     list(APPEND loop_options -mavx512dq -mavx512vl -mprefer-vector-width=512)
     set_source_files_properties(cpu/loops_avx512.c PROPERTIES COMPILE_OPTIONS "${loop_options}")

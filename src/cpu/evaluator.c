@@ -86,18 +86,22 @@ static void input_read(const instruction *next, void *memory, int64_t offset, co
         next->run.counter(memory, (int64_t)((uint64_t)input->start + (uint64_t)offset), place);
 }
 
-/* Piece by piece: whole rows for as long as they step evenly, or else parts of one. */
+/* Piece by piece: as many rows and columns at a time as step evenly. */
 static void bent_input_read(const instruction *next, char *memory, const patch *here,
                             const task *work) {
     const int column = work->ndim - 1, row = column - 1;
+    const int64_t row_bytes = here->columns * next->element_bytes;
     patch rest = *here;
     while (rest.rows > 0) {
         window place;
         const int64_t offset = patch_bent_window(&place, &rest, next->source, work);
-        if (place.columns < here->columns)
-            place.rows = 1;
-        input_read(next, memory, offset, &place);
-        memory += place.rows * place.columns * next->element_bytes;
+        char *to = memory + (here->rows - rest.rows) * row_bytes +
+                   (here->columns - rest.columns) * next->element_bytes;
+        const window run = {1, place.columns, 0, place.column_stride};
+        if (place.columns == here->columns)
+            input_read(next, to, offset, &place);
+        for (int64_t i = 0; place.columns < here->columns && i < place.rows; i++)
+            input_read(next, to + i * row_bytes, offset + i * place.row_stride, &run);
         rest.at[column] += place.columns;
         if ((rest.columns -= place.columns) > 0)
             continue;

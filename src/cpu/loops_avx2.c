@@ -1,4 +1,5 @@
-/* The loops again. The build gives this file the flags for AVX2 and FMA. */
+/* The loops again. The build gives this file the flags for AVX2, FMA and F16C, which came before
+ * both. */
 #include "cpu/loops.h"
 
 #ifdef CUDAVEC_WITH_AVX

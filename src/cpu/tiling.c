@@ -76,7 +76,9 @@ int64_t patch_bent_window(window *place, const patch *here, const operand *of, c
             continue;
         const bool last = turn->axis == work->ndim - 1;
         int64_t *count = last ? &place->columns : &place->rows;
-        const int64_t steps = (turn->step > 0 ? stretch.ahead : stretch.behind) / abs64(turn->step);
+        const int64_t room = turn->step > 0 ? stretch.ahead : stretch.behind;
+        /* A division would take longer than all the rest. */
+        const int64_t steps = abs64(turn->step) > 1 ? room / abs64(turn->step) : room;
         *count = min64(*count - 1, steps) + 1;
         *(last ? &place->column_stride : &place->row_stride) +=
             stretch.slope * turn->step * turn->stride;

@@ -31,7 +31,8 @@
 #endif
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define FOR_EACH(i, count) INDEPENDENT for (int64_t i = 0; i < (count); i++)
+#define FOR_EACH_FROM(i, first, count) INDEPENDENT for (int64_t i = (first); i < (count); i++)
+#define FOR_EACH(i, count) FOR_EACH_FROM (i, 0, count)
 
 /* X(class, ...) for each class of a set in operations.def. */
 #define EACH_I32(X, ...) X(i32, __VA_ARGS__)

@@ -1,5 +1,5 @@
 /* The operations that vectorise only with help. Each value is what the scalar function gives. */
-#include "cpu/loops/common.h"
+#include "cpu/loops/vectors.h"
 
 #include <immintrin.h>
 
@@ -93,12 +93,19 @@ SPECIALISED void draw(operation op, value_class runs_in, void *out, const u64 *p
     }
 EACH_FLOAT(MODEST_ANGLES, 0)
 
+static inline bool rounded_to_halves(f32 *out, const f32 *x, int64_t count) {
+    FOR_EACH_FROM (i, halves_round(out, x, count), count)
+        out[i] = to_float16_f32(x[i]);
+    return true;
+}
+
 SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, const void *a,
                                const void *b, const void *c, int64_t count) {
     switch (op) {
     case OP_random_bits:
     case OP_random_uniform:
     case OP_random_normal: draw(op, runs_in, out, a, b, c, count); return true;
+    case OP_to_float16: return runs_in == CLASS_f32 && rounded_to_halves(out, a, count);
     case OP_fast_sin: return runs_in == CLASS_f32 && modest_angles_f32(OP_sin, out, a, count);
     case OP_fast_cos: return runs_in == CLASS_f32 && modest_angles_f32(OP_cos, out, a, count);
     case OP_sin:

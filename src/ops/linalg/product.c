@@ -89,11 +89,20 @@ static void batch_fold(const cv_array **a, const cv_array **b) {
 
 static cv_array *matrix_product(const cv_array *a, const cv_array *b);
 
+/* cuBLAS has no bfloat16 before sm_80, and OpenBLAS no 16 bits at all. On the CPU a wide copy pays
+ * only if each element is used many times. The sums are in float32 either way. */
+static bool is_widened_for_blas(const cv_array *a, const cv_array *b) {
+    if (device_is_gpu(a->device))
+        return a->dtype == CV_BFLOAT16 && a->device->capability < 80;
+    const int64_t rows = row_count(a) * (b->ndim == 2 ? batch_size(a) : 1);
+    return (a->dtype == CV_FLOAT16 || a->dtype == CV_BFLOAT16) &&
+           min64(rows, column_count(b)) > SMALL_FACTOR;
+}
+
 static cv_array *batches_multiplied(const cv_array *a, const cv_array *b) {
-    /* cuBLAS has no bfloat16 before sm_80. The sums are in float32 either way. */
-    if (a->dtype == CV_BFLOAT16 && device_is_gpu(a->device) && a->device->capability < 80)
+    if (is_widened_for_blas(a, b))
         return array_cast(matrix_product(array_cast(a, CV_FLOAT32), array_cast(b, CV_FLOAT32)),
-                          CV_BFLOAT16);
+                          a->dtype);
     int64_t shape[CV_MAX_DIMS];
     axis_name names[CV_MAX_DIMS] = {0};
     int ndim = 0;
