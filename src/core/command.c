@@ -145,7 +145,7 @@ void command_visit_buffers(const command *order, buffer_visitor *function, void 
     case COMMAND_SORT: touch_sort(by, order->sort); break;
     case COMMAND_SELECT:
         touch_rows(by, &order->select->rows, order->select->values, WRITTEN,
-                   order->select->positions, 1);
+                   order->select->positions, order->select->leading ? order->select->rank + 1 : 1);
         break;
     case COMMAND_SEARCH:
         touch_rows(by, &order->search->rows, order->search->values, READ, order->search->positions,

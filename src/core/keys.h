@@ -51,7 +51,11 @@ typedef struct selection {
     rank_rule rule; /* RANK_GIVEN if the rows descend */
     void *values;
     int64_t *positions, origin;
+    /* On the CPU, for a given rank below MOST_LEADING: no values, and the positions of all the
+     * ranks up to it. */
+    bool leading;
 } selection;
+enum { MOST_LEADING = 64 };
 
 /* For each of `queries` values of the same type for each sorted row, which may be empty: origin
  * plus how many of the row's keys are below the value's, or with `right` not above it. */

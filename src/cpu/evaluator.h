@@ -6,7 +6,7 @@
 
 #include "cpu/loops.h"
 
-enum { PATCH_SIZE = 512, MAX_RESULTS = MAX_OUTPUTS + 2 * MAX_FOLDS };
+enum { PATCH_SIZE = 1024, MAX_RESULTS = MAX_OUTPUTS + 2 * MAX_FOLDS };
 
 /* ---- Patches ---- */
 

@@ -9,6 +9,7 @@ typedef struct builder {
     const totals_room *totals;
     /* Each term's value, as it is in memory, in its class, and spread along rows; 0 until made. */
     int16_t *raw, *value, *spread;
+    uint8_t *bits_read; /* how many of an i32 term's low bits make a difference */
 } builder;
 
 /* A term is at most a conversion of its offset, a read, a widening and a spreading. */
@@ -65,6 +66,32 @@ static phase operand_phase(const task *work, const operand *input) {
 }
 
 static int term_value(builder *self, int index);
+
+/* The bits that a term's result is cut to, if it wraps an i32 into a narrower type, or else 32. */
+static int bits_kept(const term *source) {
+    const int op = source->kind == TERM_APPLY && source->runs_in == CLASS_i32 ? source->source : -1;
+    return op == OP_to_int8 || op == OP_to_uint8     ? 8
+           : op == OP_to_int16 || op == OP_to_uint16 ? 16
+                                                     : 32;
+}
+
+/* The low bits of a sum or a product follow from its operands' low bits alone. So a chain of them
+ * in a narrow type needs to wrap only at its end. */
+static void find_bits_read(builder *self, const program *wanted) {
+    for (int i = 0; i < wanted->result_count; i++)
+        if (wanted->results[i].form != FORM_NONE)
+            self->bits_read[wanted->results[i].term] = 32;
+    for (int i = self->work->term_count - 1; i >= 0; i--) {
+        const term *source = &self->work->terms[i];
+        const bool modular =
+            source->kind == TERM_APPLY && source->runs_in == CLASS_i32 &&
+            (source->source == OP_add || source->source == OP_sub || source->source == OP_mul);
+        const int bits = modular ? self->bits_read[i] : bits_kept(source);
+        for (int k = 0; k < term_arity(source); k++)
+            if (self->bits_read[source->operands[k]] < bits)
+                self->bits_read[source->operands[k]] = (uint8_t)bits;
+    }
+}
 
 static int emit_apply(builder *self, const term *source) {
     const int arity = operation_rows[source->source].arity;
@@ -155,6 +182,8 @@ static bool is_total(const term *source) { return source->kind >= TERM_FOLD; }
 static int emit_term(builder *self, int index) {
     const term *source = &self->work->terms[index];
     const int64_t bytes = class_size(source->result);
+    if (bits_kept(source) < 32 && self->bits_read[index] <= bits_kept(source))
+        return term_value(self, source->operands[0]);
     if (source->kind == TERM_APPLY)
         return emit_apply(self, source);
     if (source->kind == TERM_COUNTER)
@@ -181,8 +210,7 @@ static int term_value(builder *self, int index) {
  * that a long program takes no deep recursion. */
 static void emit_operands(builder *self, const program *wanted) {
     enum { RESULT = 1, OPERAND = 2 };
-    uint8_t needed[MAX_TERMS + TASK_SPARE_TERMS];
-    memset(needed, 0, (size_t)self->work->term_count);
+    uint8_t needed[MAX_TERMS + TASK_SPARE_TERMS] = {0};
     for (int i = 0; i < wanted->result_count; i++)
         if (wanted->results[i].form != FORM_NONE)
             needed[wanted->results[i].term] = RESULT;
@@ -266,8 +294,10 @@ void schedule_make(schedule *self, void *memory, const program *wanted) {
     self->count = self->slot_count = self->widest = 0;
     int16_t *unused = self->order + most, *values = unused + most;
     memset(values, 0, (size_t)(3 * terms) * sizeof *values);
-    builder build = {self,   wanted->work,   wanted->totals,
-                     values, values + terms, values + 2 * terms};
+    uint8_t bits_read[MAX_TERMS + TASK_SPARE_TERMS] = {0};
+    builder build = {self,           wanted->work,       wanted->totals, values,
+                     values + terms, values + 2 * terms, bits_read};
+    find_bits_read(&build, wanted);
     emit_operands(&build, wanted);
     for (int i = 0; i < wanted->result_count; i++) {
         const wanted_result result = wanted->results[i];

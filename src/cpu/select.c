@@ -133,6 +133,31 @@ static void select_row(void *context, int64_t row, int worker) {
     work->positions[row] = position + work->origin;
 }
 
+/* The best so far are kept in order. Few later elements beat the last of them. */
+static void list_leaders(void *context, int64_t row, int worker) {
+    (void)worker;
+    candidates left = *(const candidates *)context;
+    const selection *work = left.work;
+    const int64_t last = work->rank;
+    int64_t *positions = work->positions + row * (last + 1);
+    uint64_t keys[KEY_BLOCK], best[MOST_LEADING], bar = 0;
+    left.first = row * work->rows.length;
+    for (int64_t start = 0; start < work->rows.length; start += KEY_BLOCK) {
+        for (int64_t i = 0, count = read_block(keys, &left, start); i < count; i++) {
+            if (keys[i] >= bar && start + i > last)
+                continue;
+            int64_t place = min64(start + i, last);
+            for (; place > 0 && best[place - 1] > keys[i]; place--) {
+                best[place] = best[place - 1];
+                positions[place] = positions[place - 1];
+            }
+            best[place] = keys[i];
+            positions[place] = start + i + work->origin;
+            bar = best[min64(start + i, last)];
+        }
+    }
+}
+
 bool cpu_select(device *self, const selection *work) {
     (void)self;
     candidates all = {.work = work,
@@ -140,7 +165,7 @@ bool cpu_select(device *self, const selection *work) {
                       .rank = work->rank,
                       .count = work->rows.length,
                       .shift = 8 * (int)dtype_size(work->rows.dtype)};
-    cpu_parallel(select_row, &all, work->rows.count,
+    cpu_parallel(work->leading ? list_leaders : select_row, &all, work->rows.count,
                  cpu_workers(16 * work->rows.count * all.count));
     return true;
 }

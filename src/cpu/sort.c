@@ -1,5 +1,6 @@
 /* A stable sort: by insertion for short rows, else a radix pass for each byte of the key. */
 #include "cpu/keys.h"
+#include "cpu/loops.h"
 
 enum { SHORT_ROW = 48, SHORT_ROWS_EACH = 64 };
 
@@ -90,16 +91,16 @@ static void move_elements(int64_t *places, const sort_job *job, int64_t first, i
     const sort_pass pass = job->pass;
     const int64_t size = job->reader.size;
     const int shift = job->shift;
+    cpu_loop *scatter = cpu_moves(size)->scatter;
     uint64_t targets[KEY_BLOCK];
     for (; first < end; first += KEY_BLOCK) {
         const int64_t count = min64(KEY_BLOCK, end - first);
         keys_read(targets, &job->reader, pass.from_values, first, count);
-        for (int64_t i = 0; i < count; i++) {
-            const int64_t target = places[targets[i] >> shift & 255]++;
-            targets[i] = (uint64_t)target;
-            if (pass.to_values)
-                element_move(pass.to_values, target, pass.from_values, first + i, size);
-        }
+        for (int64_t i = 0; i < count; i++)
+            targets[i] = (uint64_t)places[targets[i] >> shift & 255]++;
+        if (pass.to_values)
+            scatter(pass.to_values, (const char *)pass.from_values + first * size, targets, NULL,
+                    count);
         if (pass.to_positions)
             move_positions(job, targets, first, count);
     }

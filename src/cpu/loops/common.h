@@ -23,6 +23,13 @@
 #define INDEPENDENT
 #endif
 
+/* A loop of one vector instruction spends as long again on counting, unless it is unrolled. */
+#if defined __AVX2__ && defined __GNUC__ && !defined __clang__
+#define UNROLLED _Pragma("GCC unroll 4")
+#else
+#define UNROLLED
+#endif
+
 /* Into the second-level cache, where runs a power of two apart do not evict each other so soon. */
 #ifdef __GNUC__
 #define PREFETCH(address) __builtin_prefetch((const void *)(address), 0, 2)

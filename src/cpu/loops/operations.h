@@ -39,15 +39,27 @@ typedef c128 complex_f64_t;
 #define EACH_INEXACT(X, ...) EACH_FLOAT(X, __VA_ARGS__) EACH_COMPLEX(X, __VA_ARGS__)
 #endif
 
-#define OPERATION_LOOP(class, name, arity, result, A, B, C)                                      \
-    LOOP(loop_##name##_##class) {                                                                \
-        (void)b, (void)c;                                                                        \
-        if (took_shortcut(OP_##name, CLASS_##class, out, a, b, c, count))                        \
-            return;                                                                              \
-        FOR_EACH (i, count)                                                                      \
-            ((TYPE_##result(class) *)out)[i] = name##_##class(OPERANDS_##arity(class, A, B, C)); \
-    }
+#ifdef __AVX2__
+#define IS_BRIEF(op, class)                                                                   \
+    (((op) == OP_add || (op) == OP_sub || (op) == OP_mul || (op) == OP_eq || (op) == OP_lt || \
+      (op) == OP_where || (op) == OP_bitwise_and || (op) == OP_bitwise_or) &&                 \
+     ((class) == CLASS_i32 || (class) == CLASS_f32 || (class) == CLASS_f64))
+#else
+#define IS_BRIEF(op, class) false
+#endif
 
+#define EVERY_ELEMENT(class, name, arity, result, A, B, C) \
+    FOR_EACH (i, count)                                    \
+    ((TYPE_##result(class) *)out)[i] = name##_##class(OPERANDS_##arity(class, A, B, C))
+#define OPERATION_LOOP(class, name, arity, result, A, B, C)                         \
+    LOOP(loop_##name##_##class) {                                                   \
+        (void)b, (void)c;                                                           \
+        if (IS_BRIEF(OP_##name, CLASS_##class)) {                                   \
+            UNROLLED EVERY_ELEMENT(class, name, arity, result, A, B, C);            \
+        } else if (!took_shortcut(OP_##name, CLASS_##class, out, a, b, c, count)) { \
+            EVERY_ELEMENT(class, name, arity, result, A, B, C);                     \
+        }                                                                           \
+    }
 #define EXPORTED(name, arity, result, A, B, C, classes, rule) \
     EACH_##classes(OPERATION_LOOP, name, arity, result, A, B, C)
 #define INTERNAL EXPORTED

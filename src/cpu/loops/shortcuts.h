@@ -99,12 +99,21 @@ static inline bool rounded_to_halves(f32 *out, const f32 *x, int64_t count) {
     return true;
 }
 
+SPECIALISED bool took_extremes(bool largest, f32 *out, const f32 *a, const f32 *b, int64_t count) {
+    FOR_EACH_FROM (i, extremes_start_f32(largest, out, a, b, count), count)
+        out[i] = largest ? maximum_f32(a[i], b[i]) : minimum_f32(a[i], b[i]);
+    return true;
+}
+
 SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, const void *a,
                                const void *b, const void *c, int64_t count) {
     switch (op) {
     case OP_random_bits:
     case OP_random_uniform:
     case OP_random_normal: draw(op, runs_in, out, a, b, c, count); return true;
+    case OP_maximum:
+    case OP_minimum:
+        return runs_in == CLASS_f32 && took_extremes(op == OP_maximum, out, a, b, count);
     case OP_to_float16: return runs_in == CLASS_f32 && rounded_to_halves(out, a, count);
     case OP_fast_sin: return runs_in == CLASS_f32 && modest_angles_f32(OP_sin, out, a, count);
     case OP_fast_cos: return runs_in == CLASS_f32 && modest_angles_f32(OP_cos, out, a, count);

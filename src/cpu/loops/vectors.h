@@ -17,10 +17,17 @@ static inline __m128i halves_of(__m256 x) {
     return _mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT);
 }
 
-static inline int64_t halves_widen(f32 *out, const element_float16 *x, int64_t count) {
+SPECIALISED int64_t widen_start(cv_dtype dtype, void *out, const void *in, int64_t count) {
     int64_t i = 0;
-    for (; i + 8 <= count; i += 8)
-        _mm256_storeu_ps(out + i, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)(x + i))));
+    for (; dtype == CV_FLOAT16 && i + 8 <= count; i += 8)
+        _mm256_storeu_ps((f32 *)out + i, _mm256_cvtph_ps(_mm_loadu_si128(
+                                             (const __m128i *)((const element_float16 *)in + i))));
+    for (; (dtype == CV_UINT8 || dtype == CV_INT8) && i + 8 <= count; i += 8) {
+        const __m128i bytes = _mm_loadl_epi64((const __m128i *)((const char *)in + i));
+        _mm256_storeu_si256((__m256i *)((i32 *)out + i), dtype == CV_UINT8
+                                                             ? _mm256_cvtepu8_epi32(bytes)
+                                                             : _mm256_cvtepi8_epi32(bytes));
+    }
     return i;
 }
 
@@ -35,6 +42,21 @@ static inline int64_t halves_round(f32 *out, const f32 *x, int64_t count) {
     int64_t i = 0;
     for (; i + 8 <= count; i += 8)
         _mm256_storeu_ps(out + i, _mm256_cvtph_ps(halves_of(_mm256_loadu_ps(x + i))));
+    return i;
+}
+
+/* The instruction gives its second operand for zeros and NaNs, so it is asked both ways round. */
+SPECIALISED int64_t extremes_start_f32(bool largest, f32 *out, const f32 *a, const f32 *b,
+                                       int64_t count) {
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+        const __m256 x = _mm256_loadu_ps(a + i), y = _mm256_loadu_ps(b + i);
+        const __m256 nan = _mm256_cmp_ps(y, y, _CMP_UNORD_Q);
+        const __m256 either =
+            largest ? _mm256_and_ps(_mm256_max_ps(x, y), _mm256_or_ps(_mm256_max_ps(y, x), nan))
+                    : _mm256_or_ps(_mm256_min_ps(x, y), _mm256_andnot_ps(nan, _mm256_min_ps(y, x)));
+        _mm256_storeu_ps(out + i, _mm256_blendv_ps(either, x, _mm256_cmp_ps(x, x, _CMP_UNORD_Q)));
+    }
     return i;
 }
 
@@ -73,7 +95,7 @@ static inline int64_t eights_add_f64(f64 *out, const f64 *x, int64_t count) {
     return i;
 }
 #else
-#define halves_widen(out, x, count) 0
+#define widen_start(dtype, out, x, count) 0
 #define halves_narrow(out, x, count) 0
 #define eights_add_f32(out, x, count) 0
 #define eights_add_f64(out, x, count) 0
