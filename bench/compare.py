@@ -118,8 +118,8 @@ def parse_options() -> argparse.Namespace:
         "--suites",
         type=lambda text: names_among(SUITES, text),
         help="some of arrays (from Lua), flat (from C), python, vendor (FFT and inverse), "
-        "steps (of real programs), steps_python, programs, startup, sweep and variants (rows and "
-        "steps at other shapes and types); by default all but the last two",
+        "steps (of real programs), steps_compiled, steps_python, programs, startup, sweep and "
+        "variants (rows and steps at other shapes and types); by default all but the last two",
     )
     add(
         "--peers",
@@ -159,7 +159,8 @@ def command_for(suite: str, on_gpu: bool, options: argparse.Namespace) -> list[s
         ]
     if suite == "flat":
         return [str(options.build / "bin/bench_flat"), "--shrink", shrink]
-    return [options.lua, str(HERE / "rows.lua"), "--shrink", shrink]
+    compiled = ["--compiled"] if suite == "steps_compiled" else []
+    return [options.lua, str(HERE / "rows.lua"), "--shrink", shrink, *compiled]
 
 
 def requests_for(suite: str, rows: dict[Key, Row]) -> dict[Key, str]:

@@ -1,7 +1,8 @@
 -- cudavec's side of the benchmark. For each row it prints `row, milliseconds, checksum`, or
 -- `row, error, message`, separated by tabs. A program adds its peak memory, and a step also its
 -- launches and the bytes of its inputs and results.
---   lua5.4 rows.lua [--shrink K] [--untimed] [ROW...]   K, a multiple of 6, divides sizes by 2^K
+--   lua5.4 rows.lua [--shrink K] [--compiled] [--untimed] [ROW...]
+-- K, a multiple of 6, divides sizes by 2^K.
 -- NAME:ROW:DTYPE:SKIPPED:SHAPES, such as 101:6:int8:0:99x77,77, is a row's work on other inputs.
 -- NAME:TABLE is a step, with a Step written in Lua.
 
@@ -19,6 +20,7 @@ if requests[1] == "--shrink" then
     assert(k and k >= 0 and k % 6 == 0, "--shrink takes a multiple of 6")
     requests = { select(3, ...) }
 end
+local compiled = requests[1] == "--compiled" and table.remove(requests, 1)
 local untimed = requests[1] == "--untimed" and table.remove(requests, 1)
 for number = 1, #requests == 0 and 32 or 0 do
     requests[number] = tostring(number)
@@ -108,9 +110,8 @@ end
 ---@return number milliseconds, string sketches, integer ...
 local function measure_step(step)
     local formula, options = assert(formulas.work[step.formula], "no such formula"), step.options
-    local function work(...)
-        return cv.eval(formula(options, ...))
-    end
+    local work = compiled and cv.compile(function(...) return formula(options, ...) end)
+        or function(...) return cv.eval(formula(options, ...)) end
     local made = {}
     for i, wanted in ipairs(step.inputs) do
         made[i] = inputs.make_for_step(i - 1, wanted)

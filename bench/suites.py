@@ -27,6 +27,8 @@ SUITES: dict[str, list[Key]] = {
     "python": [31, 32],
     "vendor": [35, 36],
     "steps": list(make_steps(0)),
+    # The sizes of these two's results depend on their values.
+    "steps_compiled": [key for key in make_steps(0) if key not in ("S16", "S19")],
     "steps_python": list(make_steps(0)),
     "programs": list(make_programs(0)),
     "startup": [FIRST_SUM, FIRST_CALL, BARE_CONTEXT, SECOND_CALL],

@@ -1,7 +1,9 @@
 -- ResNet-18 names what is in a photograph. docs/models.md says how to fetch it.
 -- Usage: resnet.lua FOLDER PICTURE...
 
+package.path = (arg[0]:match "^.*[/\\]" or "") .. "?.lua;" .. package.path
 local cv = require "cudavec"
+local residual = require "residual"
 
 local folder = arg[1]
 assert(arg[2], "usage: resnet.lua FOLDER PICTURE...")
@@ -37,33 +39,7 @@ local function prepare(path)
     return (x - mean:float():view(3, 1, 1)) / spread:float():view(3, 1, 1)
 end
 
----@param x cv.Array
----@param convolution string
----@param norm string
----@param stride integer
----@return cv.Array
-local function unit(x, convolution, norm, stride)
-    local weight = w[convolution .. ".weight"]
-    return x:conv2d(weight, { stride = stride, padding = (weight:shape(3) - 1) / 2 })
-        :batch_norm(w[norm .. ".running_mean"], w[norm .. ".running_var"], w[norm .. ".weight"],
-            w[norm .. ".bias"])
-end
-
-local chances = cv.compile(function(x)
-    x = unit(x, "conv1", "bn1", 2):relu():max_pool2d(3, 2, 1)
-    for layer = 1, 4 do
-        for block = 0, 1 do
-            local name, skip = ("layer%d.%d."):format(layer, block), x
-            local stride = layer > 1 and block == 0 and 2 or 1
-            if stride == 2 then
-                skip = unit(x, name .. "downsample.0", name .. "downsample.1", 2)
-            end
-            x = unit(x, name .. "conv1", name .. "bn1", stride):relu()
-            x = (unit(x, name .. "conv2", name .. "bn2", 1) + skip):relu()
-        end
-    end
-    return x:mean { 3, 4 }:linear(w["fc.weight"], w["fc.bias"]):softmax()[1]
-end)
+local chances = cv.compile(function(x) return residual.scores(w, w, x, false):softmax()[1] end)
 
 local labels = read_labels(folder .. "/labels.json")
 for i = 2, #arg do
