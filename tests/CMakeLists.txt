@@ -152,11 +152,9 @@ function(cudavec_other_lua_test name lua)
   if(CUDAVEC_LUA AND lua_modules IN_LIST CUDAVEC_OTHER_LUA_VERSIONS)
     string(REPLACE <lua> ${CUDAVEC_LUA} arguments "${ARGN}")
     cudavec_test(${name}_${lua} ${arguments} LABELS luas ${lua})
-    # A folder for each Lua, since the same test writes the same files on all of them at once.
+    # On each Lua it writes the same files, so they take turns.
     get_filename_component(suite ${CMAKE_CURRENT_SOURCE_DIR} NAME)
-    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${lua})
-    set_tests_properties(${suite}.${name}_${lua} PROPERTIES
-                         WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${lua})
+    set_tests_properties(${suite}.${name}_${lua} PROPERTIES RESOURCE_LOCK ${suite}.${name})
   else()
     cudavec_test(${name}_${lua} LABELS luas ${lua} COMMAND sh -c
                  "echo ${lua} or its headers are missing && test -z \"$CI\" && exit 77")

@@ -12,16 +12,16 @@
     X(COMPLEX64, complex64, c64) X(COMPLEX128, complex128, c128)
 /* clang-format on */
 
-#define CONVERSION_LOOPS(TYPE, type, class)                                                  \
-    LOOP(widen_##type) {                                                                     \
-        (void)b, (void)c;                                                                    \
-        FOR_EACH_FROM (i, widen_start(CV_##TYPE, out, a, count), count)                      \
-            ((class *)out)[i] = load_##type(((const element_##type *)a)[i]);                 \
-    }                                                                                        \
-    LOOP(narrow_##type) {                                                                    \
-        (void)b, (void)c;                                                                    \
-        FOR_EACH_FROM (i, CV_##TYPE == CV_FLOAT16 ? halves_narrow(out, a, count) : 0, count) \
-            ((element_##type *)out)[i] = store_##type(((const class *)a)[i]);                \
+#define CONVERSION_LOOPS(TYPE, type, class)                                   \
+    LOOP(widen_##type) {                                                      \
+        (void)b, (void)c;                                                     \
+        FOR_EACH_FROM (i, widen_start(CV_##TYPE, out, a, count), count)       \
+            ((class *)out)[i] = load_##type(((const element_##type *)a)[i]);  \
+    }                                                                         \
+    LOOP(narrow_##type) {                                                     \
+        (void)b, (void)c;                                                     \
+        FOR_EACH_FROM (i, narrow_start(CV_##TYPE, out, a, count), count)      \
+            ((element_##type *)out)[i] = store_##type(((const class *)a)[i]); \
     }
 CONVERSION_LOOPS(BOOL, bool, i32)
 EACH_NARROW_TYPE(CONVERSION_LOOPS)
@@ -51,14 +51,6 @@ EACH_FULL_TYPE(SCATTER_ADD_LOOP)
     }
 COUNTER_LOOP(count_32_bits, u32)
 COUNTER_LOOP(count_64_bits, u64)
-
-SPECIALISED int64_t eights_start(operation op, value_class runs_in, void *out, const void *in,
-                                 int64_t count) {
-    (void)out, (void)in, (void)count;
-    if (op == OP_add && runs_in == CLASS_f32)
-        return eights_add_f32(out, in, count);
-    return op == OP_add && runs_in == CLASS_f64 ? eights_add_f64(out, in, count) : 0;
-}
 
 #define PAIRED(class, op, x) op##_##class((x)[0], (x)[1])
 #define PAIRED_TWICE(class, op, x) op##_##class(PAIRED(class, op, x), PAIRED(class, op, (x) + 2))

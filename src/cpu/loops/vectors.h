@@ -31,10 +31,11 @@ SPECIALISED int64_t widen_start(cv_dtype dtype, void *out, const void *in, int64
     return i;
 }
 
-static inline int64_t halves_narrow(element_float16 *out, const f32 *x, int64_t count) {
+SPECIALISED int64_t narrow_start(cv_dtype dtype, void *out, const void *in, int64_t count) {
     int64_t i = 0;
-    for (; i + 8 <= count; i += 8)
-        _mm_storeu_si128((__m128i *)(out + i), halves_of(_mm256_loadu_ps(x + i)));
+    for (; dtype == CV_FLOAT16 && i + 8 <= count; i += 8)
+        _mm_storeu_si128((__m128i *)((element_float16 *)out + i),
+                         halves_of(_mm256_loadu_ps((const f32 *)in + i)));
     return i;
 }
 
@@ -94,11 +95,17 @@ static inline int64_t eights_add_f64(f64 *out, const f64 *x, int64_t count) {
         _mm256_storeu_pd(out + i, _mm256_add_pd(quarters_f64(x), quarters_f64(x + 4)));
     return i;
 }
+
+SPECIALISED int64_t eights_start(operation op, value_class runs_in, void *out, const void *in,
+                                 int64_t count) {
+    if (op == OP_add && runs_in == CLASS_f32)
+        return eights_add_f32(out, in, count);
+    return op == OP_add && runs_in == CLASS_f64 ? eights_add_f64(out, in, count) : 0;
+}
 #else
-#define widen_start(dtype, out, x, count) 0
-#define halves_narrow(out, x, count) 0
-#define eights_add_f32(out, x, count) 0
-#define eights_add_f64(out, x, count) 0
+#define widen_start(dtype, out, in, count) 0
+#define narrow_start(dtype, out, in, count) 0
+#define eights_start(op, runs_in, out, in, count) 0
 #endif
 
 #endif
