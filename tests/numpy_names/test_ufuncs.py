@@ -52,7 +52,11 @@ def test_it_agrees(name):
             with pytest.raises(TypeError):
                 getattr(ours, name)(*moved)
         else:
-            assert_alike(getattr(ours, name)(*moved), want, place)
+            got = getattr(ours, name)(*moved)
+            for x in moved:
+                if type(x) is ours.ndarray:
+                    x[...] = 0  # which the result must not follow
+            assert_alike(got, want, place)
 
 
 # NumPy orders complex numbers by their parts, and the library refuses to.
