@@ -71,6 +71,11 @@ def read(library: str) -> tuple[list[Function], list[Entry]]:
     ]
 
 
+def is_every_axis(parameter: Entry) -> bool:
+    """Whether a list of axes defaults to all of them."""
+    return bool(parameter["role"] == "axes" and parameter.get("default", []) is None)
+
+
 def pascal(name: str) -> str:
     return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
 

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from described import LISTS, Entry, Function, camel, pascal, read, type_name, word_of
+from described import LISTS, Entry, Function, camel, is_every_axis, pascal, read, type_name, word_of
 
 PLAIN = {"bool": "bool", "int32_t": "int", "int64_t": "long", "uint64_t": "ulong"}
 PLAIN |= {"double": "double", "const char *": "string", "cv_array *": "NDArray", "void": "void"}
@@ -51,7 +51,7 @@ def listed(parameter: Entry) -> str:
 def count(function: Function, length: Entry) -> str:
     lists = function.counted_by(length)
     lengths = [f"{listed(it)}.Length" for it in lists]
-    if lists[0]["role"] == "axes" and lists[0].get("default", []) is None:
+    if is_every_axis(lists[0]):
         return f"({name_of(lists[0])}.IsGiven ? {lengths[0]} : -1)"
     return lengths[0] if len(lengths) == 1 else f"Call.Same({', '.join(lengths)})"
 

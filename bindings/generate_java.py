@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from described import LISTS, Entry, Function, camel, pascal, read, type_name, word_of
+from described import LISTS, Entry, Function, camel, is_every_axis, pascal, read, type_name, word_of
 
 PLAIN = {"bool": "boolean", "int32_t": "int", "int64_t": "long", "uint64_t": "long"}
 PLAIN |= {"double": "double", "const char *": "String", "cv_array *": "NDArray", "void": "void"}
@@ -36,18 +36,13 @@ def name_of(parameter: Entry) -> str:
 
 def default_of(parameter: Entry) -> str:
     kind, default = type_of(parameter), parameter["default"]
-    if kind.endswith("[]") and not (default is None and parameter["role"] == "axes"):
+    if kind.endswith("[]") and not is_every_axis(parameter):
         return f"new {kind} {{{', '.join(map(json.dumps, default or []))}}}"
     if kind == "Device":
         return "Device.DEFAULT"
     if kind == "DType" or (isinstance(default, str) and kind != "String"):
         return f"{kind}.{(default or 'auto').upper()}"
     return f"({kind}) null" if default is None else json.dumps(default)
-
-
-def is_every_axis(parameter: Entry) -> bool:
-    """Whether null may stand for that."""
-    return bool(parameter["role"] == "axes" and parameter.get("default", []) is None)
 
 
 def count(function: Function, length: Entry) -> str:

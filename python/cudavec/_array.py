@@ -82,7 +82,9 @@ def python_scalar(value: Any) -> Scalar | None:
 
 def operand(value: Any, beside: Any = None) -> Array:
     """An array itself, or a scalar as a weakly typed one. `beside` is another operand or a type."""
-    if type(value) is Array or type(value) in WRAPPERS:
+    if type(value) is Array:
+        return value
+    if type(value) in WRAPPERS:
         return checked(value)
     number = python_scalar(value)
     if isinstance(number, bool):

@@ -108,8 +108,8 @@ class Info:
     def default_dtypes(self, *, device: Place = None) -> dict[str, DType]:
         _devices.number_of(device)
         return {
-            "real floating": C.default_dtype(),
-            "complex floating": C.promote_types(C.default_dtype(), _dtypes.complex64),
+            "real floating": _host.default_of(FLOAT),
+            "complex floating": _host.default_of(COMPLEX),
             "integral": _dtypes.int64,
             "indexing": _dtypes.int64,
         }

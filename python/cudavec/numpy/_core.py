@@ -244,8 +244,20 @@ def own_type(dtype: Any) -> DType:
     return found
 
 
-def maybe_type(dtype: Any) -> DType | None:
-    return None if dtype is None else own_type(dtype)
+def named(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """For messages, and for pickle, which finds a function by its name."""
+    function.__name__ = function.__qualname__ = name
+    return function
+
+
+def layout_of(order: str | None, x: Array | None = None) -> str:
+    """The library's word for one of NumPy's orders, where "A" and "K" follow x."""
+    if order not in (None, "C", "F", "A", "K"):
+        raise ValueError(f"order must be one of 'C', 'F', 'A' and 'K', not {order!r}")
+    if order in ("A", "K") and x is not None:
+        by_columns = not C.is_contiguous(x, None) and C.is_contiguous(x, "column_major")
+        return "column_major" if by_columns else "row_major"
+    return "column_major" if order == "F" else "row_major"
 
 
 def wrap(x: Array, kind: type[ndarray] = ndarray) -> Any:

@@ -16,6 +16,8 @@ from ._core import (
     SEQUENCES,
     given,
     host,
+    layout_of,
+    named,
     ndarray,
     own_type,
     raw,
@@ -35,15 +37,6 @@ __all__ = [
 ]  # fmt: skip
 
 
-def _order(order: str | None, x: Array | None = None) -> str:
-    if order not in (None, "C", "F", "A", "K"):
-        raise ValueError(f"order must be one of 'C', 'F', 'A' and 'K', not {order!r}")
-    if order in ("A", "K") and x is not None:
-        by_columns = not C.is_contiguous(x, None) and C.is_contiguous(x, "column_major")
-        return "column_major" if by_columns else "row_major"
-    return "column_major" if order == "F" else "row_major"
-
-
 def array(
     object: Any,
     dtype: Any = None,
@@ -59,7 +52,7 @@ def array(
     x = x if device is None else x.to_device(device)
     own = object._array if type(object) in OURS else object
     fresh = isinstance(object, SEQUENCES) or (type(own) is Array and x is not own)
-    layout = _order(order, x)
+    layout = layout_of(order, x)
     needed = type(object) is scalar or (order in ("C", "F") and not C.is_contiguous(x, layout))
     if copy is False and (fresh or needed):
         raise ValueError("copy=False, but this array cannot be made without a copy")
@@ -123,9 +116,9 @@ def fromiter(iter: Any, dtype: Any, count: int = -1) -> Any:
 
 
 def fromfunction(
-    function: Callable[..., Any], shape: Any, *, dtype: Any = float, **named: Any
+    function: Callable[..., Any], shape: Any, *, dtype: Any = float, **options: Any
 ) -> Any:
-    return function(*indices(shape, dtype), **named)
+    return function(*indices(shape, dtype), **options)
 
 
 # ---- Filled ----
@@ -140,7 +133,9 @@ def full(
     device: Place = None,
     like: Any = None,
 ) -> Any:
-    return wrap(C.clone(C.expand(raw(fill_value, dtype, device), _extents(shape)), _order(order)))
+    return wrap(
+        C.clone(C.expand(raw(fill_value, dtype, device), _extents(shape)), layout_of(order))
+    )
 
 
 def _extents(shape: Any) -> tuple[int, ...]:
@@ -154,10 +149,9 @@ def _filled(name: str) -> Callable[..., Any]:
     def make(
         shape: Any, dtype: Any = None, order: str = "C", *, device: Place = None, like: Any = None
     ) -> Any:
-        return wrap(getattr(C, name)(_extents(shape), own_type(dtype), _order(order), device))
+        return wrap(getattr(C, name)(_extents(shape), own_type(dtype), layout_of(order), device))
 
-    make.__name__ = make.__qualname__ = name
-    return make
+    return named(name, make)
 
 
 def _like(make: Callable[..., Any]) -> Callable[..., Any]:
@@ -171,12 +165,11 @@ def _like(make: Callable[..., Any]) -> Callable[..., Any]:
         device: Place = None,
     ) -> Any:
         x = raw(a)
-        order = "F" if _order(order, x) == "column_major" else "C"
+        order = "F" if layout_of(order, x) == "column_major" else "C"
         shape = x.shape if shape is None else shape
         return make(shape, x.dtype if dtype is None else dtype, order, device=device or x.device)
 
-    like.__name__ = like.__qualname__ = f"{make.__name__}_like"
-    return like
+    return named(f"{make.__name__}_like", like)
 
 
 empty, zeros, ones = map(_filled, ("empty", "zeros", "ones"))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy
 
-from ._core import SEQUENCES, host
+from ._core import SEQUENCES, host, named
 from ._creation import array
 
 __all__ = ["genfromtxt", "load", "loadtxt", "save", "savetxt", "savez", "savez_compressed"]
@@ -52,17 +52,15 @@ def _reading(name: str) -> Callable[..., Any]:
         found = getattr(numpy, name)(*arguments, **options)
         return NpzFile(found) if isinstance(found, numpy.lib.npyio.NpzFile) else _arrived(found)
 
-    read.__name__ = read.__qualname__ = name
-    return read
+    return named(name, read)
 
 
 def _writing(name: str) -> Callable[..., None]:
     def write(*arguments: Any, **options: Any) -> None:
-        named = {key: _leaving(x) for key, x in options.items()}
-        getattr(numpy, name)(*map(_leaving, arguments), **named)
+        listed = {key: _leaving(x) for key, x in options.items()}
+        getattr(numpy, name)(*map(_leaving, arguments), **listed)
 
-    write.__name__ = write.__qualname__ = name
-    return write
+    return named(name, write)
 
 
 load, loadtxt, genfromtxt = map(_reading, ("load", "loadtxt", "genfromtxt"))

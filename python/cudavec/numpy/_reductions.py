@@ -10,7 +10,7 @@ import numpy
 
 from .._array import Array
 from .._binding import C
-from ._core import along, deliver, floating, given, many_axes, raw, value, wrap
+from ._core import along, deliver, floating, given, many_axes, named, raw, value, wrap
 from ._elementwise import UFUNCS
 from ._indexing import where as choose_where
 from ._shapes import broadcast_to, expand_dims
@@ -25,30 +25,25 @@ __all__ = [
 Function = Callable[..., Any]
 
 
-def _named(name: str, function: Function) -> Function:
-    function.__name__ = function.__qualname__ = name
-    return function
-
-
 def _folding(name: str, operation: str) -> Function:
     def fold(a: Any, axis: Any = None, *arguments: Any, **options: Any) -> Any:
         return UFUNCS[operation].reduce(a, axis, *arguments, **options)
 
-    return _named(name, fold)
+    return named(name, fold)
 
 
 def _folding_untyped(name: str, operation: str) -> Function:
     def fold(a: Any, axis: Any = None, *arguments: Any, dtype: Any = None, **options: Any) -> Any:
         return UFUNCS[operation].reduce(a, axis, dtype, *arguments, **options)
 
-    return _named(name, fold)
+    return named(name, fold)
 
 
 def _scanning(name: str, operation: str) -> Function:
     def scan(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
         return UFUNCS[operation].accumulate(*along(a, axis), dtype, out)
 
-    return _named(name, scan)
+    return named(name, scan)
 
 
 def _locating(name: str) -> Function:
@@ -57,7 +52,7 @@ def _locating(name: str) -> Function:
         axes = None if axis is None or not x.ndim else along(x, axis)[1]
         return deliver(getattr(C, name)(x, axes, keepdims), out)
 
-    return _named(name, locate)
+    return named(name, locate)
 
 
 sum, prod = _folding("sum", "add"), _folding("prod", "multiply")
@@ -128,7 +123,7 @@ def _root(name: str, variance: Function) -> Function:
     ) -> Any:
         return deliver(C.sqrt(variance(a, axis, dtype, None, *rest, **options)._array), out)
 
-    return _named(name, deviation)
+    return named(name, deviation)
 
 
 std = _root("std", var)
@@ -182,7 +177,7 @@ def _quantiles(name: str, whole: int) -> Function:
         shares = getattr(shares, "_array", shares)
         return deliver(function(x._array, shares, axes or None, keepdims, method), out)
 
-    return _named(name, find)
+    return named(name, find)
 
 
 _PICKING = ("lower", "higher", "nearest", "inverted_cdf", "closest_observation")
@@ -203,7 +198,7 @@ def _middle(name: str, find: Function) -> Function:
             return mean(x, axis, None, out, keepdims)
         return find(x, 0.5, axis, out, method="midpoint", keepdims=keepdims)
 
-    return _named(name, middle)
+    return named(name, middle)
 
 
 median, nanmedian = _middle("median", quantile), _middle("nanmedian", nanquantile)
@@ -217,7 +212,7 @@ def _replacing(function: Function, replacement: float) -> Function:
         x = choose_where(x != x, replacement, x) if x.dtype.kind in "fc" else x
         return function(x, *arguments, **options)
 
-    return _named(f"nan{function.__name__}", apply)
+    return named(f"nan{function.__name__}", apply)
 
 
 def _masking(function: Function) -> Function:
@@ -226,7 +221,7 @@ def _masking(function: Function) -> Function:
         where = (x == x) & where if x.dtype.kind in "fc" else where
         return function(x, *arguments, where=where, **options)
 
-    return _named(f"nan{function.__name__}", apply)
+    return named(f"nan{function.__name__}", apply)
 
 
 def _extreme(function: Function, worst: float) -> Function:
@@ -239,7 +234,7 @@ def _extreme(function: Function, worst: float) -> Function:
             best = choose_where(all(x != x, axis, keepdims=keepdims), math.nan, best)
         return deliver(best._array, out)
 
-    return _named(f"nan{function.__name__}", apply)
+    return named(f"nan{function.__name__}", apply)
 
 
 def _extreme_position(function: Function, worst: float) -> Function:
@@ -249,7 +244,7 @@ def _extreme_position(function: Function, worst: float) -> Function:
             raise ValueError(f"nan{function.__name__} met a slice that is all NaN")
         return _replacing(function, worst)(x, axis, *arguments, **options)
 
-    return _named(f"nan{function.__name__}", apply)
+    return named(f"nan{function.__name__}", apply)
 
 
 nansum, nancumsum = _replacing(sum, 0), _replacing(cumsum, 0)

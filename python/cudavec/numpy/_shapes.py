@@ -10,7 +10,20 @@ from typing import Any
 from .. import _manipulation as own
 from .._array import Array
 from .._binding import C
-from ._core import along, at_axis, given, host, many_axes, one_axis, raw, scalar, shape_of, wrap
+from ._core import (
+    along,
+    at_axis,
+    given,
+    host,
+    layout_of,
+    many_axes,
+    named,
+    one_axis,
+    raw,
+    scalar,
+    shape_of,
+    wrap,
+)
 from ._creation import asarray
 
 __all__ = [
@@ -45,10 +58,7 @@ def may_share_memory(a: Any, b: Any) -> bool:
 
 
 def _by_columns(order: str | None, x: Array) -> bool:
-    if order not in (None, "C", "F", "A", "K"):
-        raise ValueError(f"order must be one of 'C', 'F', 'A' and 'K', not {order!r}")
-    packed = order in ("A", "K") and not C.is_contiguous(x, None) and C.is_contiguous(x.T, None)
-    return order == "F" or packed
+    return layout_of(order, x) == "column_major"
 
 
 def reshape(a: Any, /, shape: Any, order: str = "C", *, copy: bool | None = None) -> Any:
@@ -112,8 +122,7 @@ def _at_least(*keys: Any) -> Callable[..., Any]:
         arrays = [x[keys[x.ndim]] if x.ndim < len(keys) else x for x in map(asarray, arys)]
         return arrays[0] if len(arrays) == 1 else tuple(arrays)
 
-    widened.__name__ = widened.__qualname__ = f"atleast_{len(keys)}d"
-    return widened
+    return named(f"atleast_{len(keys)}d", widened)
 
 
 atleast_1d = _at_least(None)

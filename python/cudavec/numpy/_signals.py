@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._binding import C
-from ._core import along, common, floating, given, many_axes, one_axis, raw, value, wrap
+from ._core import along, common, floating, given, many_axes, named, one_axis, raw, value, wrap
 from ._creation import arange, ones
 from ._elementwise import UFUNCS
 from ._joins import concatenate
@@ -130,8 +130,7 @@ def _window(name: str, shape: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def window(M: Any) -> Any:
         return shape(arange(1 - M, M, 2) / (M - 1)) if M > 1 else ones(max(M, 0))
 
-    window.__name__ = window.__qualname__ = name
-    return window
+    return named(name, window)
 
 
 def _wave(t: Any) -> Any:

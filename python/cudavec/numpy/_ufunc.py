@@ -20,7 +20,6 @@ from ._core import (
     deliver,
     given,
     many_axes,
-    maybe_type,
     one_axis,
     own_type,
     raw,
@@ -274,7 +273,7 @@ class ufunc:
                 change = cast(change, x.dtype)
                 _indexing.write(x, key, change if self.__name__ == "add" else -change, True)
                 return
-        numbered = C.arange(0, x.size, 1, maybe_type(int), x.device)
+        numbered = C.arange(0, x.size, 1, _dtypes.int64, x.device)
         chosen = C.reshape(numbered, x.shape, None)[key]
         others = [] if b is None else [wrap(C.expand(raw(b), chosen.shape)).reshape(-1)]
         places, order = C.sort(C.reshape(chosen, -1, None), 0, False)

@@ -8,7 +8,7 @@ from typing import Any
 from .. import fft as own
 from .._array import Array, Place
 from .._binding import C
-from ._core import deliver, floating, given, missing, one_axis, own_type, raw, shape_of, wrap
+from ._core import deliver, floating, given, missing, named, one_axis, own_type, raw, shape_of, wrap
 
 __all__ = [
     "fft", "fft2", "fftfreq", "fftn", "fftshift", "hfft", "ifft", "ifft2", "ifftn", "ifftshift",
@@ -35,8 +35,7 @@ def _along_one(name: str) -> Callable[..., Any]:
         options = {"n": n, "axis": one_axis(axis, x.ndim), "norm": norm or "backward"}
         return deliver(getattr(own, name)(x, **options), out)
 
-    transform.__name__ = transform.__qualname__ = name
-    return transform
+    return named(name, transform)
 
 
 def _along_many(name: str, usual: tuple[int, ...] | None = None) -> Callable[..., Any]:
@@ -50,8 +49,7 @@ def _along_many(name: str, usual: tuple[int, ...] | None = None) -> Callable[...
         options = {"s": lengths, "axes": numbers, "norm": norm or "backward"}
         return deliver(getattr(own, f"{name[:-1]}n")(x, **options), out)
 
-    transform.__name__ = transform.__qualname__ = name
-    return transform
+    return named(name, transform)
 
 
 fft, ifft, rfft, irfft = map(_along_one, ("fft", "ifft", "rfft", "irfft"))

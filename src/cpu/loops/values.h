@@ -40,14 +40,16 @@ EACH_NARROW_TYPE(CONVERSION_LOOPS)
 SCATTER_LOOP(bool, i32, logical_or)
 EACH_FULL_TYPE(SCATTER_ADD_LOOP)
 
-#define COUNTER_LOOP(name, Unsigned)                                                               \
-    static void name(void *to, int64_t first, const window *place) {                               \
-        const window at = *place;                                                                  \
-        for (int64_t i = 0; i < at.rows; i++) {                                                    \
-            Unsigned next = (Unsigned)first + (Unsigned)i * (Unsigned)at.row_stride;               \
-            UNROLLED for (int64_t j = 0; j < at.columns; j++, next += (Unsigned)at.column_stride)( \
-                (Unsigned *)to)[i * at.columns + j] = next;                                        \
-        }                                                                                          \
+#define COUNTER_LOOP(name, Unsigned)                                                 \
+    static void name(void *to, int64_t first, const window *place) {                 \
+        const window at = *place;                                                    \
+        for (int64_t i = 0; i < at.rows; i++) {                                      \
+            Unsigned next = (Unsigned)first + (Unsigned)i * (Unsigned)at.row_stride; \
+            UNROLLED for (int64_t j = 0; j < at.columns;                             \
+                          j++, next += (Unsigned)at.column_stride) {                 \
+                ((Unsigned *)to)[i * at.columns + j] = next;                         \
+            }                                                                        \
+        }                                                                            \
     }
 COUNTER_LOOP(count_32_bits, u32)
 COUNTER_LOOP(count_64_bits, u64)
@@ -99,24 +101,24 @@ EACH_REAL(CONTEST_LOOP, gt, i32)
 EACH_REAL(CONTEST_LOOP, gt, i64)
 
 /* Any of the values is a sound bar, so the few past the last whole set of lanes are left out. */
-#define SCREENING_LOOP(class, beats)                                                        \
-    static bool screen_##beats##_##class(void *bar, const void *values, int64_t count) {    \
-        enum { LANES = 32 };                                                                \
-        const class *x = values;                                                            \
-        class best = *(class *)bar, lanes[LANES];                                           \
-        i32 losers = 0;                                                                     \
-        UNROLLED for (int64_t i = 0; i < count; i++) losers += beats##_##class(best, x[i]); \
-        if (losers == count)                                                                \
-            return false;                                                                   \
-        for (int k = 0; k < LANES; k++)                                                     \
-            lanes[k] = best;                                                                \
-        for (; count >= LANES; count -= LANES, x += LANES)                                  \
-            FOR_EACH (k, LANES)                                                             \
-                lanes[k] = beats##_##class(x[k], lanes[k]) ? x[k] : lanes[k];               \
-        for (int k = 0; k < LANES; k++)                                                     \
-            best = beats##_##class(lanes[k], best) ? lanes[k] : best;                       \
-        *(class *)bar = best;                                                               \
-        return true;                                                                        \
+#define SCREENING_LOOP(class, beats)                                                            \
+    static bool screen_##beats##_##class(void *bar, const void *values, int64_t count) {        \
+        enum { LANES = 32 };                                                                    \
+        const class *x = values;                                                                \
+        class best = *(class *)bar, lanes[LANES];                                               \
+        i32 losers = 0;                                                                         \
+        UNROLLED for (int64_t i = 0; i < count; i++) { losers += beats##_##class(best, x[i]); } \
+        if (losers == count)                                                                    \
+            return false;                                                                       \
+        for (int k = 0; k < LANES; k++)                                                         \
+            lanes[k] = best;                                                                    \
+        for (; count >= LANES; count -= LANES, x += LANES)                                      \
+            FOR_EACH (k, LANES)                                                                 \
+                lanes[k] = beats##_##class(x[k], lanes[k]) ? x[k] : lanes[k];                   \
+        for (int k = 0; k < LANES; k++)                                                         \
+            best = beats##_##class(lanes[k], best) ? lanes[k] : best;                           \
+        *(class *)bar = best;                                                                   \
+        return true;                                                                            \
     }
 EACH_REAL(SCREENING_LOOP, lt)
 EACH_REAL(SCREENING_LOOP, gt)
