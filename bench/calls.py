@@ -152,17 +152,14 @@ class CudavecCalls(NumPyCalls):
     def relu(self, x: Array) -> Array:
         return self.xp.relu(x)
 
-    def gelu(self, x: Array) -> Array:
-        return self.xp.gelu_tanh(x)
+    def dense_gelu(self, x: Array, weights: Array, bias: Array) -> Array:
+        return self.xp.linear(x, weights.mT, bias, "gelu_tanh")
 
-    def softmax(self, x: Array) -> Array:
-        return self.xp.softmax(x)
+    def attention(self, queries: Array, keys: Array, values: Array) -> Array:
+        return self.xp.scaled_dot_product_attention(queries, keys, values)
 
     def matmul(self, a: Array, b: Array) -> Array:
         return a @ b
-
-    def transposed(self, x: Array) -> Array:
-        return x.mT
 
     def conv2d(self, x: Array, weights: Array, stride: int, padding: int, groups: int) -> Array:
         return self.xp.conv2d(x, weights, stride=stride, padding=padding, groups=groups)

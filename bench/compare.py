@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from libraries import PEERS
-from runners import Peers, Result, fill_kernel_cache, request, time_cudavec
+from runners import Peers, Result, fill_kernel_cache, offer_cudnn, request, time_cudavec
 from startup import time_startup
 from steps import Step
 from suites import FROM_PYTHON, ONLY_IF_NAMED, SUITES, all_rows
@@ -89,7 +89,7 @@ def print_mean(outcomes: list[Outcome]) -> None:
     if ratios := [min(outcome.ratio, RATIO_CAP) for outcome in outcomes if outcome.ratio]:
         mean = statistics.geometric_mean(ratios)
         print(f"Geometric mean of {len(ratios)} ratios, each capped at {RATIO_CAP}: {mean:.2f}")
-        print(f"The lowest: {min(ratios):.2f}")
+        print(f"The median: {statistics.median(ratios):.2f}. The lowest: {min(ratios):.2f}")
 
 
 def default_device(build: Path) -> tuple[str, bool]:
@@ -217,6 +217,7 @@ def main() -> int:
         for key in rows.keys() & SUITES["variants"]:
             rows[key] = dataclasses.replace(rows[key], without=("cupy", "jax"))
     os.environ["CUDAVEC_LIBRARY"] = str(options.build.resolve() / "lib/libcudavec.so")
+    offer_cudnn()
     os.environ["PYTHONPATH"] = os.pathsep.join([str(HERE.parent / "python"), *sys.path])
     print(
         device + (f", sizes divided by {2**options.shrink}" if options.shrink else ""), flush=True

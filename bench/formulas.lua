@@ -209,11 +209,11 @@ function checked.fft_filter(y)
 end
 
 function work.dense(_, x, weights, bias)
-    return cv.gelu_tanh(x:matmul(weights) + bias)
+    return x:linear(weights:t(), bias, "gelu_tanh")
 end
 
 function work.attention(_, queries, keys, values)
-    return (queries:matmul(keys:mT()) * queries:size(-1) ^ -0.5):softmax():matmul(values)
+    return queries:scaled_dot_product_attention(keys, values)
 end
 
 function work.convolution(options, x, weights)

@@ -1,13 +1,14 @@
--- cudavec's side of models.py: lua5.4 models.lua ROW FILE [small]
--- It saves its weights, its inputs and the start of its third result for the peer, and prints its
--- milliseconds a call, the seconds of its first call, its peak bytes and its device.
+-- cudavec's side of models.py: lua5.4 models.lua ROW save|first|time FILE [small]
+-- `save` leaves its weights, its inputs and the start of its third result for the peer, and prints
+-- its device. `first` prints the seconds of its first call, and `time` its milliseconds a call and its
+-- peak bytes.
 
 local here = arg[0]:match "^.*[/\\]" or ""
 package.path = here .. "../examples/lua/models/?.lua;" .. package.path
 local cv = require "cudavec"
 local residual, transformer = require "residual", require "transformer"
 
-local row, path, small = arg[1], arg[2], arg[3] ~= nil
+local row, job, path, small = arg[1], arg[2], arg[3], arg[4] ~= nil
 local GPT = small and { tokens = 128, context = 32, width = 128, layers = 2 }
     or { tokens = 50304, context = 1024, width = 768, layers = 12 }
 local HEADS, TEXTS, PICTURES = GPT.width // 64, small and 2 or 8, small and 8 or 64
@@ -39,7 +40,7 @@ local function resnet(dtype)
     local w, running = {}, {}
     local function unit(convolution, norm, inputs, outputs, side)
         local weight = cv.randn { outputs, inputs, side, side }
-        w[convolution .. ".weight"] = weight / (side * inputs ^ 0.5)
+        w[convolution .. ".weight"] = (weight / (side * inputs ^ 0.5)):channels_last()
         w[norm .. ".weight"], w[norm .. ".bias"] = cv.ones(outputs), cv.zeros(outputs)
         running[norm .. ".running_mean"] = cv.zeros(outputs)
         running[norm .. ".running_var"] = cv.ones(outputs)
@@ -58,7 +59,7 @@ local function resnet(dtype)
         end
     end
     w["fc.weight"], w["fc.bias"] = cv.randn { 1000, width } / width ^ 0.5, cv.zeros(1000)
-    local pictures = shared("", { x = cv.randn { PICTURES, 3, SIDE, SIDE } }).x
+    local pictures = shared("", { x = cv.randn { PICTURES, 3, SIDE, SIDE }:channels_last() }).x
     return shared("w.", w), shared("", running), pictures
 end
 
@@ -149,7 +150,6 @@ function steps.M6()
 end
 
 local step = cv.compile(assert(steps[row], "there is no such row")())
-cv.save_safetensors(path, saved)
 
 ---@param calls integer
 ---@return number seconds A call.
@@ -163,17 +163,22 @@ local function batch(calls)
     return (cv.clock() - start) / calls
 end
 
-local first = batch(1)
-batch(1)
-local third = step():flatten()
-cv.save(path .. ".npy", third:narrow(1, 1, math.min(#third, 1 << 16)):float())
-third:close()
-
-collectgarbage()
-cv.reset_memory_peak()
-local times = {}
-for i = 1, 7 do
-    times[i] = batch(small and 1 or 10)
+if job == "save" then
+    cv.save_safetensors(path, saved)
+    batch(2)
+    local third = step():flatten()
+    cv.save(path .. ".npy", third:narrow(1, 1, math.min(#third, 1 << 16)):float())
+    print(cv.default_device())
+elseif job == "first" then
+    print(batch(1))
+else
+    local calls, times = small and 1 or 10, {}
+    batch(calls)
+    collectgarbage()
+    cv.reset_memory_peak()
+    for i = 1, 7 do
+        times[i] = batch(calls)
+    end
+    table.sort(times)
+    print(1000 * times[4], cv.memory_peak())
 end
-table.sort(times)
-print(1000 * times[4], first, cv.memory_peak(), cv.default_device())

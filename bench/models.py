@@ -2,17 +2,23 @@
 
 import argparse
 import contextlib
+import gc
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from models_torch import gpt, make_step, network, resnet
+from runners import CORES, offer_cudnn
 
 # The tolerance is a share of the result's norm.
 ROWS = {
@@ -24,10 +30,12 @@ ROWS = {
     "M6": ("small training step, f32", network, 1e-4),
 }
 MODES = ["eager", "graph", "compiled"]
+torch.backends.cudnn.benchmark = True
 
 
-def time_peer(row: str, path: str, device: str, mode: str, calls: int) -> tuple[float, Any]:
-    """The milliseconds of a call, and the third call's result."""
+def time_peer(row: str, path: str, device: str, mode: str, calls: int) -> tuple[float, Any, int]:
+    """The milliseconds of a call, the third call's result, and the peak bytes on a GPU."""
+    gc.collect()
     step, on_gpu = make_step(ROWS[row][1], path, device, mode == "compiled"), device != "cpu"
     wait = torch.cuda.synchronize if on_gpu else torch.cpu.synchronize
     wait()
@@ -41,6 +49,8 @@ def time_peer(row: str, path: str, device: str, mode: str, calls: int) -> tuple[
         with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
             step()
         step = graph.replay
+    if on_gpu:
+        torch.cuda.reset_peak_memory_stats()
     times = []
     for _ in range(7):
         start = time.perf_counter()
@@ -48,24 +58,42 @@ def time_peer(row: str, path: str, device: str, mode: str, calls: int) -> tuple[
             step()
         wait()
         times.append(1e3 * (time.perf_counter() - start) / calls)
-    return statistics.median(times), third.numpy()
+    return (
+        statistics.median(times),
+        third.numpy(),
+        torch.cuda.max_memory_allocated() if on_gpu else 0,
+    )
 
 
-def run_row(row: str, path: str, options: argparse.Namespace) -> tuple[float, bool]:
+def run_lua(
+    row: str, job: str, path: str, options: argparse.Namespace, **settings: str
+) -> list[str]:
+    command = [options.lua, Path(__file__).with_suffix(".lua"), row, job, path]
+    command += ["small"] * options.small
+    return subprocess.check_output(command, text=True, env=os.environ | settings).split()
+
+
+def prepare(row: str, path: str, options: argparse.Namespace) -> str:
+    """Fills both sides' caches of kernels, and gives the device."""
+    (device,) = run_lua(row, "save", path, options, CUDAVEC_DRAFTS="0")
+    if "compiled" in options.modes:
+        make_step(ROWS[row][1], path, device, True)()
+    return device
+
+
+def run_row(row: str, path: str, device: str, options: argparse.Namespace) -> tuple[float, bool]:
     """Prints its line, and gives its ratio and whether the results agree."""
-    command = [options.lua, Path(__file__).with_suffix(".lua"), row, path]
-    *figures, device = subprocess.check_output(
-        command + ["small"] * options.small, text=True
-    ).split()
-    (ours, first, peak), got = map(float, figures), np.load(f"{path}.npy")
+    first = float(run_lua(row, "first", path, options, CUDAVEC_CACHE_DIR=f"{path}.cache")[0])
+    (ours, peak), got = map(float, run_lua(row, "time", path, options)), np.load(f"{path}.npy")
     modes = [mode for mode in options.modes if mode != "graph" or device != "cpu"]
     peers = {mode: time_peer(row, path, device, mode, 1 if options.small else 10) for mode in modes}
     title, _, tolerance = ROWS[row]
     norm = np.linalg.norm
-    agrees = all(norm(got - want) <= tolerance * norm(want) for _, want in peers.values())
-    ratio = min(ms for ms, _ in peers.values()) / ours
+    agrees = all(norm(got - want) <= tolerance * norm(want) for _, want, _ in peers.values())
+    ratio = min(ms for ms, *_ in peers.values()) / ours
     cells = [f"{ours:#.4g}", f"{first:.2f}", f"{peak / 2**20:.0f}"]
     cells += [f"{peers[mode][0]:#.4g}" if mode in peers else "" for mode in MODES]
+    cells.append(f"{peers['eager'][2] / 2**20:.0f}" if "eager" in peers else "")
     print_line(f"{row}  {title}", *cells, f"{ratio:.2f}", "ok" if agrees else "DIFFERS")
     return ratio, agrees
 
@@ -81,12 +109,17 @@ def main() -> int:
     parser.add_argument("--small", action="store_true", help="tiny models, which a CPU can run")
     parser.add_argument("--lua", default="lua5.4", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    torch.backends.cudnn.benchmark = True
+    offer_cudnn()
 
-    print_line("in ms", "cudavec", "first, s", "peak MiB", *MODES, "ratio", "result")
+    print_line("in ms", "cudavec", "first, s", "peak MiB", *MODES, "eager MiB", "ratio", "result")
     with tempfile.TemporaryDirectory() as folder:
-        outcomes = [run_row(row, f"{folder}/tensors", options) for row in options.rows]
-    print(f"Geometric mean: {statistics.geometric_mean([ratio for ratio, _ in outcomes]):.2f}")
+        rows, paths = options.rows, [f"{folder}/{row}" for row in options.rows]
+        with ProcessPoolExecutor(min(len(rows), CORES), get_context("spawn")) as pool:
+            devices = list(pool.map(prepare, rows, paths, repeat(options)))
+        outcomes = list(map(run_row, rows, paths, devices, repeat(options)))
+    ratios = [ratio for ratio, _ in outcomes]
+    print(f"Geometric mean: {statistics.geometric_mean(ratios):.2f}")
+    print(f"The median: {statistics.median(ratios):.2f}")
     return not all(agrees for _, agrees in outcomes)
 
 

@@ -1,7 +1,8 @@
 -- cudavec's side of the benchmark. For each row it prints `row, milliseconds, checksum`, or
 -- `row, error, message`, separated by tabs. A program adds its peak memory, and a step also its
 -- launches and the bytes of its inputs and results.
---   lua5.4 rows.lua [--shrink K] [--compiled] [--untimed] [ROW...]
+--   lua5.4 rows.lua [--shrink K] [--compiled] [--untimed | --first] [ROW...]
+-- With --first, a step has only the time of its first call.
 -- K, a multiple of 6, divides sizes by 2^K.
 -- NAME:ROW:DTYPE:SKIPPED:SHAPES, such as 101:6:int8:0:99x77,77, is a row's work on other inputs.
 -- NAME:TABLE is a step, with a Step written in Lua.
@@ -22,6 +23,7 @@ if requests[1] == "--shrink" then
 end
 local compiled = requests[1] == "--compiled" and table.remove(requests, 1)
 local untimed = requests[1] == "--untimed" and table.remove(requests, 1)
+local only_first = requests[1] == "--first" and table.remove(requests, 1)
 for number = 1, #requests == 0 and 32 or 0 do
     requests[number] = tostring(number)
 end
@@ -116,8 +118,10 @@ local function measure_step(step)
     for i, wanted in ipairs(step.inputs) do
         made[i] = inputs.make_for_step(i - 1, wanted)
     end
-    -- The next call has tuned kernels.
-    work(table.unpack(made))
+    local first = batch(function(...) return (work(...)) end, 1, table.unpack(made))
+    if only_first then
+        return 1000 * first, "0"
+    end
     local found = { examine(work, formulas.checked[step.formula], table.unpack(made)) }
     collectgarbage()
     return time_calls(work, step.batch_ms, table.unpack(made)), table.unpack(found)

@@ -92,10 +92,20 @@ def request(key: Key, row: Row) -> str:
     return str(key)
 
 
+def offer_cudnn() -> None:
+    """Lets cudavec's processes in Lua find the cuDNN that came with the peers."""
+    found = [str(it) for entry in sys.path if (it := Path(entry, "nvidia/cudnn/lib")).is_dir()]
+    known = os.environ.get("LD_LIBRARY_PATH")
+    os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(found[:1] + ([known] if known else []))
+
+
 def fill_kernel_cache(command: list[str], requests: list[str]) -> None:
-    """Runs the rows side by side, each often enough to compile its tuned kernels."""
+    """Runs the rows side by side, with no drafts, so that no tuned kernel is left to compile."""
     shares = min(len(requests), CORES // 2)
-    processes = [Process([*command, "--untimed", *requests[i::shares]]) for i in range(shares)]
+    environment = os.environ | {"CUDAVEC_DRAFTS": "0"}
+    processes = [
+        Process([*command, "--untimed", *requests[i::shares]], environment) for i in range(shares)
+    ]
     for process in processes:
         while process.read_fields(ROW_SECONDS):
             pass

@@ -15,7 +15,7 @@ def all_rows(shrink: int) -> dict[Key, Row]:
         FIRST_SUM: Row("process start to a first sum", F32, [], sum, 0, ROUNDED),
         FIRST_CALL: Row("first Black-Scholes, nothing cached", F32, [], black_scholes, 0, LOOSE),
         BARE_CONTEXT: Row("process start to a bare context", F32, [], sum, 0),
-        SECOND_CALL: Row("second Black-Scholes, which tunes it", F32, [], black_scholes, 0),
+        SECOND_CALL: Row("second Black-Scholes, still the draft", F32, [], black_scholes, 0),
     }
     numbered = rows | make_programs(shrink) | startup | make_sweep(rows, shrink)
     return dict([*numbered.items(), *make_steps(shrink).items(), *make_variants(shrink).items()])

@@ -104,6 +104,10 @@ bool cv_shares_storage(const cv_array *a, const cv_array *b);
 
 /* Plans those arrays that are pending together, and queues their kernels. It does not wait. */
 cv_status cv_eval(const cv_array *const *arrays, int64_t count);
+/* Waits at most `seconds` for the work that is queued on x's device, and gives whether it is done.
+ * With `evaluate`, that includes x. A host calls it in a loop ahead of a function that waits, to
+ * stay awake to a signal or a window. @waits */
+cv_status cv_wait_for(bool *done, const cv_array *x, double seconds, bool evaluate);
 
 /* What cv_eval() would do, without doing it: each kernel, what it reads and writes, and why. The
  * text is for people, and its wording may change. Free it with cv_free_text(). */

@@ -20,7 +20,8 @@ cv_status cv_program_begin(cv_program **program, cv_array **results,
  * stand-ins, and the arrays made meanwhile, can then only be released. */
 cv_status cv_program_end(cv_program *program, const cv_array *const *outputs, int64_t count);
 /* Whether these have the shapes, strides, types, devices, names and sharing of the arguments that
- * it was recorded with, and the default device, the default type and fusion are as they were. */
+ * it was recorded with, and the default device, the default type, fusion and TF32 are as they were.
+ */
 bool cv_program_accepts(const cv_program *program, const cv_array *const *arguments, int64_t count);
 /* Gives a new array for each output. If it checks positions or matrices it waits for the device at
  * its end, and a failed check has stopped every later write. Threads may share a program. @waits */

@@ -93,6 +93,11 @@ cv_status cv_mse_loss(cv_array **result, const cv_array *input, const cv_array *
 
 /* ---- Convolution ---- */
 
+/* A copy of x, which is (batch, channels, ...), with the channels side by side in memory, as a
+ * GPU's tensor cores want them. Convolutions, pooling, cv_batch_norm(), casts, activations and
+ * element-wise operations then give results in that layout too. */
+cv_status cv_channels_last(cv_array **result, const cv_array *x);
+
 /* As cv_conv2d(), along one axis and along three. */
 cv_status cv_conv1d(cv_array **result, const cv_array *x, const cv_array *weight,
                     const cv_array *bias /* = NULL */, const int64_t *stride /* = {1} */,

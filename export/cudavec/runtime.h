@@ -89,6 +89,8 @@ const char *cv_cache_directory(void);
 /* Waits for all queued work on the device. First it evaluates the pending results of reductions and
  * joins that no evaluated array has consumed, but no other pending arrays. @waits */
 cv_status cv_sync(cv_device device);
+/* The same, for at most `seconds`, and gives whether the work is done. @waits */
+cv_status cv_sync_for(bool *done, cv_device device, double seconds);
 
 /* Order the library's work with a host's cudaStream_t, without blocking the caller. After
  * cv_stream_wait(), later library work waits for what `stream` holds now. After cv_stream_signal(),
@@ -116,6 +118,11 @@ cv_status cv_trim_memory(cv_device device);
 /* With fusion off, each operation runs at once. CUDAVEC_FUSION=0 starts with it off. */
 bool cv_fusion_enabled(void);
 void cv_set_fusion(bool enabled);
+
+/* Whether float32 matrix products and convolutions may round their factors to TF32's 11 bits, for
+ * the tensor cores of sm_80 and later. Sums stay in float32. It starts as false. */
+bool cv_tf32_enabled(void);
+void cv_set_tf32(bool enabled);
 
 typedef enum cv_counter {
     CV_COUNTER_LAUNCHES = 0,     /* kernels and vendor-library calls, on any device */

@@ -147,6 +147,17 @@ function cv.set_fusion(enabled)
     C.set_fusion(enabled == nil and binding.expected(enabled, "enabled", "a boolean") or enabled)
 end
 
+---@return boolean
+function cv.tf32_enabled()
+    return C.tf32_enabled()
+end
+
+---Lets float32 products and convolutions round their factors to 11 bits, for tensor cores.
+---@param enabled boolean
+function cv.set_tf32(enabled)
+    C.set_tf32(enabled == nil and binding.expected(enabled, "enabled", "a boolean") or enabled)
+end
+
 local counters = { "launches", "copies", "compiles", "kernels", "allocations", "bytes_written" }
 
 ---Totals since the library was loaded.

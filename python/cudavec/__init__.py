@@ -58,7 +58,7 @@ from ._runtime import (
     device_property, eval, explain, fusion_enabled, get_rng_state, gpu_count, is_pending,
     memory_in_use, memory_limit, memory_peak, pin_memory, read_counter, reset_memory_peak,
     set_default_device, set_default_dtype, set_fusion, set_memory_limit, set_rng_state,
-    shares_storage, sync, trim_memory,
+    set_tf32, shares_storage, sync, tf32_enabled, trim_memory,
 )
 from ._scope import keep, scope
 from ._statistics import (

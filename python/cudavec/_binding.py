@@ -24,7 +24,7 @@ from typing import Any
 
 from . import _array, _collector, _devices, _dtypes
 from ._description import Entry, entry
-from ._library import call, library, retry
+from ._library import call, library, retry, wait_for
 from ._ownership import Handle, Text
 
 Converter = Callable[[Any], Any]
@@ -38,6 +38,8 @@ _NUMBERS: dict[str, Any] = {
 }
 _HANDLE_LIST = "const cv_array *const *"
 _ALL_AXES = -1
+# These need their operand's values in memory. The others that wait may fuse it.
+_READERS = ("cv_item_", "cv_to_host", "cv_save")
 
 
 def integer(value: Any, low: int = -(2**63), high: int = 2**63) -> int:
@@ -171,15 +173,27 @@ def _axis_numbers(axes: Any, x: Any) -> Any:
     return C.find_axis(x, axes) if isinstance(axes, str) else axes
 
 
+def _waiting_first(function: Any, place: int, evaluates: bool) -> Callable[..., int]:
+    def wait_and_call(*arguments: Any) -> int:
+        wait_for(arguments[place], evaluates)
+        status: int = function(*arguments)
+        return status
+
+    return wait_and_call
+
+
 def _bind(name: str) -> Callable[..., Any]:
     described = entry(name)
     if described is None or "returns" not in described:
         raise AttributeError(f"the library has no function {name}")
     returned, parameters = described["returns"], described["parameters"]
-    function = library[name]
+    function: Any = library[name]
     function.restype = ctypes.c_char_p if returned == "const char *" else _NUMBERS.get(returned)
     if returned == "cv_status":
         function.restype = ctypes.c_int
+    operands = [i for i, it in enumerate(parameters) if it["role"] in ("operand", "destination")]
+    if described["waits"] and operands and returned == "cv_status":
+        function = _waiting_first(function, operands[0], name.startswith(_READERS))
     many = bool(parameters) and parameters[0]["role"] == "results"
     results = []
     while parameters and parameters[0]["role"] in ("result", "results"):

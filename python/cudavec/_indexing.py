@@ -9,7 +9,7 @@ from typing import Any
 from . import _dtypes, _host
 from ._array import Array, Axis, Operand, Scalar, checked, operand, wrap
 from ._binding import C
-from ._library import call, library
+from ._library import call, library, wait_for
 from ._ownership import Handle
 
 _ALL, _POSITION, _, _SLICE, _ARRAY, _NEW_AXIS, _ELLIPSIS = range(7)
@@ -66,6 +66,8 @@ def _index(function: Any, before: tuple[Any, ...], x: Array, key: Any, *after: A
     arrays: list[Array] = []  # alive until the call returns
     fields: list[Any] = [_subscript(each, x, arrays) for each in keys]
     subscripts = (_Subscript * len(keys))(*fields)
+    if arrays:
+        wait_for(x)
     call(function, *before, x, subscripts, ctypes.c_int64(len(keys)), *after, 0)
 
 

@@ -11,6 +11,8 @@ from typing import Any
 
 WINDOWS = sys.platform == "win32"
 OUT_OF_MEMORY, FILE_ERROR = 5, 9
+SHORT_WAIT = 0.05
+_SHORT_WAIT = ctypes.c_double(SHORT_WAIT)
 
 
 class LinAlgError(ValueError):
@@ -74,9 +76,17 @@ def call(function: Callable[..., int], *arguments: Any) -> None:
         retry(status, function, *arguments)
 
 
+def wait_for(x: Any, evaluates: bool = False) -> None:
+    """Comes before a call that waits for x's device, and leaves any error for that to report. Python
+    sees a signal only between calls, so a long wait is many short ones."""
+    done = ctypes.c_bool()
+    while not library.cv_wait_for(ctypes.byref(done), x, _SHORT_WAIT, evaluates) and not done:
+        pass
+
+
 def _add_nvidia_wheels() -> None:
-    """CUDA 13's share a folder, and CUDA 12's have one each."""
-    parts = ("cuda_runtime", "cuda_nvrtc", "cublas", "cusolver", "cufft", "cusparse", "nvjitlink")
+    """CUDA 13's share a folder. CUDA 12's have one each, as does cuDNN."""
+    parts = "cuda_runtime cuda_nvrtc cublas cusolver cufft cusparse nvjitlink cudnn".split()
     places = [("cu13", "bin", "x86_64") if WINDOWS else ("cu13", "lib")]
     places += [(part, "bin" if WINDOWS else "lib") for part in parts]
     roots = [os.path.join(entry, "nvidia") for entry in sys.path if os.path.isabs(entry)]

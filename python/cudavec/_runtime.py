@@ -9,7 +9,7 @@ from ._binding import C
 from ._collector import collect, policy, watch
 from ._devices import Device
 from ._dtypes import DType
-from ._library import library, retry
+from ._library import SHORT_WAIT, library, retry
 
 _eval = library.cv_python_eval
 
@@ -43,7 +43,8 @@ def assign_all(destinations: Sequence[Array], sources: Sequence[Array | Scalar],
 
 def sync(device: Place = None) -> None:
     """Waits for the device. Of pending arrays, it evaluates only unused reductions and joins."""
-    C.sync(device)
+    while not C.sync_for(device, SHORT_WAIT):
+        pass
 
 
 def is_pending(x: Array, /) -> bool:
@@ -63,6 +64,15 @@ def pin_memory(x: Array, /) -> Array:
 def set_fusion(enabled: bool, /) -> None:
     """With fusion off, each operation runs at once."""
     C.set_fusion(enabled)
+
+
+def set_tf32(enabled: bool, /) -> None:
+    """Lets float32 products and convolutions round their factors to 11 bits, for tensor cores."""
+    C.set_tf32(enabled)
+
+
+def tf32_enabled() -> bool:
+    return C.tf32_enabled()
 
 
 def fusion_enabled() -> bool:

@@ -3,7 +3,7 @@
 #ifndef CORE_BACKEND_H
 #define CORE_BACKEND_H
 
-#include "core/command.h"
+#include "core/sequence.h"
 
 typedef struct device device;
 
@@ -26,13 +26,26 @@ typedef struct backend {
     /* Orders the default stream after a host's stream, or with `signal` that stream after it. */
     bool (*order)(device *self, void *stream, bool signal);
 
-    /* Whether it can run a COMMAND_MULTIPLY or a COMMAND_FOURIER. It can run all the others. */
+    /* Whether it can run a product, a transform, a layer, or a selection of leading ranks. It can
+     * run all the others. It never fails the call. */
     bool (*accepts)(device *self, const command *order);
     /* Whether it has a routine for the whole batch, whose GESVD gives V. It may be NULL. */
     bool (*batches)(const factorisation *work);
     /* Adds to `launches` those that the command took. */
     bool (*run)(device *self, command *order, int64_t *launches);
-    /* Only on a GPU. It needs just the kernel's source and name. */
+
+    /* ---- Only on a GPU ---- */
+
+    /* Waits at most that long for the queued work. */
+    bool (*wait)(device *self, double seconds, bool *idle);
+    /* Has the commands' kernels compiled side by side. Their addresses need only the alignment that
+     * they will have. With `scratch_bytes` it waits for that, does all else that can fail ahead of
+     * a launch, and gives the most scratch that one takes. */
+    bool (*prepare)(device *self, const command *const *orders, int count, int64_t *scratch_bytes);
+    bool (*replay)(device *self, const sequence *work, int64_t *launches);
+    /* Frees what `replay` has kept. */
+    void (*forget)(device *self, void *kept);
+    /* It needs just the kernel's source and name. */
     bool (*user_signature)(device *self, const user_kernel *kernel, user_signature *signature);
 } backend;
 

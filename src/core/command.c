@@ -3,9 +3,9 @@
 
 const char *command_name(const command *order) {
     static const char *const names[COMMAND_KINDS] = {
-        "zero",      "copy",        "map",         "reduce",  "scan",       "compact",
-        "tally",     "sort",        "select",      "search",  "stencil",    "multiply",
-        "factorise", "small eigen", "small solve", "fourier", "user kernel"};
+        "zero",        "copy",    "map",      "reduce",  "scan",       "compact",   "tally",
+        "sort",        "select",  "search",   "stencil", "multiply",   "factorise", "small eigen",
+        "small solve", "fourier", "convolve", "attend",  "user kernel"};
     return names[order->kind];
 }
 
@@ -75,6 +75,7 @@ static void touch_matrix(visit by, const product *work, const matrix *x, int64_t
 static void touch_product(visit by, const product *work) {
     touch_matrix(by, work, &work->a, work->rows, work->inner);
     touch_matrix(by, work, &work->b, work->inner, work->columns);
+    touch(by, work->bias, work->columns, dtype_size(work->dtype), READ);
     touch(by, work->output, work->batch * work->rows * work->columns, dtype_size(work->dtype),
           WRITTEN);
 }
@@ -123,6 +124,25 @@ static void touch_fourier(visit by, const fourier *work) {
           WRITTEN);
 }
 
+static void touch_convolution(visit by, const convolution_layer *work) {
+    for (convolution_part part = 0; part < CONVOLUTION_PARTS; part++)
+        touch(by, work->data[part], shape_size(work->shapes[part], 2 + work->rank),
+              dtype_size(work->dtype), part == work->written);
+}
+
+static void touch_attention(visit by, const attention_layer *work) {
+    const bool backward = work->parts[AT_OUTPUT_GRADIENT].data;
+    for (attention_part part = 0; part < ATTENTION_PARTS; part++) {
+        const int64_t shape[] = {work->batch[0], work->batch[1], work->batch[2],
+                                 attention_rows(work, part),
+                                 part == AT_MASK ? work->keys : work->width};
+        touch_strided(by, work->parts[part].data, shape, work->parts[part].strides, ATTENTION_DIMS,
+                      part == AT_MASK ? work->mask_dtype : work->dtype,
+                      backward ? part >= AT_QUERY_GRADIENT : part == AT_OUTPUT);
+    }
+    touch(by, work->logarithms, attention_logarithm_count(work), sizeof(float), !backward);
+}
+
 void command_visit_buffers(const command *order, buffer_visitor *function, void *context) {
     const visit by = {function, context};
     switch (order->kind) {
@@ -157,6 +177,8 @@ void command_visit_buffers(const command *order, buffer_visitor *function, void 
     case COMMAND_SMALL_EIGEN: touch_small_eigen(by, order->small_eigen); break;
     case COMMAND_SMALL_SOLVE: touch_small_solve(by, order->small_solve); break;
     case COMMAND_FOURIER: touch_fourier(by, order->fourier); break;
+    case COMMAND_CONVOLVE: touch_convolution(by, order->convolve); break;
+    case COMMAND_ATTEND: touch_attention(by, order->attend); break;
     default:
         for (int i = 0; i < order->user->buffer_count; i++)
             function(context, order->user->buffers[i]);

@@ -5,6 +5,7 @@
 #include "core/factorisation.h"
 #include "core/fourier.h"
 #include "core/keys.h"
+#include "core/layers.h"
 #include "core/task.h"
 
 /* out[p] is the sum over q of mask[q] * in[p + q - origin], for each of `batch` packed, row-major
@@ -33,6 +34,10 @@ typedef struct product {
     int64_t batch, rows, columns, inner;
     matrix a, b;
     void *output;
+    /* Only on a GPU. With a bias, a vector that is added to each row, there is one product. */
+    const void *bias;
+    cv_activation activation; /* after the bias: none, ReLU, or GELU by tanh */
+    bool tf32;
 } product;
 
 /* A back end may rearrange the tasks that it is given. */
@@ -65,7 +70,9 @@ typedef enum command_kind {
     COMMAND_SMALL_EIGEN,
     COMMAND_SMALL_SOLVE,
     COMMAND_FOURIER,
-    COMMAND_USER, /* only on a GPU */
+    COMMAND_CONVOLVE, /* from here on, only on a GPU */
+    COMMAND_ATTEND,
+    COMMAND_USER,
     COMMAND_KINDS
 } command_kind;
 
@@ -107,6 +114,8 @@ typedef struct command {
         const small_eigen *small_eigen;
         const small_solve *small_solve;
         const fourier *fourier;
+        const convolution_layer *convolve;
+        const attention_layer *attend;
         const user_kernel *user;
     };
 } command;

@@ -74,6 +74,8 @@ static void command_carve(carver *from, command copy) {
     case COMMAND_SMALL_EIGEN: CARVE(small_eigen); break;
     case COMMAND_SMALL_SOLVE: CARVE(small_solve); break;
     case COMMAND_FOURIER: CARVE(fourier); break;
+    case COMMAND_CONVOLVE: CARVE(convolve); break;
+    case COMMAND_ATTEND: CARVE(attend); break;
     case COMMAND_USER: copy.user = kernel_carve(from, *copy.user); break;
     default: break;
     }
@@ -161,7 +163,8 @@ void command_map_addresses(command *order, address_map *function, void *context)
         MOVE(&order->stencil->input, &order->stencil->mask, &order->stencil->output);
         break;
     case COMMAND_MULTIPLY:
-        MOVE(&order->multiply->a.data, &order->multiply->b.data, &order->multiply->output);
+        MOVE(&order->multiply->a.data, &order->multiply->b.data, &order->multiply->output,
+             &order->multiply->bias);
         break;
     case COMMAND_FACTORISE:
         MOVE(&order->factorise->matrix, &order->factorise->values, &order->factorise->left,
@@ -177,6 +180,12 @@ void command_map_addresses(command *order, address_map *function, void *context)
              &order->small_solve->singular);
         break;
     case COMMAND_FOURIER: MOVE(&order->fourier->input, &order->fourier->output); break;
+    case COMMAND_CONVOLVE: move(by, order->convolve->data, CONVOLUTION_PARTS); break;
+    case COMMAND_ATTEND:
+        for (int i = 0; i < ATTENTION_PARTS; i++)
+            MOVE(&order->attend->parts[i].data);
+        MOVE(&order->attend->logarithms);
+        break;
     case COMMAND_USER: kernel_move(by, order->user); break;
     default: break;
     }

@@ -61,13 +61,28 @@ typedef struct scratch {
 } scratch;
 
 static _Thread_local scratch *scratches;
+static _Thread_local reserve *reserved;
+
+void device_scratch_from(reserve *set_aside) { reserved = set_aside; }
 
 void *device_scratch(device *where, int64_t bytes) {
+    enum { ALIGNMENT = 256 };
     /* An address that is only passed on. */
-    static _Alignas(256) char nowhere[1];
-    if (!where->backend)
-        return nowhere;
+    static _Alignas(ALIGNMENT) char nowhere[1];
     bytes = max64(bytes, 1);
+    const int64_t aligned = divide_up(bytes, ALIGNMENT) * ALIGNMENT;
+    if (!where->backend) {
+        use_add(where, min64(aligned, INT64_MAX - where->in_use));
+        return nowhere;
+    }
+    if (reserved && reserved->where == where && aligned <= reserved->bytes) {
+        reserved->bytes -= aligned;
+        return reserved->block + reserved->bytes;
+    }
+    if (reserved && reserved->is_all) {
+        fail(CV_UNSUPPORTED, "the work takes more scratch than was set aside");
+        return NULL;
+    }
     scratch *record = call_scratch(1, sizeof *record);
     void *block = record ? device_allocate(where, bytes) : NULL;
     if (block) {

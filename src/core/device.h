@@ -33,6 +33,15 @@ void device_release(device *where, void *block, int64_t bytes);
 
 /* Device memory that lasts until the command ends. */
 void *device_scratch(device *where, int64_t bytes);
+/* Memory that was set aside for a command's scratch. */
+typedef struct reserve {
+    device *where;
+    char *block;
+    int64_t bytes;
+    bool is_all; /* so that asking for more fails */
+} reserve;
+/* This thread's scratch comes from there first, until it says NULL. */
+void device_scratch_from(reserve *set_aside);
 /* Releases what this thread has taken since the mark. */
 typedef struct scratch *scratch_mark;
 scratch_mark device_scratch_now(void);

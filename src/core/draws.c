@@ -37,6 +37,14 @@ static bool task_draws(const task *work) {
     return false;
 }
 
+bool draws_are_in(const command *order) {
+    task *const *tasks = NULL;
+    for (int t = command_tasks(&tasks, order) - 1; t >= 0; t--)
+        if (task_draws(tasks[t]))
+            return true;
+    return false;
+}
+
 void draws_fill_in(const command *order, draws taken) {
     task *const *tasks = NULL;
     for (int t = command_tasks(&tasks, order) - 1; t >= 0; t--) {

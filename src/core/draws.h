@@ -13,6 +13,7 @@ void draws_seed(uint64_t seed, uint64_t next);
 draws draws_take(uint64_t count);
 /* Unless another thread has drawn since. */
 void draws_give_back(draws taken);
+bool draws_are_in(const command *order);
 /* Puts real counters in the places of a recorded command's. */
 void draws_fill_in(const command *order, draws taken);
 

@@ -1,6 +1,7 @@
 #include "core/dtype.h"
 
 cv_dtype default_dtype = CV_FLOAT64;
+bool tf32_enabled;
 
 const dtype_row dtype_rows[DTYPE_COUNT] = {
     [CV_BOOL] = {"bool", 1, CV_KIND_BOOL, CLASS_i32},

@@ -64,6 +64,7 @@ static inline bool dtype_is_inexact(cv_dtype dtype) { return dtype_kind(dtype) >
 
 /* What creation gives where no type is asked for and a float is meant. */
 extern cv_dtype default_dtype;
+extern bool tf32_enabled;
 
 /* Fails unless a caller's value is a type. */
 bool dtype_check(cv_dtype dtype);

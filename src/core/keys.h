@@ -51,7 +51,7 @@ typedef struct selection {
     rank_rule rule; /* RANK_GIVEN if the rows descend */
     void *values;
     int64_t *positions, origin;
-    /* On the CPU, for a given rank below MOST_LEADING: no values, and the positions of all the
+    /* For a given rank below MOST_LEADING: no values, and the positions of all the
      * ranks up to it. */
     bool leading;
 } selection;

@@ -48,7 +48,9 @@ static bool cpu_accepts(device *self, const command *order) {
     if (order->kind == COMMAND_FOURIER)
         return false;
 #endif
-    return order->kind != COMMAND_MULTIPLY || cpu_multiplies(self, order->multiply);
+    if (order->kind == COMMAND_MULTIPLY)
+        return !order->multiply->bias && cpu_multiplies(self, order->multiply);
+    return order->kind != COMMAND_CONVOLVE && order->kind != COMMAND_ATTEND;
 }
 
 static bool command_run(device *self, command *order) {

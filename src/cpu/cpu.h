@@ -1,19 +1,9 @@
-/* What the CPU back end's parts share: threads, vectorised loops, and evaluating a task. */
+/* What the CPU back end's parts share: vectorised loops, and evaluating a task. */
 #ifndef CPU_CPU_H
 #define CPU_CPU_H
 
 #include "core/device.h"
-
-/* ---- Threads ---- */
-
-/* How many workers are worth waking for work that takes about `cost` simple steps. At least 1. */
-int cpu_workers(int64_t cost);
-
-/* Jobs run outside the call's frame: they may not fail(), allocate from it or start other jobs. */
-typedef void cpu_job(void *context, int64_t item, int worker);
-/* Runs the job for each item from 0 up to `items`, in any order and in a pause of the call.
- * `worker` is below `workers`, and no two jobs that run at once share it. */
-void cpu_parallel(cpu_job *job, void *context, int64_t items, int workers);
+#include "core/threads.h"
 
 /* ---- Loops ---- */
 
@@ -38,16 +28,11 @@ void evaluator_read(evaluator *self, int worker, int64_t first, int64_t count,
 
 /* ---- The members of cpu_backend ---- */
 
-bool cpu_threads_open(void);
-void cpu_threads_stop(void);
-
 void *cpu_allocate(device *self, int64_t bytes);
 void cpu_release(device *self, void *block, int64_t bytes);
 bool cpu_trim(device *self);
 /* cpu_allocate() that fails the call. */
 void *cpu_working_memory(int64_t bytes);
-/* A NULL `from` gives zeros. */
-void cpu_copy(void *to, const void *from, int64_t bytes);
 
 bool cpu_maps(task *const *tasks, int count);
 bool cpu_reduce(task *work);

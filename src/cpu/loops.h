@@ -6,7 +6,7 @@
 #include "cpu/cpu.h"
 
 /* Elements are 1, 2, 4, 8 or 16 bytes. */
-enum { SIZE_COUNT = 5, MAX_ELEMENT_BYTES = 16, CACHE_LINE = 64 };
+enum { SIZE_COUNT = 5, MAX_ELEMENT_BYTES = 16 };
 
 /* Rows of elements in strided memory. The strides count elements. */
 typedef struct window {

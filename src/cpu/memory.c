@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_SHELVES = 32, PIECE_BYTES = 256 << 10 };
+enum { MAX_SHELVES = 32 };
 
 #ifdef __SANITIZE_ADDRESS__
 enum { MAX_SPARE_BYTES = 0 }; /* Reuse would hide stale pointers from the sanitizer. */
@@ -96,26 +96,4 @@ void cpu_release(device *self, void *block, int64_t bytes) {
     kept->next = shelves[index].first;
     shelves[index].first = kept;
     spare_bytes += bytes;
-}
-
-typedef struct transfer {
-    char *to;
-    const char *from; /* NULL for zeros */
-    int64_t bytes;
-} transfer;
-
-static void transfer_piece(void *context, int64_t item, int worker) {
-    (void)worker;
-    const transfer *self = context;
-    const int64_t first = item * PIECE_BYTES;
-    const size_t bytes = (size_t)min64(PIECE_BYTES, self->bytes - first);
-    if (self->from)
-        memmove(self->to + first, self->from + first, bytes);
-    else
-        memset(self->to + first, 0, bytes);
-}
-
-void cpu_copy(void *to, const void *from, int64_t bytes) {
-    transfer work = {to, from, bytes};
-    cpu_parallel(transfer_piece, &work, divide_up(bytes, PIECE_BYTES), cpu_workers(bytes / 4));
 }

@@ -1,8 +1,10 @@
-/* Waiting for GPUs, moving their memory, and the back end's table. */
+/* The back end's table. */
 #include "cuda/backend.h"
+#include "cuda/compile.h"
+#include "cuda/graph.h"
+#include "cuda/order.h"
 #include "cuda/solver.h"
-
-static cudaEvent_t ordering_events[MAX_GPUS];
+#include "cuda/survey.h"
 
 bool cuda_check(cudaError_t result, const char *what) {
     if (result == cudaSuccess)
@@ -13,14 +15,12 @@ bool cuda_check(cudaError_t result, const char *what) {
                 what, cudart.cudaGetErrorString(result));
 }
 
-static bool cuda_sync(device *gpu) {
-    return cuda_enter(gpu) &&
-           cuda_check(UNLOCKED(cudart.cudaDeviceSynchronize()), "running queued work");
-}
-
 static void cuda_shutdown(device *gpu) {
+    builds_cancel();
     if (!cuda_usable() || !cuda_was_entered(gpu) || !cuda_sync(gpu))
         return;
+    graphs_drop(gpu);
+    cuda_convolution_shutdown(gpu);
     cuda_fourier_shutdown(gpu);
     cuda_solver_shutdown(gpu);
     cuda_blas_shutdown(gpu);
@@ -28,9 +28,7 @@ static void cuda_shutdown(device *gpu) {
     cuda_collected_forget();
     cuda_tickets_shutdown(gpu);
     cuda_trim(gpu);
-    if (ordering_events[gpu->id])
-        cudart.cudaEventDestroy(ordering_events[gpu->id]);
-    ordering_events[gpu->id] = NULL;
+    cuda_waits_shutdown(gpu);
 }
 
 bool cuda_free_memory(device *gpu, int64_t *bytes) {
@@ -42,52 +40,33 @@ bool cuda_free_memory(device *gpu, int64_t *bytes) {
     return true;
 }
 
-bool cuda_zero(device *gpu, void *data, int64_t bytes) {
-    return !cuda_is_real(gpu) ||
-           (cuda_enter(gpu) &&
-            cuda_check(UNLOCKED(cudart.cudaMemsetAsync(data, 0, (size_t)bytes, NULL)), "zeroing"));
-}
-
-bool cuda_copy(device *gpu, void *to, const void *from, int64_t bytes, bool host) {
-    return !cuda_is_real(gpu) ||
-           (cuda_enter(gpu) &&
-            cuda_check(
-                UNLOCKED(cudart.cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, NULL)),
-                "copying") &&
-            (!host ||
-             cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(NULL)), "running queued work")));
+bool cuda_address_find(cuda_address *found, const void *address) {
+    *found = (cuda_address){.room = {0}};
+    return cuda_check(cudart.cudaPointerGetAttributes(&found->own, address),
+                      "looking up an address");
 }
 
 static bool cuda_reaches(device *gpu, const void *address) {
-    /* CUDA 13's is longer than CUDA 12's. */
-    union {
-        struct cudaPointerAttributes own;
-        char room[256];
-    } found = {.room = {0}};
-    return cuda_enter(gpu) &&
-           cuda_check(cudart.cudaPointerGetAttributes(&found.own, address),
-                      "looking up an address") &&
+    cuda_address found;
+    return cuda_enter(gpu) && cuda_address_find(&found, address) &&
            found.own.type != cudaMemoryTypeUnregistered && found.own.devicePointer == address;
 }
 
-static bool cuda_order(device *gpu, void *stream, bool signal) {
-    cudaEvent_t *event = &ordering_events[gpu->id];
-    return cuda_enter(gpu) &&
-           (*event || cuda_check(cudart.cudaEventCreateWithFlags(event, cudaEventDisableTiming),
-                                 "making an event")) &&
-           cuda_check(cudart.cudaEventRecord(*event, signal ? NULL : stream), "ordering streams") &&
-           cuda_check(cudart.cudaStreamWaitEvent(signal ? stream : NULL, *event, 0),
-                      "ordering streams");
-}
-
 static bool cuda_accepts(device *gpu, const command *order) {
-    return order->kind != COMMAND_MULTIPLY || cuda_multiplies(gpu, order->multiply);
+    switch (order->kind) {
+    case COMMAND_MULTIPLY:
+    case COMMAND_CONVOLVE: return cuda_vendor_accepts(gpu, order);
+    case COMMAND_ATTEND: return cuda_attends(gpu, order->attend);
+    case COMMAND_SELECT: return cuda_selects(order->select);
+    default: return true;
+    }
 }
 
 const backend cuda_backend = {
     .open = cuda_open,
     .shutdown = cuda_shutdown,
     .sync = cuda_sync,
+    .wait = cuda_wait,
     .allocate = cuda_allocate,
     .release = cuda_release,
     .trim = cuda_trim,
@@ -97,5 +76,8 @@ const backend cuda_backend = {
     .accepts = cuda_accepts,
     .batches = solver_batches,
     .run = cuda_run,
+    .prepare = cuda_prepare,
+    .replay = cuda_replay,
+    .forget = cuda_replay_forget,
     .user_signature = cuda_user_signature,
 };

@@ -1,7 +1,9 @@
 /* Turning commands into launches: on a GPU, or only to learn which kernels they take. */
 #include "cuda/backend.h"
+#include "cuda/graph.h"
 #include "cuda/order.h"
 #include "cuda/pack.h"
+#include "cuda/survey.h"
 
 static _Thread_local int64_t *launch_count;
 
@@ -12,14 +14,11 @@ void cuda_count_launch(void) {
 
 /* Of several, all are loaded before the first is launched. */
 static bool maps_run(device *gpu, const command *order) {
-    for (int i = 0; order->maps.count > 1 && i < order->maps.count; i++) {
-        task *copy = task_copy(order->maps.tasks[i]);
-        if (!copy || !cuda_map(gpu, copy, (launch_manner){.only_loads = true}))
-            return false;
-    }
+    if (order->maps.count > 1 && cuda_is_real(gpu) && !graph_is_being_made() &&
+        !cuda_prepare(gpu, &order, 1, &(int64_t){0}))
+        return false;
     for (int i = 0; i < order->maps.count; i++)
-        if (!cuda_map(gpu, order->maps.tasks[i],
-                      (launch_manner){order->stream, .is_loaded = order->maps.count > 1}))
+        if (!cuda_map(gpu, order->maps.tasks[i], order->stream))
             return false;
     return true;
 }
@@ -45,11 +44,12 @@ static bool command_run(device *gpu, command *order) {
     case COMMAND_STENCIL: return cuda_stencil(gpu, order->stencil);
     case COMMAND_SMALL_EIGEN: return cuda_small_eigen(gpu, order->small_eigen);
     case COMMAND_SMALL_SOLVE: return cuda_small_solve(gpu, order->small_solve);
+    case COMMAND_ATTEND: return cuda_attend(gpu, order->attend);
     case COMMAND_USER: return cuda_user_launch(gpu, order->user);
     default:
         if (order->kind == COMMAND_MULTIPLY && !dtype_is_inexact(order->multiply->dtype))
             return cuda_multiply_integers(gpu, order->multiply);
-        return cuda_is_real(gpu) ? cuda_vendor_run(gpu, order) : true;
+        return gpu == cuda_imagined_gpu() || cuda_vendor_run(gpu, order);
     }
 }
 
@@ -57,6 +57,7 @@ static bool command_run(device *gpu, command *order) {
 bool cuda_run(device *gpu, command *order, int64_t *launches) {
     int64_t *outer = launch_count;
     launch_count = launches;
+    cuda_has_queued = true;
     const bool queued = command_run(gpu, order);
     launch_count = outer;
     return queued;
@@ -72,30 +73,12 @@ device *cuda_imagined_gpu(void) {
     return &imagined;
 }
 
-/* The place of a command's task, if it has just one. */
-static task **task_of(command *order) {
-    switch (order->kind) {
-    case COMMAND_REDUCE: return &order->reduce;
-    case COMMAND_SCAN: return &order->scan.work;
-    case COMMAND_COMPACT: return &order->compact.work;
-    case COMMAND_TALLY: return &order->tally.work;
-    default: return NULL;
-    }
+/* It works on a copy, since a back end may rearrange its tasks. */
+bool cuda_plan_only(device *unreal, const command *order) {
+    void *memory = call_scratch((int64_t)command_bytes(order), 1);
+    return memory && cuda_run(unreal, command_copy_into(memory, order), NULL);
 }
 
-/* It works on copies, since a back end may rearrange its tasks. */
 bool cuda_collect(const command *order) {
-    if (!collection_forms())
-        return true;
-    command copy = *order;
-    if (order->kind == COMMAND_MAP) {
-        for (int i = 0; i < order->maps.count; i++) {
-            task *work = task_copy(order->maps.tasks[i]);
-            if (!work || !cuda_map(cuda_imagined_gpu(), work, (launch_manner){0}))
-                return false;
-        }
-        return true;
-    }
-    task **work = task_of(&copy);
-    return (!work || (*work = task_copy(*work))) && cuda_run(cuda_imagined_gpu(), &copy, NULL);
+    return !collection_forms() || cuda_plan_only(cuda_imagined_gpu(), order);
 }

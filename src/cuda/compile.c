@@ -1,6 +1,7 @@
 #include "cuda/compile.h"
 
 #include "core/cache.h"
+#include "platform/thread.h"
 
 #include <nvrtc.h>
 #include <stdlib.h>
@@ -66,8 +67,7 @@ static void options_choose(target *chosen, const kernel_source *source) {
     option_add(chosen, "-Ofc=mid", source->draft && !is_before_12_9);
 }
 
-static bool target_choose(target *chosen, const kernel_source *source, int capability,
-                          bool wants_ptx) {
+static bool target_choose(target *chosen, const build *wanted, int capability, bool wants_ptx) {
     int count = 0, best = 0;
     int *known = nvrtc_check(nvrtc.nvrtcGetNumSupportedArchs(&count))
                      ? call_scratch(count, sizeof *known)
@@ -80,12 +80,19 @@ static bool target_choose(target *chosen, const kernel_source *source, int capab
     if (best < toolkit_oldest_capability(OLDER_CUDA))
         return fail_to_target(capability);
     *chosen = (target){.ptx = wants_ptx || best != capability};
-    snprintf(chosen->architecture, sizeof chosen->architecture, "-arch=%s_%d",
-             chosen->ptx ? "compute" : "sm", best);
+    /* sm_90's matrix instructions are its own, so a pack, whose PTX serves later GPUs, has none. */
+    const bool is_specific = best == 90 && !chosen->ptx && wanted->gpu;
+    snprintf(chosen->architecture, sizeof chosen->architecture, "-arch=%s_%d%s",
+             chosen->ptx ? "compute" : "sm", best, is_specific ? "a" : "");
     if (!nvrtc_check(nvrtc.nvrtcVersion(&chosen->major, &chosen->minor)))
         return false;
-    options_choose(chosen, source);
+    options_choose(chosen, &wanted->source);
     return true;
+}
+
+bool sources_equal(const kernel_source *a, const kernel_source *b) {
+    return a->contracts == b->contracts && strcmp(a->text, b->text) == 0 &&
+           strcmp(a->program, b->program) == 0;
 }
 
 uint64_t cuda_kernels_hash(void) {
@@ -155,66 +162,114 @@ static bool compile(text *image, text *ptx, const kernel_source *source, const t
     return done;
 }
 
-static bool target_find(target *chosen, const kernel_source *source, int capability, bool ptx) {
+/* A GPU's limits are for kernels/occupancy.cuh. As options they leave a kernel's source the same on
+ * all GPUs, which a pack relies on. */
+static bool target_find(target *chosen, const build *wanted) {
     static const char *const names[] = {NVRTC_FUNCTIONS(DEPENDENCY_SYMBOL)};
-    return dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) &&
-           target_choose(chosen, source, capability, ptx);
-}
-
-/* The limits are for kernels/occupancy.cuh. As options they leave a kernel's source the same on all
- * GPUs, which a pack relies on. */
-static bool target_of(target *chosen, const kernel_source *source, const device *gpu) {
-    const int64_t capability = gpu->ptx_capability ? gpu->ptx_capability : gpu->capability;
-    if (!target_find(chosen, source, (int)capability, gpu->ptx_capability != 0))
+    const device *gpu = wanted->gpu;
+    const bool as_ptx = gpu && gpu->ptx_capability;
+    const int capability = !gpu     ? wanted->capability
+                           : as_ptx ? (int)gpu->ptx_capability
+                                    : (int)gpu->capability;
+    if (!dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) ||
+        !target_choose(chosen, wanted, capability, as_ptx))
         return false;
+    if (!gpu)
+        return !chosen->ptx || fail_to_target(capability);
     snprintf(chosen->threads, sizeof chosen->threads, "-DPROCESSOR_THREADS=%d",
              (int)gpu->processor_threads);
     snprintf(chosen->shared_bytes, sizeof chosen->shared_bytes, "-DPROCESSOR_SHARED_BYTES=%d",
              (int)gpu->processor_shared_bytes);
-    option_add(chosen, chosen->threads, !source->contracts);
-    option_add(chosen, chosen->shared_bytes, !source->contracts);
+    option_add(chosen, chosen->threads, !wanted->source.contracts);
+    option_add(chosen, chosen->shared_bytes, !wanted->source.contracts);
     return true;
 }
 
-static bool image_make(text *image, text *ptx, const kernel_source *source, const target *chosen) {
-    text key = {0}, ptx_key = {0};
-    if (key_write(&key, source, chosen) && ptx) {
-        text_append(&ptx_key, key.bytes, key.length + 1);
-        text_print(&ptx_key, "its PTX");
+/* ---- Exit, which would destroy NVRTC's objects under a compile. The thread that exits may hold
+ * the library's lock, so this has its own. ---- */
+
+static mutex exit_lock = MUTEX_INITIALIZER;
+static condition compile_ended = CONDITION_INITIALIZER;
+static int compiling;
+static _Thread_local bool is_exiting;
+static bool process_exits;
+
+static void before_exit(void) {
+    mutex_lock(&exit_lock);
+    process_exits = is_exiting = true;
+    while (compiling > 0)
+        condition_wait(&compile_ended, &exit_lock);
+    mutex_unlock(&exit_lock);
+}
+
+void builds_guard_exit(void) { exit_handler_set(before_exit); }
+
+/* The host's own exit handlers may still need kernels. */
+static bool compile_begin(void) {
+    mutex_lock(&exit_lock);
+    const bool begins = !process_exits || is_exiting;
+    compiling += begins;
+    mutex_unlock(&exit_lock);
+    return begins || fail(CV_COMPILE_ERROR, "the process is exiting");
+}
+
+static void compile_end(void) {
+    mutex_lock(&exit_lock);
+    compiling--;
+    mutex_unlock(&exit_lock);
+    condition_wake_all(&compile_ended);
+}
+
+/* ---- The cache ---- */
+
+typedef struct cache_keys {
+    text image, ptx;
+} cache_keys;
+
+static bool keys_write(cache_keys *keys, target *chosen, const build *wanted) {
+    if (target_find(chosen, wanted) && key_write(&keys->image, &wanted->source, chosen) &&
+        wanted->with_ptx) {
+        text_append(&keys->ptx, keys->image.bytes, keys->image.length + 1);
+        text_print(&keys->ptx, "its PTX");
     }
     cache_folder(); /* which is chosen under the lock */
-    lock_pause();
-    const bool compiles =
-        !call_failed() && !(cache_read(image, &key) && (!ptx || cache_read(ptx, &ptx_key)));
-    if (compiles && compile(image, ptx, source, chosen)) {
-        cache_write(&key, image);
-        if (ptx)
-            cache_write(&ptx_key, ptx);
-    }
-    lock_resume();
-    counter_add(CV_COUNTER_COMPILES, compiles);
-    free(key.bytes);
-    free(ptx_key.bytes);
     return !call_failed();
 }
 
-bool cuda_image(text *image, const kernel_source *source, const device *gpu) {
-    target chosen;
-    return target_of(&chosen, source, gpu) && image_make(image, NULL, source, &chosen);
+static bool cached_read(built *result, const cache_keys *keys) {
+    return cache_read(&result->image, &keys->image) &&
+           (!keys->ptx.bytes || cache_read(&result->ptx, &keys->ptx));
 }
 
-bool cuda_image_is_cached(const kernel_source *source, const device *gpu) {
+bool build_run(built *result, bool *compiled, const build *wanted) {
     target chosen;
-    text key = {0}, image = {0};
-    const bool found = target_of(&chosen, source, gpu) && key_write(&key, source, &chosen) &&
-                       cache_folder()[0] && UNLOCKED(cache_read(&image, &key));
-    free(key.bytes);
-    free(image.bytes);
+    cache_keys keys = {0};
+    if (keys_write(&keys, &chosen, wanted)) {
+        lock_pause();
+        *compiled = !cached_read(result, &keys) && compile_begin();
+        text *ptx = wanted->with_ptx ? &result->ptx : NULL;
+        if (*compiled && compile(&result->image, ptx, &wanted->source, &chosen)) {
+            cache_write(&keys.image, &result->image);
+            if (ptx)
+                cache_write(&keys.ptx, ptx);
+        }
+        if (*compiled)
+            compile_end();
+        lock_resume();
+    }
+    free(keys.image.bytes);
+    free(keys.ptx.bytes);
+    return !call_failed();
+}
+
+bool build_is_cached(const build *wanted) {
+    target chosen;
+    cache_keys keys = {0};
+    built result = {0};
+    const bool found = keys_write(&keys, &chosen, wanted) && UNLOCKED(cached_read(&result, &keys));
+    free(keys.image.bytes);
+    free(keys.ptx.bytes);
+    free(result.image.bytes);
+    free(result.ptx.bytes);
     return found;
-}
-
-bool cuda_compile(text *image, text *ptx, const kernel_source *source, int capability) {
-    target chosen;
-    return target_find(&chosen, source, capability, false) &&
-           (chosen.ptx ? fail_to_target(capability) : image_make(image, ptx, source, &chosen));
 }

@@ -15,12 +15,14 @@ static struct {
     cudaError_t (*get_current)(context *current); /* which is filled last */
 } driver;
 
+enum { DRIVER_VERSION = 12030 };
+
 static context primaries[MAX_GPUS];
 
-static bool driver_find(void *slot, const char *name) {
+bool cuda_driver_find(void *slot, const char *name) {
     void *function = NULL;
     enum cudaDriverEntryPointQueryResult found = cudaDriverEntryPointSuccess;
-    if (!cuda_check(cudart.cudaGetDriverEntryPointByVersion(name, &function, 1000 * OLDER_CUDA,
+    if (!cuda_check(cudart.cudaGetDriverEntryPointByVersion(name, &function, DRIVER_VERSION,
                                                             cudaEnableDefault, &found),
                     "finding the driver's functions"))
         return false;
@@ -32,10 +34,10 @@ static bool primary_retain(const device *gpu) {
     int handle = 0;
     context primary = NULL;
     if (!driver.get_current &&
-        !(driver_find((void *)&driver.device_get, "cuDeviceGet") &&
-          driver_find((void *)&driver.primary_retain, "cuDevicePrimaryCtxRetain") &&
-          driver_find((void *)&driver.set_current, "cuCtxSetCurrent") &&
-          driver_find((void *)&driver.get_current, "cuCtxGetCurrent")))
+        !(cuda_driver_find((void *)&driver.device_get, "cuDeviceGet") &&
+          cuda_driver_find((void *)&driver.primary_retain, "cuDevicePrimaryCtxRetain") &&
+          cuda_driver_find((void *)&driver.set_current, "cuCtxSetCurrent") &&
+          cuda_driver_find((void *)&driver.get_current, "cuCtxGetCurrent")))
         return false;
     if (!cuda_check(driver.device_get(&handle, gpu->id), "selecting the device") ||
         !cuda_check(driver.primary_retain(&primary, handle), "making a context on the device"))

@@ -17,8 +17,11 @@
     X(cudaMemPoolCreate) X(cudaMemPoolSetAttribute) X(cudaMemPoolTrimTo)                           \
     X(cudaMallocFromPoolAsync) X(cudaFreeAsync) X(cudaHostAlloc) X(cudaFreeHost)                   \
     X(cudaMemsetAsync) X(cudaMemcpyAsync) X(cudaPointerGetAttributes)                              \
-    X(cudaStreamSynchronize) X(cudaStreamWaitEvent)                                                \
-    X(cudaEventCreateWithFlags) X(cudaEventRecord) X(cudaEventDestroy)                             \
+    X(cudaStreamSynchronize) X(cudaStreamQuery) X(cudaStreamWaitEvent)                             \
+    X(cudaEventCreateWithFlags) X(cudaEventRecord) X(cudaEventQuery) X(cudaEventDestroy)           \
+    X(cudaStreamCreateWithFlags) X(cudaStreamDestroy) X(cudaStreamBeginCapture)                    \
+    X(cudaStreamEndCapture) X(cudaGraphInstantiateWithFlags) X(cudaGraphLaunch)                    \
+    X(cudaGraphExecKernelNodeSetParams) X(cudaGraphExecDestroy) X(cudaGraphDestroy)                \
     X(cudaLibraryLoadData) X(cudaLibraryGetKernel) X(cudaLibraryUnload)                            \
     X(cudaFuncGetAttributes) X(cudaFuncSetAttribute) X(cudaLaunchKernelExC)
 /* clang-format on */
@@ -28,14 +31,17 @@ typedef struct cudart_functions {
 } cudart_functions;
 extern cudart_functions cudart;
 
-/* A GPU that is only planned for, to learn which kernels some work takes. Launches, clearings and
- * copies do nothing there. */
+/* A GPU that is only planned for, to learn which kernels some work takes. It is not real, nor is a
+ * survey's: launches, clearings and copies do nothing there. */
 device *cuda_imagined_gpu(void);
 static inline bool cuda_is_real(const device *gpu) { return gpu->backend != NULL; }
+#define IF_REAL(gpu, succeeds) (!cuda_is_real(gpu) || (succeeds))
 
 /* Makes the GPU's primary context current until the call ends. Call it before a vendor library, and
  * before any function of cudart that is not given the GPU's number. */
 bool cuda_enter(device *gpu);
+/* Sets the pointer at `slot` to a function of the driver, in the form that it has in CUDA 12.3. */
+bool cuda_driver_find(void *slot, const char *name);
 /* False in the child of a fork. */
 static inline bool cuda_usable(void) { return !toolkit_is_forked; }
 static inline bool fail_after_fork(void) {
@@ -58,6 +64,13 @@ bool cuda_open(device *gpu);
 /* In the layout of the build's headers, whichever cudart is in use. */
 bool cuda_properties(struct cudaDeviceProp *properties, const device *gpu);
 bool cuda_free_memory(device *gpu, int64_t *bytes);
+
+/* CUDA 13's is longer than CUDA 12's. */
+typedef union cuda_address {
+    struct cudaPointerAttributes own;
+    char room[256];
+} cuda_address;
+bool cuda_address_find(cuda_address *found, const void *address);
 
 /* How many blocks like this a multiprocessor holds at once, if registers allow. */
 static inline int64_t cuda_resident_blocks(const device *gpu, int threads, int64_t shared_bytes) {
@@ -89,21 +102,14 @@ typedef struct kernel_request {
     unsigned form, tuning;
 } kernel_request;
 
-typedef struct launch_manner {
-    void *stream;
-    /* A launch that only loads does all that can fail but the launch itself. One that follows it,
-     * and says so, compiles nothing. */
-    bool only_loads, is_loaded;
-} launch_manner;
-
 typedef struct launch {
     int64_t blocks; /* under 2^31 */
     int threads;
     size_t shared_bytes; /* dynamic; above 48 KiB too */
     /* The kernel's one struct, by value. With a fused task it follows the task's arguments. */
     const void *arguments;
-    launch_manner manner;
-    int cluster; /* blocks, or 0 */
+    void *stream; /* a caller's, or NULL */
+    int cluster;  /* blocks, or 0 */
 } launch;
 
 /* Finds or compiles the kernel, and queues it. Floating-point contraction is off, so
@@ -112,7 +118,8 @@ bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how);
 
 /* A file with a kernel's entry, settings and arguments, which gives the same bits but compiles
  * sooner and runs slower. A kernel that must be compiled starts as its draft. Small launches take
- * no longer for that, so only a second large one has the kernel itself compiled. */
+ * no longer for that, so only a second large one has the kernel itself compiled, on another thread.
+ */
 typedef struct kernel_draft {
     const char *file;
     int64_t blocks;
@@ -126,6 +133,12 @@ bool cuda_launch_drafted(device *gpu, const kernel_request *kernel, const launch
  * compiled once for all of its entries. */
 bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 grid, dim3 block,
                         size_t shared_bytes, void **arguments);
+
+/* The largest power of two, up to 256, that an address is a multiple of. */
+static inline uint32_t alignment_of(const void *address) {
+    const uint32_t bits = (uint32_t)(uintptr_t)address | 256;
+    return bits & (0 - bits);
+}
 
 /* The least b for which 2^b is at least `count`. */
 static inline int bits_to_count(int64_t count) {
@@ -197,19 +210,30 @@ int64_t fused_count(const fused *plan, int first, int end);
 
 /* ---- The back end's entries ---- */
 
+bool cuda_sync(device *gpu);
+bool cuda_wait(device *gpu, double seconds, bool *idle);
+/* This thread has more for a later cuda_wait() to await. */
+extern _Thread_local bool cuda_has_queued;
+bool cuda_order(device *gpu, void *stream, bool signal);
+
 bool cuda_run(device *gpu, command *order, int64_t *launches);
-bool cuda_map(device *gpu, task *work, launch_manner manner);
+bool cuda_map(device *gpu, task *work, void *stream);
 bool cuda_reduce(device *gpu, task *work);
 bool cuda_compact(device *gpu, task *work, void **block, int64_t *count);
 bool cuda_stencil(device *gpu, const stencil *work);
 bool cuda_multiplies(device *gpu, const product *work);
+bool cuda_convolves(device *gpu, const convolution_layer *work);
+bool cuda_convolve(device *gpu, const convolution_layer *work);
+bool cuda_attends(const device *gpu, const attention_layer *work);
+bool cuda_attend(device *gpu, const attention_layer *work);
 bool cuda_multiply(device *gpu, const product *work);
 bool cuda_multiplies_integers(const device *gpu, const product *work);
 bool cuda_multiply_integers(device *gpu, const product *work);
 /* Each of these two does what comes before the operands are touched, and so may be repeated. */
 bool cuda_solver_prepare(device *gpu, const factorisation *work);
 bool cuda_fourier_prepare(device *gpu, const fourier *work);
-/* Runs a command of cuBLAS, cuSOLVER or cuFFT. */
+/* These two take a command of cuBLAS, cuDNN, cuSOLVER or cuFFT. */
+bool cuda_vendor_accepts(device *gpu, const command *order);
 bool cuda_vendor_run(device *gpu, command *order);
 bool cuda_factorise(device *gpu, factorisation *work);
 bool cuda_small_eigen(device *gpu, const small_eigen *work);
@@ -221,11 +245,15 @@ bool cuda_user_launch(device *gpu, const user_kernel *kernel);
 void *cuda_allocate(device *gpu, int64_t bytes);
 void cuda_release(device *gpu, void *block, int64_t bytes);
 bool cuda_trim(device *gpu);
+/* Gives back the buffers that large transfers go through. */
+void cuda_transfers_trim(device *gpu);
 
+void cuda_waits_shutdown(device *gpu);
 void cuda_tickets_shutdown(device *gpu);
 void cuda_collected_forget(void);
 void cuda_kernels_shutdown(device *gpu);
 void cuda_blas_shutdown(device *gpu);
+void cuda_convolution_shutdown(device *gpu);
 void cuda_solver_shutdown(device *gpu);
 void cuda_fourier_shutdown(device *gpu);
 

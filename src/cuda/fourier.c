@@ -139,18 +139,11 @@ bool cuda_fourier_prepare(device *gpu, const fourier *work) {
 
 bool cuda_fourier(device *gpu, const fourier *work) {
     const kept_plan *plan = plan_find(gpu, work);
-    if (!plan)
-        return false;
-    int64_t bytes = (int64_t)plan->work_bytes;
-    if (bytes == 0)
-        return fft_check(plan_run(plan, work));
-    void *area = device_allocate(gpu, bytes);
-    if (!area)
-        return false;
-    bool done =
-        fft_check(api.cufftSetWorkArea(plan->handle, area)) && fft_check(plan_run(plan, work));
-    device_release(gpu, area, bytes);
-    return done;
+    void *area = plan && plan->work_bytes ? device_scratch(gpu, (int64_t)plan->work_bytes) : NULL;
+    if (!plan || call_failed() || !cuda_is_real(gpu))
+        return !call_failed();
+    return (!area || fft_check(api.cufftSetWorkArea(plan->handle, area))) &&
+           fft_check(plan_run(plan, work));
 }
 
 void cuda_fourier_shutdown(device *gpu) {

@@ -30,17 +30,17 @@ void request_generalise(general_request *general, const kernel_request *tuned) {
     }
 }
 
-bool cuda_launch_in_any_form(device *gpu, task *work, launch_manner manner, task_launcher *tuned,
+bool cuda_launch_in_any_form(device *gpu, task *work, void *stream, task_launcher *tuned,
                              task_launcher *general) {
     if (collection_forms() & FORM_GENERAL) {
         task *copy = task_copy(work);
-        if (!copy || !general(cuda_imagined_gpu(), copy, manner))
+        if (!copy || !general(cuda_imagined_gpu(), copy, stream))
             return false;
     }
-    if (tuned(gpu, work, manner))
+    if (tuned(gpu, work, stream))
         return true;
     if (call_status() != CV_MISSING_LIBRARY)
         return false;
     call_recover();
-    return general(gpu, work, manner);
+    return general(gpu, work, stream);
 }

@@ -1,5 +1,7 @@
 /* Sorting, selecting and searching: the choice of kernels by the number and length of the rows. */
 #include "cuda/order.h"
+#include <stdlib.h>                                                           /*X*/
+#define XE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise)) /*X*/
 
 enum {
     THREADS = 256,
@@ -162,8 +164,55 @@ static bool select_in_spans(device *gpu, const key_rows *rows, select_arguments 
     return launch_keys(gpu, kernels, "select_finish", rows->count, a);
 }
 
+typedef struct leading_arguments {
+    kernel_rows rows;
+    int64_t *positions, origin;
+    void *lists;
+    uint32_t count, spans, span_length;
+} leading_arguments;
+
+bool cuda_selects(const selection *work) {
+    return !work->leading || work->rows.length <= INT32_MAX;
+}
+
+/* Each list costs about as much to fill as LEAST_SHARE elements to read, so a row has only as many
+ * warps as it takes to keep the GPU busy. */
+static bool leading_select(device *gpu, const selection *work) {
+    enum { WARPS = THREADS / WARP, LEAST_SHARE = 2048, ENTRY_BYTES = 16 };
+    const key_rows *rows = &work->rows;
+    const int64_t count = work->rank + 1;
+    const int64_t wanted =
+        divide_up(gpu->processors * gpu->processor_threads / WARP / XE("X_TD", 2), rows->count);
+    const int64_t warps = max64(min64(wanted, rows->length / XE("X_TS", LEAST_SHARE)), 1);
+    const int team = warps >= WARPS ? WARPS
+                     : warps > 2    ? 4
+                                    : (int)warps,
+              threads = team > 1 ? team * WARP : THREADS;
+    const int64_t span_length = divide_up(rows->length, max64(warps / team, 1));
+    const int64_t spans = divide_up(rows->length, span_length);
+    const leading_arguments a = {
+        kernel_rows_of(rows),
+        work->positions,
+        work->origin,
+        spans > 1 ? device_scratch(gpu, rows->count * spans * count * ENTRY_BYTES) : NULL,
+        (uint32_t)count,
+        (uint32_t)spans,
+        (uint32_t)span_length};
+    const key_kernels kernels = {"leading.cu",
+                                 rows,
+                                 threads,
+                                 {{"SLOTS", NULL, divide_up(count, WARP)}, {"TEAM", NULL, team}}};
+    return !call_failed() &&
+           launch_keys(gpu, kernels, "leading_find",
+                       divide_up(rows->count * spans * team, threads / WARP), &a) &&
+           (spans == 1 ||
+            launch_keys(gpu, kernels, "leading_join", divide_up(rows->count, threads / WARP), &a));
+}
+
 bool cuda_select(device *gpu, const selection *work) {
     const key_rows *rows = &work->rows;
+    if (work->leading)
+        return leading_select(gpu, work);
     const int64_t resident = cuda_resident_blocks(gpu, SPAN_THREADS, 4 << WIDE_DIGIT);
     const int64_t wanted = divide_up(resident * gpu->processors, rows->count);
     const int64_t span_length =

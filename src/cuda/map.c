@@ -63,7 +63,7 @@ static bool arrange_for_tiles(task *work) {
     return true;
 }
 
-static bool launch_tiles(device *gpu, const task *work, launch_manner manner) {
+static bool launch_tiles(device *gpu, const task *work, void *stream) {
     const int last = work->ndim - 1;
     int64_t tiled_bytes = 0;
     bool tiled[MAX_INPUTS] = {false};
@@ -93,7 +93,7 @@ static bool launch_tiles(device *gpu, const task *work, launch_manner manner) {
     const int64_t column_tiles = divide_up(work->shape[last], columns);
     const uint32_t arguments[] = {(uint32_t)row_tiles, (uint32_t)column_tiles};
     const int64_t blocks = fused_count(&plan, 0, last - 1) * row_tiles * column_tiles;
-    return cuda_launch(gpu, &kernel, &(launch){blocks, THREADS, 0, arguments, manner});
+    return cuda_launch(gpu, &kernel, &(launch){blocks, THREADS, 0, arguments, stream});
 }
 
 /* Enough lanes that each thread has 16 bytes on their way from memory. */
@@ -114,7 +114,7 @@ static int64_t unroll_for(const task *work, int lanes) {
     return unroll;
 }
 
-static bool launch_lanes(device *gpu, const task *work, launch_manner manner, bool general) {
+static bool launch_lanes(device *gpu, const task *work, void *stream, bool general) {
     fused plan;
     fused_plan(&plan, work, general ? 1 : lanes_for(work));
     if (general)
@@ -132,28 +132,28 @@ static bool launch_lanes(device *gpu, const task *work, launch_manner manner, bo
     const kernel_request kernel = {"map.cu", "map",
                                    settings, work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings),
                                    &plan,    general ? FORM_GENERAL : FORM_TUNED};
-    const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes, manner};
+    const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes, stream};
     const kernel_draft draft = {"map_draft.cu", divide_up(lanes * plan.lanes, THREADS)};
     const bool drafts = work->mode == WRITE_PLAIN && !plan.wide && !work->user && !general;
     return cuda_launch_drafted(gpu, &kernel, &how, drafts ? &draft : NULL);
 }
 
-static bool map_tuned(device *gpu, task *work, launch_manner manner) {
-    return arrange_for_tiles(work) ? launch_tiles(gpu, work, manner)
-                                   : launch_lanes(gpu, work, manner, false);
+static bool map_tuned(device *gpu, task *work, void *stream) {
+    return arrange_for_tiles(work) ? launch_tiles(gpu, work, stream)
+                                   : launch_lanes(gpu, work, stream, false);
 }
 
 /* Axes of extent 1 come first. */
-static bool map_general(device *gpu, task *work, launch_manner manner) {
+static bool map_general(device *gpu, task *work, void *stream) {
     const int count = (int)max64(work->ndim, GENERAL_AXES);
     int order[TASK_DIMS];
     for (int d = 0; d < count; d++)
         order[d] = d - (count - work->ndim);
     task_choose_axes(work, order, count);
-    return launch_lanes(gpu, work, manner, true);
+    return launch_lanes(gpu, work, stream, true);
 }
 
-bool cuda_map(device *gpu, task *work, launch_manner manner) {
+bool cuda_map(device *gpu, task *work, void *stream) {
     fused_keep_moved_bits(work);
-    return cuda_launch_in_any_form(gpu, work, manner, map_tuned, map_general);
+    return cuda_launch_in_any_form(gpu, work, stream, map_tuned, map_general);
 }

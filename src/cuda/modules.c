@@ -1,5 +1,6 @@
 #include "cuda/modules.h"
 
+#include "cuda/graph.h"
 #include "cuda/pack.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static void module_unload(void *value) {
 }
 
 void cuda_kernels_shutdown(device *gpu) {
+    graphs_drop(gpu);
     table_clear(&modules[gpu->id], module_unload);
     table_clear(&absent[gpu->id], NULL);
 }
@@ -124,7 +126,8 @@ module_entry *module_entry_find(module *loaded, const char *name) {
                               : NULL;
     if (!entry)
         return NULL;
-    *entry = (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion, loaded->draft, false};
+    *entry = (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion,
+                            loaded->draft ? DRAFT_NEW : NO_DRAFT};
     memcpy(entry->name, name, strlen(name) + 1);
     loaded->entries = entry;
     return entry;

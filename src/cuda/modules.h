@@ -7,12 +7,22 @@
 
 typedef struct module module;
 
+/* A draft goes down this list, but for the last, which follows a failure. */
+typedef enum draft_stage {
+    NO_DRAFT,
+    DRAFT_NEW,
+    DRAFT_RAN_LARGE,
+    DRAFT_AWAITS,
+    DRAFT_STAYS
+} draft_stage;
+
 typedef struct module_entry {
     struct module_entry *next;
     cudaKernel_t kernel;
-    size_t shared_limit;   /* the most dynamic shared memory that has been asked for */
-    int architecture;      /* that it was compiled for */
-    bool draft, ran_large; /* the latter is launch.c's */
+    size_t shared_limit; /* the most dynamic shared memory that has been asked for */
+    int architecture;    /* that it was compiled for */
+    draft_stage stage;
+    int64_t builds_seen; /* builds_ended(), when a draft last looked for its tuned kernel */
     char name[];
 } module_entry;
 

@@ -7,6 +7,7 @@
 bool cuda_scan(device *gpu, task *work, const reducer *how);
 bool cuda_tally(device *gpu, task *work, void *totals, int64_t bins);
 bool cuda_sort(device *gpu, const sorting *work);
+bool cuda_selects(const selection *work);
 bool cuda_select(device *gpu, const selection *work);
 bool cuda_search(device *gpu, const searching *work);
 

@@ -79,7 +79,7 @@ bool image_needs_compile(const kernel_source *source, const device *gpu) {
         return false;
     const pack_entry found = pack_find(source, (int)gpu->capability, false);
     return (!found.image || found.target.ptx) && dependency_present(DEPENDENCY_NVRTC) &&
-           !cuda_image_is_cached(source, gpu) && !call_failed();
+           !build_is_cached(&(build){*source, gpu}) && !call_failed();
 }
 
 bool image_obtain(text *image, bool *packed, const kernel_source *source, const device *gpu) {
@@ -93,8 +93,12 @@ bool image_obtain(text *image, bool *packed, const kernel_source *source, const 
         return image_copy(image, &found);
     /* With a pack, NVRTC is looked for only once. */
     if (pack.refusal[0] ? dependency_path(DEPENDENCY_NVRTC) != NULL
-                        : dependency_present(DEPENDENCY_NVRTC))
-        return cuda_image(image, source, gpu);
+                        : dependency_present(DEPENDENCY_NVRTC)) {
+        built result = {0};
+        const bool done = build_finish(&result, &(build){*source, gpu});
+        *image = result.image;
+        return done;
+    }
     call_recover();
     return fail_without_image(source->name, capability);
 }

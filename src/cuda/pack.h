@@ -22,7 +22,6 @@ typedef struct pack_entry {
 void entries_append(text *entries, const pack_entry *entry);
 /* Reads the entry at *offset, which then points into the list, and moves on. False at the end. */
 bool entries_next(pack_entry *entry, const text *entries, size_t *offset);
-bool sources_equal(const kernel_source *a, const kernel_source *b);
 
 /* Fills an empty list from a pack or a record, if all of it is sound and of this version. */
 bool entries_read(text *entries, const char *path);
@@ -60,8 +59,8 @@ void request_generalise(general_request *general, const kernel_request *tuned);
 
 /* Maps and folds have general forms that serve any shape, and so take launches of their own. This
  * runs the tuned one, or where that cannot be had the other. A launcher may rearrange the task. */
-typedef bool task_launcher(device *gpu, task *work, launch_manner manner);
-bool cuda_launch_in_any_form(device *gpu, task *work, launch_manner manner, task_launcher *tuned,
+typedef bool task_launcher(device *gpu, task *work, void *stream);
+bool cuda_launch_in_any_form(device *gpu, task *work, void *stream, task_launcher *tuned,
                              task_launcher *general);
 
 /* ---- collection.c ---- */

@@ -1,13 +1,10 @@
-/* Compiling the collected kernels into a pack, on a thread for each processor. */
+/* Compiling the collected kernels into a pack. */
 #include "cuda/pack.h"
-
-#include "platform/thread.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Each compile takes hundreds of megabytes. */
-enum { MOST_ARCHITECTURES = 32, MOST_HELPERS = 15 };
+enum { MOST_ARCHITECTURES = 32 };
 
 typedef struct targets {
     int count, oldest;
@@ -42,94 +39,33 @@ static bool targets_parse(targets *all, const char *list) {
     }
 }
 
-static void entry_compile(text *entries, const kernel_source *source, int capability,
-                          bool with_ptx) {
-    text image = {0}, ptx = {0};
-    if (cuda_compile(&image, with_ptx ? &ptx : NULL, source, capability)) {
-        entries_append(entries,
-                       &(pack_entry){*source, {capability, false}, image.bytes, image.length});
-        if (with_ptx)
-            entries_append(entries,
-                           &(pack_entry){*source, {capability, true}, ptx.bytes, ptx.length});
-    }
-    free(image.bytes);
-    free(ptx.bytes);
+static build build_of(const pack_entry *entry, const targets *all, int target) {
+    const int capability = all->capabilities[target];
+    return (build){entry->source, NULL, capability, capability == all->oldest};
 }
 
-/* A job is one kernel for one architecture. Helpers take jobs in calls of their own, so the lock
- * guards all of this. */
-typedef struct workshop {
-    deferred closing;
-    const char *call;
-    targets all;
-    kernel_source *sources;
-    text *results;
-    int64_t job_count, next_job;
-    int busy, helper_count;
-    thread helpers[MOST_HELPERS];
-    cv_status status; /* of the first failure */
-    char failure[MESSAGE_BYTES];
-} workshop;
-
-static void jobs_do(workshop *self) {
-    self->busy++;
-    while (self->next_job < self->job_count && !call_failed()) {
-        const int64_t job = self->next_job++;
-        const int capability = self->all.capabilities[job % self->all.count];
-        entry_compile(&self->results[job], &self->sources[job / self->all.count], capability,
-                      capability == self->all.oldest);
+static void builds_start(const text *listed, const targets *all) {
+    pack_entry entry;
+    for (size_t at = 0; entries_next(&entry, listed, &at);) {
+        for (int i = 0; i < all->count; i++) {
+            const build wanted = build_of(&entry, all, i);
+            if (!call_failed() && !build_is_cached(&wanted) && !call_failed())
+                build_start(&wanted);
+        }
     }
-    if (call_failed() && self->status == CV_OK) {
-        self->status = call_status();
-        snprintf(self->failure, sizeof self->failure, "%s", call_failure());
-    }
-    self->next_job = self->job_count;
-    self->busy--;
 }
 
-static void helper_run(void *argument) {
-    workshop *self = argument;
-    call_begin(self->call);
-    jobs_do(self);
-    call_leave();
-}
-
-/* This waits until the call is over, since a fork or a shutdown that waits for that may be keeping
- * a late helper from beginning. */
-static void workshop_close(deferred *closing) {
-    workshop *self = (workshop *)closing;
-    while (self->helper_count > 0)
-        thread_join(&self->helpers[--self->helper_count]);
-    free(self);
-}
-
-/* Appends the entries in the order of the jobs, whichever thread did them. */
-static void kernels_compile(text *entries, kernel_source *sources, int64_t count,
-                            const targets *all) {
-    const int64_t jobs = count * all->count;
-    text *results = call_scratch(jobs, sizeof *results);
-    workshop *self = results ? host_allocate(sizeof *self) : NULL;
-    if (!self)
-        return;
-    memset(results, 0, (size_t)jobs * sizeof *results);
-    *self = (workshop){{workshop_close}, call_name(), *all, sources, results, jobs};
-    call_defer(&self->closing);
-    const int64_t wanted = min64(min64(machine_processors(), jobs) - 1, MOST_HELPERS);
-    for (; self->helper_count < wanted; self->helper_count++) {
-        self->helpers[self->helper_count] = (thread){.run = helper_run, .argument = self};
-        if (!thread_start(&self->helpers[self->helper_count]))
-            break;
-    }
-    jobs_do(self);
-    while (self->busy > 0)
-        lock_wait();
-    if (self->status != CV_OK)
-        (void)fail(self->status, "%s", self->failure);
-    for (int64_t job = 0; job < jobs; job++) {
-        if (!call_failed())
-            text_append(entries, results[job].bytes, results[job].length);
-        free(results[job].bytes);
-    }
+static void entry_finish(text *entries, build wanted) {
+    built result = {0};
+    const text *parts[] = {&result.image, &result.ptx};
+    const int count = build_finish(&result, &wanted) ? 1 + wanted.with_ptx : 0;
+    for (int ptx = 0; ptx < count; ptx++)
+        entries_append(entries, &(pack_entry){wanted.source,
+                                              {wanted.capability, ptx},
+                                              parts[ptx]->bytes,
+                                              parts[ptx]->length});
+    free(result.image.bytes);
+    free(result.ptx.bytes);
 }
 
 bool pack_write(int64_t *count, const char *path, const char *architectures) {
@@ -144,17 +80,16 @@ bool pack_write(int64_t *count, const char *path, const char *architectures) {
     /* A copy, since other calls may add to the collection during a compile. */
     text listed = {0}, entries = {0};
     text_append(&listed, collection_entries()->bytes, collection_entries()->length);
-    kernel_source *sources = NULL;
-    int kernels = 0, room = 0;
+    builds_start(&listed, &all);
+    int64_t kernels = 0;
     pack_entry entry;
-    for (size_t at = 0; !call_failed() && entries_next(&entry, &listed, &at);)
-        if (LIST_RESERVE(sources, room, kernels + 1))
-            sources[kernels++] = entry.source;
-    if (!call_failed())
-        kernels_compile(&entries, sources, kernels, &all);
+    for (size_t at = 0; entries_next(&entry, &listed, &at); kernels++)
+        for (int i = 0; i < all.count && !call_failed(); i++)
+            entry_finish(&entries, build_of(&entry, &all, i));
+    if (call_failed())
+        builds_cancel();
     if (pack_file_close(&draft, &entries))
         *count = kernels;
-    free(sources);
     free(listed.bytes);
     free(entries.bytes);
     return !call_failed();

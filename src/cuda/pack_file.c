@@ -56,11 +56,6 @@ bool entries_next(pack_entry *entry, const text *entries, size_t *offset) {
     return true;
 }
 
-bool sources_equal(const kernel_source *a, const kernel_source *b) {
-    return a->contracts == b->contracts && strcmp(a->text, b->text) == 0 &&
-           strcmp(a->program, b->program) == 0;
-}
-
 /* ---- Sections ---- */
 
 /* Two builds with one number may still differ in their kernels. */

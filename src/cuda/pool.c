@@ -121,6 +121,7 @@ bool cuda_trim(device *gpu) {
         own->shelves[i] = (shelf){0};
     }
     large_clear(gpu, INT64_MAX);
+    cuda_transfers_trim(gpu);
     return !own->handle ||
            (cuda_enter(gpu) &&
             cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(NULL)), "running queued work") &&

@@ -412,8 +412,8 @@ static bool reduce_along(device *gpu, task *work) {
     return reduce_launch(gpu, work, false, false);
 }
 
-static bool reduce_tuned(device *gpu, task *work, launch_manner manner) {
-    (void)manner;
+static bool reduce_tuned(device *gpu, task *work, void *stream) {
+    (void)stream;
     if (!task_runs_across(work))
         return reduce_along(gpu, work);
     task_rotate(work, work->ndim - work->folded);
@@ -424,8 +424,8 @@ static bool reduce_tuned(device *gpu, task *work, launch_manner manner) {
 }
 
 /* Axes of extent 1 come before each group. */
-static bool reduce_general(device *gpu, task *work, launch_manner manner) {
-    (void)manner;
+static bool reduce_general(device *gpu, task *work, void *stream) {
+    (void)stream;
     const int kept = work->ndim - work->folded;
     const bool pads = work->ndim + 2 * (GENERAL_AXES - 1) <= TASK_DIMS;
     int order[TASK_DIMS] = {0}, count = 0;
@@ -441,5 +441,5 @@ static bool reduce_general(device *gpu, task *work, launch_manner manner) {
 }
 
 bool cuda_reduce(device *gpu, task *work) {
-    return cuda_launch_in_any_form(gpu, work, (launch_manner){0}, reduce_tuned, reduce_general);
+    return cuda_launch_in_any_form(gpu, work, NULL, reduce_tuned, reduce_general);
 }

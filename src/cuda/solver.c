@@ -74,7 +74,6 @@ static solver *solver_open(device *gpu, cv_dtype dtype) {
         !dependency_bind(DEPENDENCY_CUSOLVER, &typed[type], typed_names[type],
                          COUNT_OF(typed_names[type])))
         return NULL;
-    self->gpu = gpu;
     cusolverDnHandle_t handle = self->handle;
     if (!handle && !solver_check(api.cusolverDnCreate(&handle)))
         return NULL;
@@ -191,6 +190,7 @@ bool cuda_factorise(device *gpu, factorisation *work) {
         [FACTOR_GEQRF] = geqrf, [FACTOR_ORGQR] = orgqr, [FACTOR_SYEVD] = syevd,
         [FACTOR_GESVD] = gesvd, [FACTOR_GEEV] = geev};
     solver *self = &solvers[gpu->id];
+    self->gpu = gpu;
     if (solver_batches(work))
         return solver_run_batched(self, work);
     if (solver_substitutes(work))
@@ -199,7 +199,7 @@ bool cuda_factorise(device *gpu, factorisation *work) {
     solver_space space = {0};
     if (!solver_check(run(self, work, &space)) || !solver_space_open(&space, self, work->dtype))
         return false;
-    for (int k = 0; k < work->batch; k++) {
+    for (int k = 0; k < work->batch && cuda_is_real(gpu); k++) {
         factorisation one = factorisation_at(work, k);
         if (!solver_check(run(self, &one, &space)))
             return false;

@@ -23,7 +23,7 @@ static inline cusolverEigMode_t solver_job(const factorisation *work) {
 
 /* One GPU's handles, each made at its first use. */
 typedef struct solver {
-    device *gpu;
+    device *gpu; /* of the command under way, which may be a survey's */
     cusolverDnHandle_t handle;
     cusolverDnParams_t params;
     gesvdjInfo_t jacobi;

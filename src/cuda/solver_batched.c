@@ -68,7 +68,7 @@ static void *address_list(batch_run *run, int list, const factorisation *f, cons
                          .strides = {elements * dtype_size(f->dtype)}};
     const operand list_of = {.data = run->lists[list], .dtype = CV_INT64, .strides = {1}};
     task *work = task_of_moves(&count, 1, &addresses, &list_of, 1);
-    return work && cuda_map(gpu, work, (launch_manner){0}) ? run->lists[list] : NULL;
+    return work && cuda_map(gpu, work, NULL) ? run->lists[list] : NULL;
 }
 
 static void *matrix_list(batch_run *run, const factorisation *f) {
@@ -77,8 +77,8 @@ static void *matrix_list(batch_run *run, const factorisation *f) {
 
 static bool getrf(batch_run *run, const factorisation *f) {
     void *a = matrix_list(run, f);
-    return a && cuda_blas_check(
-                    blas->getrf(run->blas, f->rows, a, f->rows, f->pivots, f->info, f->batch));
+    return a && IF_REAL(run->self->gpu, cuda_blas_check(blas->getrf(run->blas, f->rows, a, f->rows,
+                                                                    f->pivots, f->info, f->batch)));
 }
 
 static bool getrs(batch_run *run, const factorisation *f) {
@@ -86,14 +86,16 @@ static bool getrs(batch_run *run, const factorisation *f) {
     void *b = address_list(run, 1, f, f->left, (int64_t)f->rows * f->left_columns);
     int bad_argument = 0;
     return a && b &&
-           cuda_blas_check(blas->getrs(run->blas, CUBLAS_OP_N, f->rows, f->left_columns, a, f->rows,
-                                       f->pivots, b, f->rows, &bad_argument, f->batch));
+           IF_REAL(run->self->gpu, cuda_blas_check(blas->getrs(
+                                       run->blas, CUBLAS_OP_N, f->rows, f->left_columns, a, f->rows,
+                                       f->pivots, b, f->rows, &bad_argument, f->batch)));
 }
 
 static bool potrf(batch_run *run, const factorisation *f) {
     void *a = matrix_list(run, f);
-    return a && solver_check(api->potrf(run->self->handle, CUBLAS_FILL_MODE_LOWER, f->rows, a,
-                                        f->rows, f->info, f->batch));
+    return a && IF_REAL(run->self->gpu,
+                        solver_check(api->potrf(run->self->handle, CUBLAS_FILL_MODE_LOWER, f->rows,
+                                                a, f->rows, f->info, f->batch)));
 }
 
 static bool geqrf(batch_run *run, const factorisation *f) {
@@ -101,8 +103,9 @@ static bool geqrf(batch_run *run, const factorisation *f) {
     void *tau = address_list(run, 1, f, f->values, min64(f->rows, f->columns));
     int bad_argument = 0;
     return a && tau &&
-           cuda_blas_check(blas->geqrf(run->blas, f->rows, f->columns, a, f->rows, tau,
-                                       &bad_argument, f->batch));
+           IF_REAL(run->self->gpu,
+                   cuda_blas_check(blas->geqrf(run->blas, f->rows, f->columns, a, f->rows, tau,
+                                               &bad_argument, f->batch)));
 }
 
 static bool syevd_space(solver_space *w, const solver *s, const factorisation *f, int64_t count) {
@@ -137,10 +140,11 @@ static bool syevd(batch_run *run, const factorisation *f) {
     cudaDataType type = solver_data_type(f->dtype), real = solver_data_type(dtype_real(f->dtype));
     if (!w->memory && !(syevd_space(w, s, f, f->batch) && solver_space_open(w, s, f->dtype)))
         return false;
-    return solver_check(api->cusolverDnXsyevBatched(
-        s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type, f->matrix,
-        f->rows, real, f->values, type, w->memory, w->bytes, w->host, w->host_bytes, f->info,
-        f->batch));
+    return IF_REAL(run->self->gpu,
+                   solver_check(api->cusolverDnXsyevBatched(
+                       s->handle, s->params, solver_job(f), CUBLAS_FILL_MODE_LOWER, f->rows, type,
+                       f->matrix, f->rows, real, f->values, type, w->memory, w->bytes, w->host,
+                       w->host_bytes, f->info, f->batch)));
 }
 
 static bool gesvd(batch_run *run, const factorisation *f) {
@@ -161,8 +165,9 @@ static bool gesvd(batch_run *run, const factorisation *f) {
                                          &w->elements, s->jacobi, f->batch)) &&
           solver_space_open(w, s, f->dtype)))
         return false;
-    return solver_check(api->gesvdj(s->handle, solver_job(f), m, n, a, m, values, u, m, v, n,
-                                    w->memory, w->elements, f->info, s->jacobi, f->batch));
+    return IF_REAL(run->self->gpu, solver_check(api->gesvdj(
+                                       s->handle, solver_job(f), m, n, a, m, values, u, m, v, n,
+                                       w->memory, w->elements, f->info, s->jacobi, f->batch)));
 }
 
 static const struct {

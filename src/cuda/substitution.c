@@ -41,9 +41,10 @@ static bool triangle_solve(device *gpu, const factorisation *f, cublasFillMode_t
     const cublasDiagType_t diagonal =
         half == CUBLAS_FILL_MODE_LOWER ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
     return handle && dependency_bind(DEPENDENCY_CUBLAS, (void *)&trsm[type], &names[type], 1) &&
-           cuda_blas_check(trsm[type](handle, CUBLAS_SIDE_LEFT, half, CUBLAS_OP_N, diagonal,
-                                      f->rows, f->left_columns, (const void *)&one,
-                                      (void *)f->matrix, f->rows, (void *)f->left, f->rows));
+           IF_REAL(gpu, cuda_blas_check(trsm[type](handle, CUBLAS_SIDE_LEFT, half, CUBLAS_OP_N,
+                                                   diagonal, f->rows, f->left_columns,
+                                                   (const void *)&one, (void *)f->matrix, f->rows,
+                                                   (void *)f->left, f->rows)));
 }
 
 bool solver_substitute(device *gpu, const factorisation *work) {

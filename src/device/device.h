@@ -27,6 +27,14 @@ void pinned_release(void *block);
  * other touches. Counters, the log and the collection for a pack all see them here. */
 bool device_submit(device *where, command *order);
 
+/* The same for a GPU's sequence, whose commands add that much to the counters beside launches. */
+typedef struct tallies {
+    int64_t copies, bytes_written;
+} tallies;
+void tallies_add(tallies *sum, const command *order);
+bool device_replay(device *gpu, const sequence *work, tallies each_run);
+void device_forget(device *gpu, void *kept);
+
 /* These submit a command, unless there are no bytes. */
 bool device_zero(device *where, void *data, int64_t bytes);
 /* Between any two devices. A CPU side is ready on return. */
@@ -38,6 +46,9 @@ bool device_accepts(device *where, const command *order);
 /* Whether this is a GESVD that leaves V in `right`, rather than V^H. */
 bool device_gives_v(device *where, const factorisation *work);
 bool device_sync(device *where);
+/* These two have nothing to do on the CPU. */
+bool device_wait(device *where, double seconds, bool *idle);
+bool device_prepare(device *where, const command *const *orders, int count, int64_t *scratch_bytes);
 bool device_trim(device *where);
 bool device_free_memory(device *where, int64_t *bytes);
 bool device_reaches(device *where, const void *address);

@@ -92,6 +92,17 @@ static void command_log(const device *where, const command *order) {
              where->label, (long long)bytes[0], (long long)bytes[1]);
 }
 
+void tallies_add(tallies *sum, const command *order) {
+    sum->copies += order->kind == COMMAND_COPY;
+    sum->bytes_written += bytes_written(order);
+}
+
+static void counters_add(int64_t launches, tallies others) {
+    counter_add(CV_COUNTER_LAUNCHES, launches);
+    counter_add(CV_COUNTER_COPIES, others.copies);
+    counter_add(CV_COUNTER_BYTES_WRITTEN, others.bytes_written);
+}
+
 bool device_submit(device *where, command *order) {
     if (recording_now())
         return recording_add(recording_now(), where, order);
@@ -106,10 +117,25 @@ bool device_submit(device *where, command *order) {
     const bool done = device_is_gpu(where) ? where->backend->run(where, order, &launches)
                                            : run_in_order(where, order, &launches);
     device_scratch_release(mark);
-    counter_add(CV_COUNTER_LAUNCHES, launches);
-    counter_add(CV_COUNTER_COPIES, done && order->kind == COMMAND_COPY);
-    counter_add(CV_COUNTER_BYTES_WRITTEN, done ? bytes_written(order) : 0);
+    tallies others = {0};
+    if (done)
+        tallies_add(&others, order);
+    counters_add(launches, others);
     return done;
+}
+
+bool device_replay(device *gpu, const sequence *work, tallies each_run) {
+    for (int i = 0; log_enabled() && i < work->count; i++)
+        command_log(gpu, work->command_at(work->context, i));
+    int64_t launches = 0;
+    const bool done = gpu->backend->replay(gpu, work, &launches);
+    counters_add(launches, done ? each_run : (tallies){0});
+    return done;
+}
+
+void device_forget(device *gpu, void *kept) {
+    if (kept)
+        gpu->backend->forget(gpu, kept);
 }
 
 bool device_zero(device *where, void *data, int64_t bytes) {
@@ -127,7 +153,7 @@ bool device_copy(device *to, void *target, device *from, const void *source, int
 }
 
 bool device_accepts(device *where, const command *order) {
-    return where->backend->accepts(where, order);
+    return !call_failed() && where->backend->accepts(where, order);
 }
 
 bool device_gives_v(device *where, const factorisation *work) {
@@ -135,6 +161,18 @@ bool device_gives_v(device *where, const factorisation *work) {
 }
 
 bool device_sync(device *where) { return where->backend->sync(where); }
+
+bool device_wait(device *where, double seconds, bool *idle) {
+    *idle = true;
+    if (!(seconds >= 0))
+        return fail(CV_INVALID_ARGUMENT, "seconds must be 0 or more, not %g", seconds);
+    return !device_is_gpu(where) || where->backend->wait(where, seconds, idle);
+}
+
+bool device_prepare(device *where, const command *const *orders, int count,
+                    int64_t *scratch_bytes) {
+    return !device_is_gpu(where) || where->backend->prepare(where, orders, count, scratch_bytes);
+}
 
 bool device_trim(device *where) { return where->backend->trim(where); }
 

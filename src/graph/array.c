@@ -23,7 +23,7 @@ static cv_array *handle_new(array_form form, cv_dtype dtype, device *where) {
     x->references = 1;
     x->temporary = true;
     x->original = false;
-    x->holds_names = false;
+    x->holds_names = x->channels_last = false;
     x->life = LIFE_FREE;
     x->next_temporary = lock_local;
     x->form = form;
@@ -127,6 +127,7 @@ cv_array *array_view(const cv_array *x) {
         view->storage->references++;
     view->value = x->value;
     view->variable = x->variable;
+    view->channels_last = x->channels_last;
     view->ndim = x->ndim;
     view->offset = x->offset;
     memcpy(view->names, x->names, sizeof x->names);

@@ -31,6 +31,7 @@ struct cv_array {
     bool temporary;
     bool original; /* it has the layout that its node gave it */
     bool holds_names;
+    bool channels_last; /* it comes of cv_channels_last(); views inherit it */
     uint8_t life;
     array_form form;
     device *device; /* NULL for a host scalar, which is a weakly typed constant */
@@ -181,6 +182,10 @@ const cv_array *watch_read(const cv_array *x);
 /* The first element of an array that array_stored() gave. It stays there until the call ends. */
 static inline char *array_data(const cv_array *x) {
     return watched_threads == 0 || (x = watch_read(x)) ? array_address(x) : NULL;
+}
+/* Whether results should follow it in having the second axis innermost. */
+static inline bool array_is_channels_last(const cv_array *x) {
+    return x->channels_last && x->ndim > 2 && (x->shape[1] == 1 || x->strides[1] == 1);
 }
 bool array_is_contiguous(const cv_array *x, cv_order order);
 bool array_same_shape(const cv_array *a, const cv_array *b);

@@ -65,8 +65,10 @@ static void entry_let_go(const evaluation *self, entry *own) {
 /* ---- Kernels ---- */
 
 static char *operand_address(const evaluation *self, const operand *x) {
+    /* For a buffer that has no memory yet, an address of the alignment that it will have. */
+    static _Alignas(256) char future[1];
     char *data = entry_of(self, x->buffer)->data;
-    return data + x->start * dtype_size(x->dtype);
+    return (data ? data : future) + x->start * dtype_size(x->dtype);
 }
 
 static void operands_bind(const evaluation *self, operand *operands, int count) {
@@ -97,17 +99,27 @@ static bool is_packed_run_of(const task *work, term_kind kind) {
            (work->shape[0] == 1 || work->outputs[0].strides[0] == 1);
 }
 
+static bool is_plain_copy(const task *work) {
+    const operand *input = &work->inputs[0], *output = &work->outputs[0];
+    return is_packed_run_of(work, TERM_LOAD) && input->dtype == output->dtype &&
+           input->strides[0] == output->strides[0];
+}
+
+static bool is_zeros(const task *work) {
+    static const unsigned char zeros[sizeof(scalar)];
+    const int64_t bytes = dtype_size(dtype_widened(work->outputs[0].dtype));
+    return is_packed_run_of(work, TERM_SCALAR) &&
+           memcmp(&work->scalars[0], zeros, (size_t)bytes) == 0;
+}
+
 /* Plain copies and zeros need no kernel, and so no compiler. */
 static bool map_submit(task *work, device *where) {
-    static const unsigned char zeros[sizeof(scalar)];
     const operand *input = &work->inputs[0], *output = &work->outputs[0];
     const int64_t bytes = work->shape[0] * dtype_size(output->dtype);
-    if (is_packed_run_of(work, TERM_LOAD) && input->dtype == output->dtype &&
-        input->strides[0] == output->strides[0])
+    if (is_plain_copy(work))
         return input->data == output->data ||
                device_copy(where, output->data, where, input->data, bytes);
-    if (is_packed_run_of(work, TERM_SCALAR) &&
-        memcmp(&work->scalars[0], zeros, (size_t)dtype_size(dtype_widened(output->dtype))) == 0)
+    if (is_zeros(work))
         return device_zero(where, output->data, bytes);
     return device_submit(where, &(command){COMMAND_MAP, .maps = {&work, 1}});
 }
@@ -178,10 +190,34 @@ static bool writes_run(evaluation *self, int first) {
     return device_submit(self->device, &(command){COMMAND_MAP, .maps = {tasks, count}});
 }
 
+/* So that its kernels compile side by side. A sink's task is not yet in its last form. */
+static bool plan_prepare(const evaluation *self) {
+    plan *made = self->made;
+    const command **orders = call_scratch(made->kernel_count, sizeof(command *));
+    int count = 0;
+    made->prepared_for = self->device;
+    for (int i = 0; orders && i < made->kernel_count && made->kernels[i].role != KERNEL_SINK; i++) {
+        struct {
+            command order;
+            task *work;
+        } *own = call_scratch(1, sizeof *own);
+        void *memory = call_scratch((int64_t)task_bytes(made->kernels[i].work), 1);
+        if (!own || !memory)
+            return false;
+        task *work = own->work = kernel_bind(self, &made->kernels[i], memory);
+        own->order = work->folded ? (command){COMMAND_REDUCE, .reduce = work}
+                                  : (command){COMMAND_MAP, .maps = {&own->work, 1}};
+        if (work->folded || !(is_plain_copy(work) || is_zeros(work)))
+            orders[count++] = &own->order;
+    }
+    return orders && (count < 2 || device_prepare(self->device, orders, count, NULL));
+}
+
 bool evaluation_run(evaluation *self, sink_finisher *finish, void *context) {
     const plan *made = self->made;
     buffers_hold(self);
-    bool done = true;
+    bool done = made->kernel_count < 2 || made->prepared_for == self->device ||
+                !device_is_gpu(self->device) || recording_now() || plan_prepare(self);
     for (int place = 0; done && place < made->kernel_count; place++) {
         if (made->kernels[place].role == KERNEL_WRITES && place + 1 < made->kernel_count) {
             done = writes_run(self, place);

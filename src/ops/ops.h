@@ -109,6 +109,23 @@ cv_array *array_interleaved(const cv_array *x, const int64_t *others, int ndim, 
 /* Whether array_reshape() is a view, and if so its strides. */
 bool reshape_strides(int64_t *strides, const cv_array *x, const int64_t *shape, int ndim);
 
+/* ---- Channels last, which a result keeps if it is made between these two ---- */
+
+/* With the second of `ndim` axes last, once it is broadcast to as many. */
+cv_array *channels_to_end(const cv_array *x, int ndim);
+cv_array *channels_from_end(const cv_array *x);
+/* The same, if x has them last; and otherwise these give their first argument. */
+static inline const cv_array *channels_enter(const cv_array *x) {
+    return x && array_is_channels_last(x) ? channels_to_end(x, x->ndim) : x;
+}
+static inline const cv_array *channels_leave(const cv_array *result, const cv_array *x) {
+    return x && array_is_channels_last(x) ? channels_from_end(result) : result;
+}
+/* x packed with its channels last: a view if it is so, else a pending copy. */
+cv_array *array_channels_last(const cv_array *x);
+/* array_apply(), with the channels last if an operand has them so. */
+cv_array *array_apply_alike(operation op, const cv_array *const *operands);
+
 /* ---- New values, pending unless they say otherwise ---- */
 
 /* `value`, a host scalar or an array, broadcast and cast. This checks the shape. */
@@ -157,5 +174,9 @@ bool array_any(bool *answer, const cv_array *x);
 cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype);
 /* As cv_matmul(), with its checks. */
 cv_array *array_matmul(const cv_array *a, const cv_array *b);
+/* activation(a b + bias) in one kernel, for a matrix b and a vector, all of one type. NULL, and no
+ * failure, if the device has none. */
+cv_array *array_biased_product(const cv_array *a, const cv_array *b, const cv_array *bias,
+                               cv_activation activation);
 
 #endif

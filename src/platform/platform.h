@@ -77,6 +77,8 @@ void pages_release(void *block);
 int64_t machine_total_memory(void);
 int64_t machine_free_memory(void);
 int machine_processors(void);
+/* From some fixed moment. They never run backwards. */
+double machine_seconds(void);
 /* Bits that nobody can predict. A failure leaves its cause in errno. */
 bool machine_entropy(uint64_t *bits);
 

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -217,6 +218,12 @@ int machine_processors(void) {
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
+double machine_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 bool machine_entropy(uint64_t *bits) { return getentropy(bits, sizeof *bits) == 0; }
 
 void mutex_lock(mutex *lock) { pthread_mutex_lock(lock); }
@@ -245,6 +252,29 @@ bool thread_start(thread *worker) {
 
 void thread_join(thread *worker) { pthread_join(worker->handle, NULL); }
 
+void thread_detach(thread *worker) { pthread_detach(worker->handle); }
+
 void fork_handlers_add(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     pthread_atfork(before, in_parent, in_child);
+}
+
+/* glibc's, for C++'s thread_local. exit() runs these before all that atexit() was given. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+extern void *__dso_handle;
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static void (*exit_handler)(void);
+
+static void main_thread_ends(void *unused) {
+    (void)unused;
+    exit_handler();
+}
+
+void exit_handler_set(void (*handler)(void)) {
+    static bool main_has_asked;
+    if (!exit_handler)
+        atexit(exit_handler = handler);
+    if (!main_has_asked && (main_has_asked = gettid() == getpid()))
+        __cxa_thread_atexit_impl(main_thread_ends, NULL, (void *)&__dso_handle);
 }

@@ -34,8 +34,13 @@ typedef struct thread {
 /* Runs worker->run(worker->argument), with the host's signals blocked. */
 bool thread_start(thread *worker);
 void thread_join(thread *worker);
+/* In place of a join. The record may then start another thread that runs the same. */
+void thread_detach(thread *worker);
 
 /* pthread_atfork(); nothing on Windows. Any of the three may be NULL. */
 void fork_handlers_add(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+/* The one function that runs at an exit, perhaps twice. Once the main thread has asked, that is
+ * before any library's destructors. Nothing on Windows, which ends all other threads first. */
+void exit_handler_set(void (*handler)(void));
 
 #endif

@@ -215,6 +215,13 @@ int machine_processors(void) {
 }
 
 /* rand_s() is the system's generator, and needs no import beyond msvcrt.dll. */
+double machine_seconds(void) {
+    LARGE_INTEGER count, frequency;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&frequency);
+    return (double)count.QuadPart / (double)frequency.QuadPart;
+}
+
 bool machine_entropy(uint64_t *bits) {
     unsigned low = 0;
     unsigned high = 0;
@@ -250,6 +257,10 @@ void thread_join(thread *worker) {
     WaitForSingleObject(worker->handle, INFINITE);
     CloseHandle(worker->handle);
 }
+
+void thread_detach(thread *worker) { CloseHandle(worker->handle); }
+
+void exit_handler_set(void (*handler)(void)) { (void)handler; }
 
 void fork_handlers_add(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     (void)before;

@@ -91,6 +91,16 @@ cv_status cv_sync(cv_device id) {
     return call_end();
 }
 
+cv_status cv_sync_for(bool *done, cv_device id, double seconds) {
+    call_begin(__func__);
+    device *where = require(done, "done") ? device_get(id) : NULL;
+    bool idle = false;
+    if (where && graph_complete(where) && device_wait(where, seconds, &idle) &&
+        (!idle || device_sync(where)))
+        *done = idle;
+    return call_end();
+}
+
 static cv_status streams_order(const char *name, cv_device id, void *stream, bool signal) {
     call_begin(name);
     device *where = device_get(id);
@@ -203,6 +213,20 @@ cv_status cv_trim_memory(cv_device id) {
 }
 
 /* ---- Control ---- */
+
+bool cv_tf32_enabled(void) {
+    call_begin(__func__);
+    const bool enabled = tf32_enabled;
+    call_end();
+    return enabled;
+}
+
+void cv_set_tf32(bool enabled) {
+    call_begin(__func__);
+    if (recording_allows("changing a setting"))
+        tf32_enabled = enabled;
+    call_end();
+}
 
 bool cv_fusion_enabled(void) {
     call_begin(__func__);

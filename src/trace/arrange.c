@@ -66,7 +66,7 @@ static void commands_prune(arrangement *self) {
 
 /* ---- Places ---- */
 
-static int temporaries_region(cv_program *program, device *where) {
+int temporaries_region(cv_program *program, device *where) {
     int found = program->record.shadow_count + program->output_count;
     while (found < program->region_count && program->regions[found].where != where)
         found++;

@@ -22,22 +22,50 @@ typedef struct program_argument {
     bool leads; /* it is the first of its shadow, and the others lie relative to it */
 } program_argument;
 
+/* Commands that one GPU takes as a sequence. Any other, or a wait, is a stretch by itself. */
+typedef struct stretch {
+    int first, count;
+    device *gpu; /* or NULL */
+    int region;  /* of its scratch, which lies at the end, or -1 */
+    int64_t scratch_bytes;
+    tallies each_run;
+    void *kept;
+} stretch;
+
+/* A command that has other arguments when a region has moved; or, with -1, in every run. */
+typedef struct reliance {
+    int command, region;
+} reliance;
+
+/* What a run leaves for the next. One that finds it taken does without. */
+typedef struct trail {
+    bool taken;
+    char *origins[]; /* of the regions */
+} trail;
+
 struct cv_program {
     recorder record;
     bool ended, ready;
     device *default_device;
     cv_dtype default_dtype;
-    bool fuses;
+    bool fuses, tf32_enabled;
     program_argument *arguments;
     cv_array **outputs;
     region *regions; /* those of the shadows, those of the outputs, and then the others */
     placement *placements;
-    int argument_count, output_count, region_count;
+    stretch *stretches;
+    reliance *reliances;
+    trail *last_run;
+    int argument_count, output_count, region_count, stretch_count, reliance_count, reliance_room;
     size_t command_bytes; /* of the largest */
 };
 
 /* Drops the commands that nothing needs, and gives the blocks their places. */
-bool program_arrange(cv_program *self);
+bool program_arrange(cv_program *program);
+/* That of a device's temporaries, which it adds if there is none. */
+int temporaries_region(cv_program *program, device *where);
+/* Of one that is arranged: gets its kernels ready, and finds its stretches. */
+bool program_prepare(cv_program *self);
 
 cv_program *program_begin(const cv_array **stand_ins, const cv_array *const *arguments, int count);
 bool program_is_recorded_here(const cv_program *self);

@@ -32,6 +32,7 @@ cv_program *program_begin(const cv_array **stand_ins, const cv_array *const *arg
                          .default_device = where,
                          .default_dtype = default_dtype,
                          .fuses = fusion_enabled(),
+                         .tf32_enabled = tf32_enabled,
                          .arguments = host_allocate((size_t)count * sizeof *self->arguments)};
     recording_switch(&self->record.commands);
     for (int i = 0; i < count && !call_failed(); i++)
@@ -69,6 +70,7 @@ bool program_end(cv_program *self, const cv_array *const *outputs, int count) {
                   checks_await() && program_arrange(self);
     self->ended = true;
     recording_switch(NULL);
+    self->ready = self->ready && program_prepare(self);
     for (shadow *each = self->record.shadows;
          each < self->record.shadows + self->record.shadow_count; each++) {
         if (!each->closed_over) {
@@ -91,6 +93,8 @@ void program_free(cv_program *self) {
         array_release(self->arguments[i].stand_in);
     for (int i = 0; i < self->output_count; i++)
         array_release(self->outputs[i]);
+    for (int i = 0; i < self->stretch_count; i++)
+        device_forget(self->stretches[i].gpu, self->stretches[i].kept);
     array_release(record->status);
     recording_clear(&record->commands);
     free(record->shadows);
@@ -99,5 +103,8 @@ void program_free(cv_program *self) {
     free((void *)self->outputs);
     free(self->regions);
     free(self->placements);
+    free(self->stretches);
+    free(self->reliances);
+    free(self->last_run);
     free(self);
 }

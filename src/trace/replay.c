@@ -9,7 +9,8 @@
 
 static bool layouts_match(const cv_array *x, const cv_array *like) {
     return x->storage && x->dtype == like->dtype && x->device == like->device &&
-           array_same_shape(x, like) && extents_equal(x->strides, like->strides, x->ndim) &&
+           x->channels_last == like->channels_last && array_same_shape(x, like) &&
+           extents_equal(x->strides, like->strides, x->ndim) &&
            memcmp(x->names, like->names, sizeof x->names) == 0;
 }
 
@@ -30,7 +31,8 @@ bool program_accepts(const cv_program *self, const cv_array *const *arguments, i
     const shadow *shadows = self->record.shadows;
     int64_t *shifts = call_scratch(self->record.shadow_count, sizeof *shifts);
     if (!shifts || !self->ready || count != self->argument_count ||
-        self->fuses != fusion_enabled() || self->default_dtype != default_dtype ||
+        self->fuses != fusion_enabled() || self->tf32_enabled != tf32_enabled ||
+        self->default_dtype != default_dtype ||
         self->default_device != device_get(CV_DEVICE_DEFAULT))
         return false;
     const uint64_t serial = serial_next();
@@ -60,12 +62,16 @@ typedef struct run {
     const cv_program *program;
     const cv_array **arrays; /* over each region's storage */
     int64_t *shifts;
-    char **bases;
+    char **origins; /* of the regions, with their shifts */
+    void *memory;   /* for one command */
+    draws counters;
+    const stretch *now;
 } run;
 
 static bool regions_allocate(const run *self, const cv_array *const *arguments) {
     const cv_program *program = self->program;
-    for (int i = 0; i < program->region_count && !call_failed(); i++) {
+    /* Temporaries first, which then mostly get the block that they had in the last run. */
+    for (int i = program->region_count - 1; i >= 0 && !call_failed(); i--) {
         const region *each = &program->regions[i];
         self->arrays[i] = i < program->record.shadow_count
                               ? program->record.shadows[i].real
@@ -111,15 +117,16 @@ static bool regions_open(const run *self) {
         !arrays_open(lists + record->shadow_count, counts[true], lists, counts[false]))
         return false;
     for (int i = 0; i < self->program->region_count; i++)
-        self->bases[i] = self->arrays[i]->storage->data;
+        self->origins[i] = self->arrays[i]->storage->data
+                               ? (char *)self->arrays[i]->storage->data + self->shifts[i]
+                               : NULL;
     return true;
 }
 
 static void *address_find(void *context, const void *recorded) {
     const run *self = context;
     const placement own = self->program->placements[recorded_block_of(recorded)];
-    return self->bases[own.region] +
-           (self->shifts[own.region] + own.offset + recorded_offset_of(recorded));
+    return self->origins[own.region] + (own.offset + recorded_offset_of(recorded));
 }
 
 /* ---- Commands ---- */
@@ -143,18 +150,77 @@ static device *device_of(const run *self, const void *recorded) {
     return self->program->record.commands.blocks[recorded_block_of(recorded)].where;
 }
 
-static bool command_run(run *self, const recorded_command *each, void *memory, draws counters) {
+/* A copy, since a back end may rearrange what it is given. */
+static command *command_at(void *context, int place) {
+    run *self = context;
+    const recorded_command *all = self->program->record.commands.commands;
+    command *copy = command_copy_into(self->memory, all[self->now->first + place].order);
+    command_map_addresses(copy, address_find, self);
+    if (self->counters.end != self->counters.first)
+        draws_fill_in(copy, self->counters);
+    return copy;
+}
+
+static bool lone_run(run *self) {
+    const recorded_command *each = &self->program->record.commands.commands[self->now->first];
     const command *order = each->order;
+    if (!order)
+        return checks_read(self, each);
     if (order->kind == COMMAND_COPY)
         return device_copy(device_of(self, order->move.to), address_find(self, order->move.to),
                            device_of(self, order->move.from), address_find(self, order->move.from),
                            order->move.bytes);
-    /* A back end may rearrange what it is given. */
-    command *copy = command_copy_into(memory, order);
-    command_map_addresses(copy, address_find, self);
-    if (counters.end != counters.first)
-        draws_fill_in(copy, counters);
-    return device_submit(each->where, copy);
+    return device_submit(each->where, command_at(self, 0));
+}
+
+/* With no `changed`, it keeps nothing. */
+static bool stretch_run(run *self, stretch *own, const bool *changed) {
+    self->now = own;
+    if (!own->gpu)
+        return lone_run(self);
+    sequence work = {own->count, command_at, self};
+    if (own->region >= 0) {
+        work.scratch_bytes = own->scratch_bytes;
+        work.scratch = self->origins[own->region] +
+                       (self->program->regions[own->region].bytes - own->scratch_bytes);
+    }
+    if (changed) {
+        work.kept = &own->kept;
+        work.changed = changed + own->first;
+    }
+    return device_replay(own->gpu, &work, own->each_run);
+}
+
+static void changes_find(bool *changed, const run *self) {
+    const cv_program *program = self->program;
+    char **before = program->last_run->origins;
+    memset(changed, 0, (size_t)program->record.commands.command_count);
+    for (int i = 0; i < program->reliance_count; i++) {
+        const reliance each = program->reliances[i];
+        changed[each.command] |=
+            each.region < 0 || before[each.region] != self->origins[each.region];
+    }
+    memcpy((void *)before, (void *)self->origins, (size_t)program->region_count * sizeof *before);
+}
+
+static bool stretches_run(run *self, bool *changed) {
+    const cv_program *program = self->program;
+    const bool leaves_trail = !program->last_run->taken;
+    if (leaves_trail) {
+        program->last_run->taken = true;
+        changes_find(changed, self);
+    }
+    int done = 0;
+    while (done < program->stretch_count &&
+           stretch_run(self, &program->stretches[done], leaves_trail ? changed : NULL))
+        done++;
+    /* Those that have not run have missed the changes. */
+    for (int i = done; leaves_trail && i < program->stretch_count; i++) {
+        device_forget(program->stretches[i].gpu, program->stretches[i].kept);
+        program->stretches[i].kept = NULL;
+    }
+    program->last_run->taken &= !leaves_trail;
+    return done == program->stretch_count;
 }
 
 bool program_run(const cv_array **results, const cv_program *program,
@@ -162,8 +228,9 @@ bool program_run(const cv_array **results, const cv_program *program,
     const recording *recorded = &program->record.commands;
     const int regions = program->region_count;
     run self = {program, call_scratch(regions, sizeof(cv_array *)),
-                call_scratch(regions, sizeof(int64_t)), call_scratch(regions, sizeof(char *))};
-    void *memory = call_scratch((int64_t)program->command_bytes, 1);
+                call_scratch(regions, sizeof(int64_t)), call_scratch(regions, sizeof(char *)),
+                call_scratch((int64_t)program->command_bytes, 1)};
+    bool *changed = call_scratch(recorded->command_count, sizeof *changed);
     if (call_failed() || !regions_allocate(&self, arguments))
         return false;
     for (int i = 0; i < program->output_count; i++)
@@ -171,14 +238,9 @@ bool program_run(const cv_array **results, const cv_program *program,
                                       self.arrays[program->record.shadow_count + i]->storage);
     if (call_failed() || !regions_open(&self))
         return false;
-    const draws counters = draws_take(recorded->drawn);
-    for (int i = 0; i < recorded->command_count; i++) {
-        const recorded_command *each = &recorded->commands[i];
-        if (!(each->order ? command_run(&self, each, memory, counters)
-                          : checks_read(&self, each))) {
-            draws_give_back(counters);
-            return false;
-        }
-    }
-    return true;
+    self.counters = draws_take(recorded->drawn);
+    if (stretches_run(&self, changed))
+        return true;
+    draws_give_back(self.counters);
+    return false;
 }

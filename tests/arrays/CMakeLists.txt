@@ -16,6 +16,7 @@ if(CUDAVEC_HOSTS AND NOT CMAKE_CROSSCOMPILING)
                         ENVIRONMENT CUDAVEC_TEST_PROGRAMS=1)
   cudavec_emulated_test(reductions test_reductions.py
                         ARGS -k "float_sums or (first_pos and 32)")
+  cudavec_emulated_test(selection test_selection.py ARGS -k "leading and float16")
   cudavec_emulated_test(softmax test_softmax.py ARGS -k would_overflow)
   # A draft runs only where the cache lacks its tuned kernel.
   cudavec_emulated_test(drafts test_layouts.py ARGS -k "many_axes or around_a_vector" ENVIRONMENT

@@ -68,6 +68,13 @@ def test_topk(dtype):
     check_topk(x[0, :10], 4)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int64", "float16", "float32"])
+def test_a_few_leading_places(dtype):
+    for shape, k in [((700, 9), 9), ((3, 4101), 33), ((2, 20_001), 10), ((1, 70_003), 64)]:
+        check_topk(mixed(shape, dtype), k)
+    check_topk(np.sort(mixed((2, 9001), dtype)), 32)
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float32"])
 def test_mode(dtype):
     x = sample((11, 300), "int32", 0, 6).astype(dtype)

@@ -1,3 +1,5 @@
 cudavec_lua_test(lua test_lua.lua)
 cudavec_pytest(python test_python.py)
 cudavec_emulated_test(lua test_lua.lua)
+cudavec_pytest(replays test_replays.py LABELS kernels)
+cudavec_emulated_test(replays test_replays.py ARGS -k "kernels or scratch")

@@ -6,7 +6,7 @@ endif()
 
 # stand_in_for_cudart(TARGET MAJOR FOLDER)
 function(stand_in_for_cudart target major folder)
-  add_library(${target} SHARED stand_in/devices.c stand_in/inert.c stand_in/kernels.c
+  add_library(${target} SHARED stand_in/devices.c stand_in/graphs.c stand_in/inert.c stand_in/kernels.c
               stand_in/machine.c stand_in/memory.c)
   target_include_directories(${target} PUBLIC stand_in)
   target_include_directories(${target} SYSTEM PUBLIC ${CUDAVEC_CUDA_INCLUDE})
@@ -23,12 +23,13 @@ if(WIN32)
   return()
 endif()
 
-# One file under three names.
-add_library(vendors_stand_in SHARED stand_in/vendors.c stand_in/vendors_idle.c)
+# One file under several names.
+add_library(vendors_stand_in SHARED stand_in/vendors.c stand_in/vendors_idle.c
+            stand_in/vendors_layers.c)
 target_link_libraries(vendors_stand_in PUBLIC cudart_stand_in)
 set_target_properties(vendors_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder}_vendors)
 file(MAKE_DIRECTORY ${folder}_vendors)
-foreach(name libcublas.so.13 libcusolver.so.12 libcufft.so.12)
+foreach(name libcublas.so.13 libcusolver.so.12 libcufft.so.12 libcublasLt.so.13 libcudnn.so.9)
   file(CREATE_LINK libvendors_stand_in.so ${folder}_vendors/${name} SYMBOLIC)
 endforeach()
 
@@ -44,7 +45,7 @@ endif()
 # The stand-in comes before a real cudart, wherever that is.
 set(common CUDAVEC_DEVICE=cuda HIDE_LIBRARIES=$<TARGET_FILE:hide_libraries>)
 set(settings ${common} CUDAVEC_CUDA_VERSION=13 CUDAVEC_PTX=)
-foreach(name launches failures collection contexts machines)
+foreach(name launches failures collection contexts machines graphs waiting)
   cudavec_c_test(${name} LIBRARIES cudavec_support cudart_stand_in ENVIRONMENT ${settings})
   list(APPEND tests ${name})
 endforeach()
@@ -62,7 +63,7 @@ if(CUDAVEC_HOSTS)
   cudavec_pytest(families_sm_90 test_families.py ENVIRONMENT ${settings} STAND_IN_CARD=H100
                  STAND_IN_CAPABILITY=90)
   list(APPEND tests families_sm_75 families_sm_90)
-  foreach(name cache cards drafts missing packs versions)
+  foreach(name cache cards drafts interrupts missing packs versions)
     cudavec_pytest(${name} test_${name}.py ENVIRONMENT ${settings})
     list(APPEND tests ${name})
   endforeach()

@@ -84,6 +84,8 @@ function families.order()
     end
     cv.eval(new(1 << 16, "uint8"):sorted(), new(1 << 16, "float64"):argsort())
     cv.eval(new(1 << 20, "float16"):median(), new(100):searchsorted(new(1000)))
+    cv.eval(new({ 500, 5000 }):topk(10))
+    cv.eval(new(1 << 20, "float64"):topk(40))
     cv.eval(new(10000):histogram(10, { 0, 1 }))
     cv.eval(new(10000):histogram(10000, { 0, 1 }, new(10000)))
 end
@@ -119,6 +121,20 @@ function families.products()
     cv.eval(new({ 4096, 100 }, "int32"):matmul(new({ 100, 4096 }, "int32")))
     cv.eval(new({ 99, 100 }, "int64"):matmul(new({ 100, 99 }, "int64")))
     cv.eval(new({ 99, 100 }, "bool"):matmul(new({ 100, 99 }, "bool")))
+end
+
+-- Before sm_80 these are composed of products.
+function families.attention()
+    local fused = cv.device_properties().compute_capability >= 80
+    local function gradient(width, dtype, mask, causal)
+        cv.eval(cv.grad(function(x)
+            return x:scaled_dot_product_attention(x, x, mask, 0, causal):sum()
+        end)(new(fused and { 2, 100, width } or { 2, 4, 4 }, dtype)))
+    end
+    gradient(64, "bfloat16", nil, true)
+    gradient(100, "float16", fused and new({ 100, 100 }, "bool") or nil, false)
+    local one = new({ 2, 1, 8 }, "float16")
+    cv.eval(one:scaled_dot_product_attention(one, one))
 end
 
 function families.user()

@@ -18,7 +18,7 @@ class Outcome:
 
     @property
     def compiles(self) -> list[str]:
-        return re.findall(r"compiling .* with -arch=(\w+)", self.log)
+        return re.findall(r"compiling .* with -arch=([a-z]+_\d+)", self.log)
 
     @property
     def launches(self) -> list[str]:

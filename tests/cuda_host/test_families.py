@@ -30,4 +30,5 @@ def test_no_kernel_is_left_out(runs):
     launched = {name for run in runs.values() for name in run.result().launches}
     # These are compiled, but need a count above 0 or a real GPU to be launched.
     unlaunched = {"compact_write", "pivots_trace", "pivots_apply"}
+    unlaunched |= {"attend"} if int(os.environ["STAND_IN_CAPABILITY"]) < 80 else set()
     assert kernels - launched == unlaunched, "families.lua needs a case for each kernel"

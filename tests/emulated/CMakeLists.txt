@@ -14,11 +14,13 @@ function(emulator_library target file)
 endfunction()
 
 emulator_library(emulator_cublas libcublas.so.13 absent.c)
+emulator_library(emulator_cublaslt libcublasLt.so.13 absent.c)
+emulator_library(emulator_cudnn libcudnn.so.9 absent.c)
 emulator_library(emulator_cusolver libcusolver.so.12 absent.c)
 emulator_library(emulator_cufft libcufft.so.12 absent.c)
 
-emulator_library(emulator_cudart libcudart.so.13 ${stand_in}/devices.c ${stand_in}/kernels.c
-                 ${stand_in}/machine.c ${stand_in}/memory.c runtime/accesses.c runtime/blocks.c
+emulator_library(emulator_cudart libcudart.so.13 ${stand_in}/devices.c ${stand_in}/graphs.c
+                 ${stand_in}/kernels.c ${stand_in}/machine.c ${stand_in}/memory.c runtime/accesses.c runtime/blocks.c
                  runtime/fibres.c runtime/launches.c)
 target_include_directories(emulator_cudart PRIVATE ${stand_in})
 target_compile_definitions(emulator_cudart PRIVATE ONE_BLOCK_AT_A_TIME)

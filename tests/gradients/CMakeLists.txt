@@ -1,4 +1,4 @@
-foreach(name rules layers optimisers)
+foreach(name rules layers narrow_layers optimisers)
   cudavec_pytorch_test(${name} test_${name}.py)
 endforeach()
 foreach(name exports tapes)

@@ -42,6 +42,7 @@ local known_calls = {
     save = function() return "arguments.npy", matrix() end,
     set_default_device = function() return "cpu" end,
     set_fusion = function() return true end,
+    set_tf32 = function() return false end,
     set_memory_limit = function() return 0 end,
     stream_signal = function() return 0 end,
     stream_wait = function() return 0 end,

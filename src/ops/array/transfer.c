@@ -11,6 +11,16 @@ cv_status cv_eval(const cv_array *const *arrays, int64_t count) {
     return call_end();
 }
 
+cv_status cv_wait_for(bool *done, const cv_array *x, double seconds, bool evaluate) {
+    call_begin(__func__);
+    bool idle = true;
+    if (require(done, "done") && array_require(x, "x") &&
+        (array_is_weak(x) || recording_now() ||
+         ((!evaluate || arrays_evaluate(&x, 1)) && device_wait(x->device, seconds, &idle))))
+        *done = idle;
+    return call_end();
+}
+
 cv_status cv_explain(char **result, const cv_array *const *arrays, int64_t count) {
     call_begin(__func__);
     text out = {0};
@@ -65,8 +75,10 @@ cv_status cv_cast(cv_array **result, const cv_array *x, cv_dtype dtype) {
     call_begin(__func__);
     if (!dtype_check(dtype) || !(x = array_argument(x, "x")))
         return call_end();
-    return call_return(result,
-                       dtype == x->dtype ? array_clone(x, CV_ROW_MAJOR) : array_cast(x, dtype));
+    const cv_array *rows = channels_enter(x);
+    return call_return(result, channels_leave(dtype == x->dtype ? array_clone(rows, CV_ROW_MAJOR)
+                                                                : array_cast(rows, dtype),
+                                              x));
 }
 
 cv_status cv_to_device(cv_array **result, const cv_array *x, cv_device id) {

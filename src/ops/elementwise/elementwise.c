@@ -4,11 +4,14 @@
 static cv_status apply_and_return(cv_array **result, operation op,
                                   const cv_array *const *operands) {
     static const char *const names[MAX_ARITY] = {"operand 1", "operand 2", "operand 3"};
-    for (int i = 0; i < operation_rows[op].arity; i++)
+    bool follows = false;
+    for (int i = 0; i < operation_rows[op].arity; i++) {
         /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): there are `arity` operands */
         if (!require(operands[i], names[i]))
             return call_end();
-    return call_return(result, array_apply(op, operands));
+        follows |= operands[i]->channels_last;
+    }
+    return call_return(result, (follows ? array_apply_alike : array_apply)(op, operands));
 }
 
 #define PARAMETERS_1 const cv_array *a

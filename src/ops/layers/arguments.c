@@ -19,7 +19,7 @@ bool each_axis_read(int64_t *each, int rank, const int64_t *list, int64_t count,
 }
 
 bool sliding_measure(sliding *how, const cv_array *x) {
-    const int64_t *extents = x->shape + x->ndim - how->rank;
+    const int64_t *extents = x->shape + x->ndim - how->later - how->rank;
     for (int i = 0; i < how->rank; i++) {
         int64_t extent = 0, reach = 0;
         if (how->taps[i] < 1 || !add_checked(&extent, extents[i], how->before[i] + how->after[i]) ||
@@ -35,8 +35,8 @@ cv_array *sliding_padded(const sliding *how, const cv_array *x, const cv_array *
     int64_t before[CV_MAX_DIMS] = {0}, after[CV_MAX_DIMS] = {0};
     bool pads = false;
     for (int i = 0; x && i < how->rank; i++) {
-        before[x->ndim - how->rank + i] = how->before[i];
-        after[x->ndim - how->rank + i] = how->after[i];
+        before[x->ndim - how->later - how->rank + i] = how->before[i];
+        after[x->ndim - how->later - how->rank + i] = how->after[i];
         pads |= how->before[i] || how->after[i];
     }
     return pads ? array_pad(x, before, after, CV_PAD_CONSTANT, fill) : array_backed(x);
@@ -46,14 +46,15 @@ cv_array *sliding_windows(const sliding *how, const cv_array *padded) {
     cv_array *windows = view_without_axes(padded);
     if (!windows)
         return NULL;
-    const int64_t *strides = padded->strides + padded->ndim - how->rank;
-    view_copy_axes(windows, padded, 0, padded->ndim - how->rank);
+    const int64_t *strides = padded->strides + padded->ndim - how->later - how->rank;
+    view_copy_axes(windows, padded, 0, padded->ndim - how->later - how->rank);
     for (int i = 0; i < how->rank; i++)
         view_add_axis(windows, how->taps[i], how->taps[i] > 1 ? strides[i] * how->dilation[i] : 0,
                       0);
     for (int i = 0; i < how->rank; i++)
         view_add_axis(windows, how->places[i], how->places[i] > 1 ? strides[i] * how->stride[i] : 0,
                       0);
+    view_copy_axes(windows, padded, padded->ndim - how->later, padded->ndim);
     return !call_failed() && shape_check(windows->shape, windows->ndim, windows->dtype) ? windows
                                                                                         : NULL;
 }

@@ -1,11 +1,12 @@
-/* Attention, a block of queries at a time, so that the scores never take more than a bounded
- * amount. Where there are several blocks, the gradient computes each one's scores again. */
+/* Attention. Without a kernel for it, it goes a block of queries at a time, so that the scores
+ * never take more than a bounded amount. Where there are several blocks, the gradient computes each
+ * one's scores again. */
 #include "ops/layers/layers.h"
 
 #include <math.h>
 
 enum { MOST_SCORE_BYTES = 64 << 20 };
-enum { QUERY, KEY, VALUE, MASK, OPERANDS };
+enum { QUERY = AT_QUERY, KEY = AT_KEY, VALUE = AT_VALUE, MASK = AT_MASK, OPERANDS };
 
 typedef struct attention {
     double scale;
@@ -122,12 +123,37 @@ static void attention_rule(const backward *step) {
     }
 }
 
+/* An outer tape can follow only the other rule. */
+static void kernel_rule(const backward *step) {
+    const attention *how = step->options;
+    attention_layer work;
+    if (tape_pause(step->inputs, MASK) || tape_pause(step->gradients, 1)) {
+        tape_unpause();
+        attention_rule(step);
+    } else if (attention_describe(&work, step->inputs, how->scale, how->causal)) {
+        attention_gradients_by_kernel(step, work);
+    }
+}
+
+static cv_array *kernel_run(attention how, attention_layer work, const cv_array *const *whole) {
+    const cv_array *results[] = {NULL, NULL};
+    const bool taped = tape_pause(whole, MASK);
+    if (!attention_by_kernel(&results[0], taped ? &results[1] : NULL, work, whole))
+        return NULL;
+    const taping step = {kernel_rule, KEEP_INPUTS | KEEP_OUTPUTS, whole, OPERANDS, OPTIONS(how)};
+    return !taped || tape_resume_all(results, 2, step) ? (cv_array *)results[0] : NULL;
+}
+
 static cv_array *attended(attention how, const cv_array *const *whole, double dropout) {
     const cv_array *q = whole[QUERY];
     const int axis = rows_axis(q);
     const int64_t row_bytes =
         shape_size(q->shape, axis) * whole[KEY]->shape[axis] * dtype_size(dtype_widened(q->dtype));
     how.block = max64(MOST_SCORE_BYTES / max64(row_bytes, 1), 1);
+    attention_layer work;
+    if (dropout == 0 && !tape_follows(whole[MASK]) &&
+        attention_describe(&work, whole, how.scale, how.causal))
+        return kernel_run(how, work, whole);
     if (how.block >= q->shape[axis]) {
         const block b = block_at(&how, whole, 0);
         return block_run(&how, &b, dropout);

@@ -1,5 +1,6 @@
-/* Convolution layers as matrix products: the weights times the input's windows, laid out as
- * columns. A transposed convolution is a plain one, of an input with gaps. */
+/* Convolution layers. Without a kernel for them they are matrix products: the weights times the
+ * input's windows, laid out as columns. A transposed convolution is a plain one, of an input with
+ * gaps. */
 #include "ops/layers/layers.h"
 
 #include <inttypes.h>
@@ -61,6 +62,10 @@ static cv_array *part_matrices(const part *p, const layer *l, const cv_array *x)
 
 /* ---- The three products ---- */
 
+static bool is_depthwise(const layer *l, const cv_array *weight) {
+    return l->groups > 1 && weight->shape[CHANNEL] == 1;
+}
+
 /* With one channel in each group there is no matrix to speak of, and one kernel does it all. */
 static cv_array *depthwise(const layer *l, const cv_array *windows, const cv_array *weight,
                            const int64_t *shape) {
@@ -74,6 +79,11 @@ static cv_array *depthwise(const layer *l, const cv_array *windows, const cv_arr
                          SPACE + rank);
 }
 
+/* It has that shape, and x's number of axes, type and device, but no memory. */
+static cv_array *outline_like(const cv_array *x, const int64_t *shape) {
+    return array_expand(array_constant((scalar){0}, x->dtype, x->device), shape, x->ndim);
+}
+
 static cv_array *layer_run(const layer *l, const cv_array *x, const cv_array *weight) {
     const int rank = l->window.rank;
     int64_t shape[SPACE + MOST_RANK] = {x->shape[BATCH], weight->shape[0]};
@@ -81,12 +91,17 @@ static cv_array *layer_run(const layer *l, const cv_array *x, const cv_array *we
         shape[SPACE + i] = l->window.places[i];
     if (array_size(x) == 0 || array_size(weight) == 0)
         return array_full(shape, SPACE + rank, weak_int(0), x->dtype, CV_ROW_MAJOR, x->device);
+    if (!shape_check(shape, SPACE + rank, x->dtype))
+        return NULL;
+    const cv_array *parts[] = {x, weight, outline_like(x, shape)};
+    cv_array *made = parts[PART_OUTPUT] && !is_depthwise(l, weight)
+                         ? convolution_by_kernel(&l->window, parts, PART_OUTPUT)
+                         : NULL;
+    if (made || call_failed())
+        return made;
     const cv_array *windows =
-        shape_check(shape, SPACE + rank, x->dtype)
-            ? sliding_windows(&l->window, array_stored(sliding_padded(&l->window, x, NULL)))
-            : NULL;
-    if (windows && l->groups > 1 && weight->shape[CHANNEL] == 1 &&
-        x->dtype == dtype_widened(x->dtype))
+        sliding_windows(&l->window, array_stored(sliding_padded(&l->window, x, NULL)));
+    if (windows && is_depthwise(l, weight) && x->dtype == dtype_widened(x->dtype))
         return depthwise(l, windows, weight, shape);
     const cv_array *weights = array_stored(array_reshape(
         weight,
@@ -107,6 +122,10 @@ static cv_array *layer_run(const layer *l, const cv_array *x, const cv_array *we
 
 static cv_array *weight_gradient(const layer *l, const cv_array *x, const cv_array *g,
                                  const cv_array *weight) {
+    cv_array *made =
+        convolution_by_kernel(&l->window, (const cv_array *[]){x, weight, g}, PART_WEIGHT);
+    if (made || call_failed())
+        return made;
     const cv_array *windows = sliding_windows(
         &l->window, array_stored(sliding_padded(&l->window, array_conjugate(x), NULL)));
     const cv_array *sum = NULL;
@@ -133,11 +152,22 @@ static const cv_array *with_gaps(const cv_array *x, int axis, int64_t stride) {
     return array_reshape(x, wider.shape, wider.ndim);
 }
 
+static cv_array *input_by_kernel(const layer *l, const cv_array *g, const cv_array *weight,
+                                 const int64_t *extents) {
+    int64_t shape[SPACE + MOST_RANK] = {g->shape[BATCH], l->groups * weight->shape[CHANNEL]};
+    for (int i = 0; i < l->window.rank; i++)
+        shape[SPACE + i] = extents[i];
+    const cv_array *x = shape_check(shape, g->ndim, g->dtype) ? outline_like(g, shape) : NULL;
+    return x ? convolution_by_kernel(&l->window, (const cv_array *[]){x, weight, g}, PART_INPUT)
+             : NULL;
+}
+
 /* What a layer would read, of these extents, if g were its result and it ran backwards. */
 static cv_array *transposed(const layer *l, const cv_array *g, const cv_array *weight,
                             const int64_t *extents) {
-    if (!g || !weight)
-        return NULL;
+    cv_array *made = g && weight ? input_by_kernel(l, g, weight, extents) : NULL;
+    if (!g || !weight || made || call_failed())
+        return made;
     layer back = *l;
     sliding *w = &back.window;
     const int64_t inputs = weight->shape[CHANNEL], outputs = weight->shape[0] / l->groups;
@@ -204,8 +234,8 @@ static bool operands_read(request *r, cv_dtype *dtype, int rank) {
     /* A CPU has no 16-bit products, and a sum of products is taken in float32. */
     const bool widens = !device_is_gpu(where) || (r->groups > 1 && weight->shape[CHANNEL] == 1);
     const cv_dtype runs_in = widens ? dtype_widened(*dtype) : *dtype;
-    r->x = array_named(
-        array_cast(x->ndim == weight->ndim ? x : array_insert_axis(x, 0, 1), runs_in), NULL);
+    x = x->ndim == weight->ndim ? x : array_insert_axis(x, 0, 1);
+    r->x = array_named(channels_leave(array_cast(channels_enter(x), runs_in), x), NULL);
     r->weight = array_named(array_cast(weight, runs_in), NULL);
     return r->x && r->weight;
 }
@@ -266,7 +296,7 @@ static cv_array *transposed_as_asked(const layer *l, const request *r) {
     return call_failed() ? NULL : transposed(l, r->x, r->weight, extents);
 }
 
-static cv_status convolution(const char *name, int rank, cv_array **result, request r) {
+static cv_status layer_call(const char *name, int rank, cv_array **result, request r) {
     call_begin(name);
     const cv_array *given = r.x;
     layer l = {{rank}, r.groups};
@@ -279,7 +309,18 @@ static cv_status convolution(const char *name, int rank, cv_array **result, requ
     if (call_failed() || (!r.transposes && !sliding_measure(&l.window, r.x)))
         return call_end();
     const cv_array *y = r.transposes ? transposed_as_asked(&l, &r) : convolved(&l, r.x, r.weight);
+    /* Whichever layout it has, the rest is done in the one that is asked for. */
+    const bool follows = array_is_channels_last(given) && given->ndim == r.x->ndim;
+    if (follows) {
+        y = channels_to_end(y, given->ndim);
+        bias = channels_to_end(bias, given->ndim);
+    }
     y = array_cast(bias ? apply2(OP_add, y, bias) : y, dtype);
+    if (y && !array_is_contiguous(y, CV_ROW_MAJOR))
+        y = array_clone(y, CV_ROW_MAJOR);
+    cv_array *laid_out = follows ? channels_from_end(y) : array_view(y);
+    if ((y = laid_out))
+        laid_out->channels_last = follows;
     return call_return(result, array_named(given->ndim == r.x->ndim ? y : array_select(y, BATCH, 0),
                                            given->names));
 }
@@ -289,30 +330,30 @@ static cv_status convolution(const char *name, int rank, cv_array **result, requ
                                const cv_array *bias, const int64_t *stride, int64_t stride_count, \
                                const int64_t *padding, int64_t padding_count,                     \
                                const int64_t *dilation, int64_t dilation_count, int64_t groups) { \
-        return convolution(__func__, rank, result,                                                \
-                           (request){x,                                                           \
-                                     weight,                                                      \
-                                     bias,                                                        \
-                                     {stride, stride_count},                                      \
-                                     {padding, padding_count},                                    \
-                                     {dilation, dilation_count},                                  \
-                                     groups});                                                    \
+        return layer_call(__func__, rank, result,                                                 \
+                          (request){x,                                                            \
+                                    weight,                                                       \
+                                    bias,                                                         \
+                                    {stride, stride_count},                                       \
+                                    {padding, padding_count},                                     \
+                                    {dilation, dilation_count},                                   \
+                                    groups});                                                     \
     }                                                                                             \
     cv_status cv_conv_transpose##rank##d(                                                         \
         cv_array **result, const cv_array *input, const cv_array *weight, const cv_array *bias,   \
         const int64_t *stride, int64_t stride_count, const int64_t *padding,                      \
         int64_t padding_count, const int64_t *output_padding, int64_t output_padding_count,       \
         int64_t groups, const int64_t *dilation, int64_t dilation_count) {                        \
-        return convolution(__func__, rank, result,                                                \
-                           (request){input,                                                       \
-                                     weight,                                                      \
-                                     bias,                                                        \
-                                     {stride, stride_count},                                      \
-                                     {padding, padding_count},                                    \
-                                     {dilation, dilation_count},                                  \
-                                     groups,                                                      \
-                                     true,                                                        \
-                                     {output_padding, output_padding_count}});                    \
+        return layer_call(__func__, rank, result,                                                 \
+                          (request){input,                                                        \
+                                    weight,                                                       \
+                                    bias,                                                         \
+                                    {stride, stride_count},                                       \
+                                    {padding, padding_count},                                     \
+                                    {dilation, dilation_count},                                   \
+                                    groups,                                                       \
+                                    true,                                                         \
+                                    {output_padding, output_padding_count}});                     \
     }
 CONVOLUTION_EXPORTS(1)
 CONVOLUTION_EXPORTS(2)

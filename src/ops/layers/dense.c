@@ -9,23 +9,26 @@ static cv_array *silu(const cv_array *x) {
 
 cv_status cv_silu(cv_array **result, const cv_array *x) {
     call_begin(__func__);
-    return call_return(result, silu(array_real_only(array_argument(x, "x"))));
+    x = array_real_only(array_argument(x, "x"));
+    return call_return(result, channels_leave(silu(channels_enter(x)), x));
 }
 
 cv_status cv_leaky_relu(cv_array **result, const cv_array *x, double negative_slope) {
     call_begin(__func__);
-    return call_return(result,
-                       formula("where(x > 0, x, x * s)", array_real_only(array_argument(x, "x")),
-                               weak_float(negative_slope)));
+    x = array_real_only(array_argument(x, "x"));
+    const cv_array *y =
+        formula("where(x > 0, x, x * s)", channels_enter(x), weak_float(negative_slope));
+    return call_return(result, channels_leave(y, x));
 }
 
 cv_status cv_softplus(cv_array **result, const cv_array *x, double beta, double threshold) {
     call_begin(__func__);
     if (!(x = array_real_only(array_argument(x, "x"))))
         return call_end();
-    const cv_array *y = formula("where(x * b > t, x, logaddexp(x * b, 0) / b)", array_widened(x),
-                                weak_float(beta), weak_float(threshold));
-    return call_return(result, array_cast(y, dtype_inexact(x->dtype)));
+    const cv_array *y =
+        formula("where(x * b > t, x, logaddexp(x * b, 0) / b)", array_widened(channels_enter(x)),
+                weak_float(beta), weak_float(threshold));
+    return call_return(result, channels_leave(array_cast(y, dtype_inexact(x->dtype)), x));
 }
 
 cv_array *array_dropout(const cv_array *x, double p) {
@@ -47,6 +50,23 @@ cv_status cv_dropout(cv_array **result, const cv_array *x, double p, bool traini
     return call_return(result, y == x ? array_clone(x, CV_ROW_MAJOR) : y);
 }
 
+/* It leaves the activation that is still to do. GELU's gradient needs what came before it. */
+static cv_array *in_one_kernel(cv_activation *activation, const cv_array *input,
+                               const cv_array *weight, const cv_array *bias) {
+    if (input->dtype != weight->dtype || input->device != weight->device ||
+        !dtype_is_inexact(input->dtype))
+        return NULL;
+    const bool followed = tape_follows(input) || tape_follows(weight) || tape_follows(bias);
+    const bool joins =
+        *activation == CV_ACTIVATION_RELU || (*activation == CV_ACTIVATION_GELU_TANH && !followed);
+    cv_array *y = array_biased_product(input, array_transpose(weight, 0, 1),
+                                       parameter_argument(bias, "bias", weight->shape, 1, input),
+                                       joins ? *activation : CV_ACTIVATION_NONE);
+    if (y && joins)
+        *activation = CV_ACTIVATION_NONE;
+    return y;
+}
+
 cv_status cv_linear(cv_array **result, const cv_array *input, const cv_array *weight,
                     const cv_array *bias, cv_activation activation) {
     static const operation functions[] = {[CV_ACTIVATION_RELU] = OP_relu,
@@ -65,9 +85,11 @@ cv_status cv_linear(cv_array **result, const cv_array *input, const cv_array *we
              shape_text(input->shape, input->ndim).text, shape_text(weight->shape, 2).text);
         return call_end();
     }
-    const cv_array *y = array_matmul(input, array_transpose(weight, 0, 1));
-    if (bias)
-        y = apply2(OP_add, y, parameter_argument(bias, "bias", weight->shape, 1, y));
+    const cv_array *y = bias ? in_one_kernel(&activation, input, weight, bias) : NULL;
+    if (!y && !call_failed()) {
+        y = array_matmul(input, array_transpose(weight, 0, 1));
+        y = bias ? apply2(OP_add, y, parameter_argument(bias, "bias", weight->shape, 1, y)) : y;
+    }
     return call_return(result, activation == CV_ACTIVATION_NONE ? y
                                : activation == CV_ACTIVATION_SILU
                                    ? silu(y)

@@ -12,6 +12,7 @@ typedef struct sliding {
     int64_t taps[MOST_RANK], stride[MOST_RANK], dilation[MOST_RANK];
     int64_t before[MOST_RANK], after[MOST_RANK]; /* the padding; a negative width crops */
     int64_t places[MOST_RANK];
+    int later; /* 1 if the channels come after those axes */
 } sliding;
 
 /* A caller's list, with an entry for each axis or one for all. None gives `least`. */
@@ -33,6 +34,21 @@ cv_array *parameter_argument(const cv_array *x, const char *name, const int64_t 
                              const cv_array *like);
 /* A vector as a view that runs along one of `ndim` axes. It passes NULL on. */
 cv_array *along_axis(const cv_array *vector, int axis, int ndim);
+
+/* One part from the other two, in either layout. Of the one that is written only the shape, the
+ * type and the device count. NULL, and no failure, if the device has no kernel or a tape follows.
+ */
+cv_array *convolution_by_kernel(const sliding *how, const cv_array *const *parts,
+                                convolution_part written);
+
+/* `of` goes up to AT_MASK, and its query has the whole batch. Gives whether the device has a
+ * kernel. */
+bool attention_describe(attention_layer *work, const cv_array *const *of, double scale,
+                        bool causal);
+/* `logarithms` may be NULL. The step of the second has those two as its outputs. */
+bool attention_by_kernel(const cv_array **output, const cv_array **logarithms, attention_layer work,
+                         const cv_array *const *of);
+void attention_gradients_by_kernel(const backward *step, attention_layer work);
 
 cv_array *array_dropout(const cv_array *x, double p);
 cv_array *adaptive_pool(const cv_array *x, const int64_t *sizes, int rank, operation op);

@@ -21,9 +21,9 @@ static cv_array *standardised(moments *found, const cv_array *x, uint32_t axes, 
     return formula("d * rsqrt(v + e)", deviation, found->variance, weak_float(eps));
 }
 
-/* Ends the call. The weight and the bias have that shape, and start at that axis. */
-static cv_status affine_return(cv_array **result, const cv_array *y, const cv_array *input,
-                               const cv_array *weight, const cv_array *bias, int axis, int ndim) {
+/* In the input's type. The weight and the bias have `ndim` of y's axes, from `axis` on. */
+static cv_array *affine(const cv_array *y, const cv_array *input, const cv_array *weight,
+                        const cv_array *bias, int axis, int ndim) {
     const cv_array *given[] = {weight, bias};
     for (int i = 0; i < 2 && y; i++)
         if (given[i])
@@ -31,8 +31,13 @@ static cv_status affine_return(cv_array **result, const cv_array *y, const cv_ar
                        along_axis(parameter_argument(given[i], i ? "bias" : "weight",
                                                      y->shape + axis, ndim, y),
                                   axis + ndim - 1, y->ndim));
-    return call_return(
-        result, y ? array_named(array_cast(y, dtype_inexact(input->dtype)), input->names) : NULL);
+    return array_cast(y, dtype_inexact(input->dtype));
+}
+
+static cv_status affine_return(cv_array **result, const cv_array *y, const cv_array *input,
+                               const cv_array *weight, const cv_array *bias, int axis, int ndim) {
+    return call_return(result,
+                       array_named(affine(y, input, weight, bias, axis, ndim), input->names));
 }
 
 static cv_array *rows_argument(uint32_t *axes, const cv_array *input, const int64_t *shape,
@@ -116,22 +121,25 @@ cv_status cv_batch_norm(cv_array **result, const cv_array *input, const cv_array
                         const cv_array *running_var, const cv_array *weight, const cv_array *bias,
                         bool training, double momentum, double eps) {
     call_begin(__func__);
-    const cv_array *x = require((void *)result, "result") ? channels_argument(input) : NULL;
+    const cv_array *x = require((void *)result, "result") && array_with_axes(input, "input", SPACE)
+                            ? channels_argument(channels_enter(input))
+                            : NULL;
     if (!x)
         return call_end();
-    const uint32_t axes = all_axes(x->ndim) & ~axis_bit(CHANNEL);
+    const int channels = array_is_channels_last(input) ? x->ndim - 1 : CHANNEL;
+    const uint32_t axes = all_axes(x->ndim) & ~axis_bit(channels);
     const cv_array *given[] = {running_mean, running_var, weight, bias}, *each[4];
     static const char *const names[] = {"running_mean", "running_var", "weight", "bias"};
     for (int i = 0; i < 4; i++)
-        each[i] = along_axis(parameter_argument(given[i], names[i], x->shape + CHANNEL, 1, x),
-                             CHANNEL, x->ndim);
+        each[i] = along_axis(parameter_argument(given[i], names[i], x->shape + channels, 1, x),
+                             channels, x->ndim);
     if (!running_mean != !running_var || (!training && !running_mean))
         fail(CV_INVALID_ARGUMENT,
              "running_mean and running_var go together, and are needed unless training");
     else if (training && axes_size(x, axes) < 2)
         fail(CV_SHAPE_ERROR,
              "training needs more than one value for each channel, but the shape is %s",
-             shape_text(x->shape, x->ndim).text);
+             shape_text(input->shape, input->ndim).text);
     if (call_failed())
         return call_end();
     moments batch;
@@ -140,5 +148,6 @@ cv_status cv_batch_norm(cv_array **result, const cv_array *input, const cv_array
                  : formula("(x - m) * rsqrt(v + e)", x, each[0], each[1], weak_float(eps));
     if (training && running_mean)
         running_update(given, batch, (double)axes_size(x, axes), momentum);
-    return affine_return(result, y, input, weight, bias, CHANNEL, 1);
+    y = channels_leave(affine(y, input, weight, bias, channels, 1), input);
+    return call_return(result, array_named(y, input->names));
 }

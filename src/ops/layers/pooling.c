@@ -26,11 +26,12 @@ static cv_array *taps_counted(const sliding *w, const cv_array *x, bool with_pad
         const int64_t margin = with_padding ? w->before[i] : 0;
         const cv_array *start =
             axis_counter(w->places, w->rank, i, -w->before[i], w->stride[i], CV_INT64, x->device);
-        count =
-            formula("n * (minimum(s + k, e) - maximum(s, b))", count, start, weak_int(w->taps[i]),
-                    weak_int(x->shape[x->ndim - w->rank + i] + margin), weak_int(-margin));
+        count = formula(
+            "n * (minimum(s + k, e) - maximum(s, b))", count, start, weak_int(w->taps[i]),
+            weak_int(x->shape[x->ndim - w->later - w->rank + i] + margin), weak_int(-margin));
     }
-    return array_cast(count, dtype_widened(x->dtype));
+    count = array_cast(count, dtype_widened(x->dtype));
+    return w->later ? array_insert_axis(count, w->rank, 1) : (cv_array *)count;
 }
 
 typedef struct request {
@@ -65,15 +66,18 @@ static cv_status pool(const char *name, cv_array **result, const cv_array *input
     call_begin(name);
     sliding w = {r.rank};
     const cv_array *x = picture_argument(input, r.rank);
+    w.later = x && array_is_channels_last(x) && x->ndim == SPACE + r.rank;
+    x = w.later ? channels_to_end(x, x->ndim) : x;
     if (!x || !window_read(&w, &r, x))
         return call_end();
-    const uint32_t taps = all_axes(r.rank) << (x->ndim - r.rank);
+    const uint32_t taps = all_axes(r.rank) << (x->ndim - w.later - r.rank);
     const cv_array *windows =
         sliding_windows(&w, sliding_padded(&w, x, r.op == OP_add ? NULL : weak_float(-INFINITY)));
     const cv_array *y = r.op == OP_add ? apply2(OP_div, total(windows, taps),
                                                 taps_counted(&w, x, r.count_include_pad))
                                        : largest(windows, taps);
-    return call_return(result, array_named(array_cast(y, x->dtype), input->names));
+    y = array_cast(y, x->dtype);
+    return call_return(result, array_named(w.later ? channels_from_end(y) : y, input->names));
 }
 
 /* ---- Windows that follow from the size of the result, along one axis at a time ---- */

@@ -46,7 +46,8 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
                     .batch = shape[0],
                     .rows = shape[1],
                     .columns = shape[2],
-                    .inner = a->shape[2]};
+                    .inner = a->shape[2],
+                    .tf32 = tf32_enabled && a->dtype == CV_FLOAT32};
     command order = {COMMAND_MULTIPLY, .multiply = &work};
     const int64_t outer = (device_is_gpu(where) ? min64 : max64)(work.rows, work.columns);
     const bool for_blas =
@@ -127,8 +128,12 @@ static void matrix_product_rule(const backward *step) {
     const cv_array *a = step->inputs[0], *b = step->inputs[1], *g = step->gradients[0];
     if (step->wanted[0])
         step->results[0] = matrix_product(g, matrices_adjoint(b));
-    /* One product then sums over the batch too. */
-    if (step->wanted[1] && b->ndim == 2)
+    /* One product then sums over the batch too, and it gives the layout that b has. */
+    if (step->wanted[1] && b->ndim == 2 && b->storage &&
+        abs64(b->strides[0]) < abs64(b->strides[1]))
+        step->results[1] =
+            matrices_adjoint(matrix_product(matrices_adjoint(as_one_matrix(g)), as_one_matrix(a)));
+    else if (step->wanted[1] && b->ndim == 2)
         step->results[1] = matrix_product(matrices_adjoint(as_one_matrix(a)), as_one_matrix(g));
     else if (step->wanted[1])
         step->results[1] = matrix_product(matrices_adjoint(a), g);
@@ -140,6 +145,62 @@ static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
     cv_array *y = a && b ? batches_multiplied(a, b) : NULL;
     return taped ? tape_resume(y, (taping){matrix_product_rule, keeps, INPUTS(a, b)}) : y;
 }
+
+/* ---- With a bias ---- */
+
+static cv_array *biased_run(const cv_array *a, const cv_array *b, const cv_array *bias,
+                            cv_activation activation) {
+    cv_array layout = *a;
+    layout.shape[a->ndim - 1] = b->shape[1];
+    product work = {a->dtype,
+                    1,
+                    array_size(a) / b->shape[0],
+                    b->shape[1],
+                    b->shape[0],
+                    .activation = activation,
+                    .tf32 = tf32_enabled && a->dtype == CV_FLOAT32};
+    command order = {COMMAND_MULTIPLY, .multiply = &work};
+    if (!matrix_prepare(&work.a, array_reshape(a, (int64_t[]){1, work.rows, work.inner}, 3)) ||
+        !matrix_prepare(&work.b, array_insert_axis(b, 0, 1)) ||
+        !(bias = array_packed(bias, CV_ROW_MAJOR)))
+        return NULL;
+    work.bias = array_data(bias);
+    cv_array *result = device_accepts(a->device, &order)
+                           ? array_new(layout.shape, a->ndim, a->dtype, CV_ROW_MAJOR, a->device)
+                           : NULL;
+    work.output = result ? array_data(result) : NULL;
+    return result && device_submit(a->device, &order) ? result : NULL;
+}
+
+static void biased_rule(const backward *step) {
+    const cv_array *g = step->gradients[0];
+    if (*(const cv_activation *)step->options == CV_ACTIVATION_RELU)
+        g = apply3(OP_where, apply2(OP_le, step->outputs[0], weak_int(0)), weak_int(0), g);
+    backward plain = *step;
+    plain.gradients = &g;
+    if (g)
+        matrix_product_rule(&plain);
+    step->results[2] = g;
+}
+
+cv_array *array_biased_product(const cv_array *a, const cv_array *b, const cv_array *bias,
+                               cv_activation activation) {
+    if (!a || !b || !bias || !device_is_gpu(a->device) || a->ndim < 2 || array_size(a) == 0 ||
+        max64(b->shape[0], b->shape[1]) <= SMALL_FACTOR || array_size(b) == 0 ||
+        is_widened_for_blas(a, b))
+        return NULL;
+    const uint32_t keeps =
+        keep_factors(a, b) | (activation == CV_ACTIVATION_RELU ? KEEP_OUTPUTS : 0);
+    const bool taped = tape_pause(INPUTS(a, b, bias));
+    cv_array *y = biased_run(a, b, bias, activation);
+    if (taped && !y)
+        tape_unpause();
+    return taped && y ? tape_resume(y, (taping){biased_rule, keeps, INPUTS(a, b, bias),
+                                                OPTIONS(activation)})
+                      : y;
+}
+
+/* ---- The exports ---- */
 
 /* Casts both to the type that they promote to. */
 static bool factors_agree(const cv_array **a, const cv_array **b) {

@@ -144,29 +144,33 @@ typedef struct top_options {
     int32_t origin;
 } top_options;
 
-/* The same as top_positions(), for a small k on the CPU, in one pass. */
+/* The same as top_positions(), in one pass. NULL, and no failure, if the device cannot. */
 static cv_array *few_top_positions(const cv_array *rows, int64_t k, bool descending) {
     cv_array kept = *rows;
     kept.shape[rows->ndim - 1] = k;
-    const cv_array *packed = array_packed(rows, CV_ROW_MAJOR);
+    selection work = {
+        .rows = {NULL, array_size(&kept) / k, rows->shape[rows->ndim - 1], rows->dtype, descending},
+        .rank = k - 1,
+        .leading = true};
+    command order = {COMMAND_SELECT, .select = &work};
+    const cv_array *packed = k <= MOST_LEADING && device_accepts(rows->device, &order)
+                                 ? array_packed(rows, CV_ROW_MAJOR)
+                                 : NULL;
     cv_array *positions = packed ? array_rows_like(&kept, CV_INT64) : NULL;
     if (!positions)
         return NULL;
-    const selection work = {.rows = {array_data(packed), array_size(&kept) / k,
-                                     rows->shape[rows->ndim - 1], rows->dtype, descending},
-                            .rank = k - 1,
-                            .positions = (int64_t *)array_data(positions),
-                            .leading = true};
-    return device_submit(rows->device, &(command){COMMAND_SELECT, .select = &work}) ? positions
-                                                                                    : NULL;
+    work.rows.data = array_data(packed);
+    work.positions = (int64_t *)array_data(positions);
+    return device_submit(rows->device, &order) ? positions : NULL;
 }
 
 /* The first k positions of each row's sort, from 0. Until k is most of a row, selecting first takes
  * less memory than sorting it all. */
 static cv_array *top_positions(const cv_array *rows, int64_t k, bool descending) {
     const int last = rows->ndim - 1;
-    if (k <= MOST_LEADING && !device_is_gpu(rows->device))
-        return few_top_positions(rows, k, descending);
+    cv_array *few = few_top_positions(rows, k, descending);
+    if (few || call_failed())
+        return few;
     if (k > rows->shape[last] / 3 * 2)
         return array_narrow(array_argsort(rows, last, descending), last, 0, k);
     const temporaries_mark mark = temporaries_now();

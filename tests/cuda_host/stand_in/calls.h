@@ -14,6 +14,13 @@ cudaError_t misuse(const char *function, const char *what);
 int current_device(void);
 int capability_of(int device);
 
+bool any_stream_captures(void);
+/* The driver's cuStreamGetCaptureInfo. */
+cudaError_t capture_describe(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+                             unsigned long long *id, cudaGraph_t *graph,
+                             const cudaGraphNode_t **last, const cudaGraphEdgeData **edges,
+                             size_t *last_count);
+
 /* The version of CUDA that this build stands in for. */
 #ifndef STAND_IN_MAJOR
 #define STAND_IN_MAJOR 13

@@ -104,7 +104,8 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **funcPtr,
     } known[] = {{"cuDeviceGet", (function)cuDeviceGet},
                  {"cuDevicePrimaryCtxRetain", (function)cuDevicePrimaryCtxRetain},
                  {"cuCtxGetCurrent", (function)cuCtxGetCurrent},
-                 {"cuCtxSetCurrent", (function)cuCtxSetCurrent}};
+                 {"cuCtxSetCurrent", (function)cuCtxSetCurrent},
+                 {"cuStreamGetCaptureInfo", (function)capture_describe}};
     ASK();
     REQUIRE((int)cudaVersion <= stand_in()->driver && flags == cudaEnableDefault);
     *funcPtr = NULL;
@@ -129,8 +130,16 @@ const char *cudaGetErrorString(cudaError_t error) {
 
 cudaError_t cudaDeviceSynchronize(void) {
     ARRIVE();
+    REQUIRE(!any_stream_captures());
     stand_in()->waits++;
     return cudaSuccess;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    (void)stream;
+    ARRIVE();
+    stand_in()->waits++;
+    return stand_in()->is_busy ? cudaErrorNotReady : cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -160,6 +169,12 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     REQUIRE(event && event->device == current_device());
     event->stream = stream;
     return cudaSuccess;
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+    ARRIVE();
+    REQUIRE(event);
+    return stand_in()->is_busy && !stand_in()->events_are_reached ? cudaErrorNotReady : cudaSuccess;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {

@@ -33,6 +33,20 @@ cudaError_t kernel_run(const struct CUkern_st *kernel, const cudaLaunchConfig_t 
 /* Is given each new block, which holds zeros. */
 void block_prepare(void *data, size_t bytes);
 
+/* A copy, or with no `from` a filling. */
+typedef struct memory_move {
+    void *to;
+    const void *from;
+    int value;
+    size_t bytes;
+} memory_move;
+
+cudaError_t move_run(memory_move move);
+cudaError_t kernel_launch(const cudaLaunchConfig_t *config, const void *func, void **args);
+/* Each gives whether its stream has taken it into a graph. */
+bool move_is_captured(cudaStream_t stream, memory_move move);
+bool launch_is_captured(const cudaLaunchConfig_t *config, const void *kernel, void **arguments);
+
 typedef struct span {
     uintptr_t start;
     size_t bytes;

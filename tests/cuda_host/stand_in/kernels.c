@@ -88,12 +88,11 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
 }
 
 /* Reading each parameter whole lets AddressSanitizer see one that the host made too small. */
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
+cudaError_t kernel_launch(const cudaLaunchConfig_t *config, const void *func, void **args) {
     const dim3 gridDim = config->gridDim, blockDim = config->blockDim;
     const size_t sharedMem = config->dynamicSmemBytes;
     const struct CUkern_st *kernel = func;
     const size_t threads = (size_t)blockDim.x * blockDim.y * blockDim.z;
-    ARRIVE();
     REQUIRE(gridDim.x > 0 && gridDim.y > 0 && gridDim.z > 0);
     REQUIRE(gridDim.x <= INT32_MAX && gridDim.y <= UINT16_MAX && gridDim.z <= UINT16_MAX);
     REQUIRE(threads > 0 && threads <= kernel->most_threads && blockDim.z <= 64);
@@ -128,4 +127,9 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
             last->parameter_bytes <= PARAMETER_BYTES_BEFORE_SM_70);
     stand_in()->launches++;
     return kernel_run(kernel, config, args);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {
+    ARRIVE();
+    return launch_is_captured(config, func, args) ? cudaSuccess : kernel_launch(config, func, args);
 }

@@ -37,6 +37,7 @@ stand_in_record *stand_in(void) {
         record.driver = setting("STAND_IN_DRIVER", 13000);
         record.largest_cluster = 8;
         record.has_pools = true;
+        record.is_busy = setting("STAND_IN_BUSY", 0);
         record.exact_code = getenv("STAND_IN_EXACT_CODE");
     }
     return &record;

@@ -143,23 +143,33 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total) {
     return cudaSuccess;
 }
 
-cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
-    (void)stream;
-    ARRIVE();
-    REQUIRE(*link_to(devPtr) && stays_inside(devPtr, count));
-    memset(devPtr, value, count);
+cudaError_t move_run(memory_move move) {
+    const uintptr_t to = (uintptr_t)move.to, from = (uintptr_t)move.from;
+    REQUIRE(stays_inside(move.to, move.bytes));
+    if (!move.from) {
+        REQUIRE(*link_to(move.to));
+        memset(move.to, move.value, move.bytes);
+        return cudaSuccess;
+    }
+    REQUIRE(stays_inside(move.from, move.bytes));
+    REQUIRE(to - from >= move.bytes && from - to >= move.bytes);
+    stand_in()->downloads += *link_to(move.from) && !*link_to(move.to);
+    memcpy(move.to, move.from, move.bytes);
     return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
+    const memory_move move = {devPtr, NULL, value, count};
+    ARRIVE();
+    return move_is_captured(stream, move) ? cudaSuccess : move_run(move);
 }
 
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream) {
-    (void)kind, (void)stream;
+    const memory_move move = {dst, src, 0, count};
+    (void)kind;
     ARRIVE();
-    REQUIRE(stays_inside(dst, count) && stays_inside(src, count));
-    REQUIRE((uintptr_t)dst - (uintptr_t)src >= count && (uintptr_t)src - (uintptr_t)dst >= count);
-    stand_in()->downloads += *link_to(src) && !*link_to(dst);
-    memcpy(dst, src, count);
-    return cudaSuccess;
+    return move_is_captured(stream, move) ? cudaSuccess : move_run(move);
 }
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr) {

@@ -36,6 +36,8 @@ typedef struct stand_in_record {
     int driver; /* its CUDA version, or 0 for none: $STAND_IN_DRIVER, or 13000 */
     int largest_cluster;
     bool has_pools, pages; /* the latter as WDDM does */
+    /* What a query finds, though a wait returns at once. The first starts as $STAND_IN_BUSY. */
+    bool is_busy, events_are_reached;
     /* With $STAND_IN_EXACT_CODE, as on a Jetson, machine code must be for the GPU's own
      * architecture. The value names the function that finds that out. */
     const char *exact_code;
@@ -47,8 +49,9 @@ typedef struct stand_in_record {
     int64_t calls_to_failure;
 
     int64_t calls, launches, waits, downloads, allocations;
-    int64_t blocks, bytes, pinned_blocks, libraries, events; /* that exist now */
-    void *recorded_stream, *waiting_stream;                  /* of the latest event */
+    int64_t blocks, bytes, pinned_blocks, libraries, events, graphs; /* that exist now */
+    int64_t graphs_made, graph_launches, nodes_changed;
+    void *recorded_stream, *waiting_stream; /* of the latest event */
     unsigned contexts; /* a bit for each GPU whose primary context has been made */
     int64_t calls_in_hosts_context, trims;
     recorded_launch last;

@@ -4,7 +4,7 @@
     int name(void) { return 0; }
 
 /* clang-format off */
-IDLE(cublasDestroy_v2) IDLE(cublasSetMathMode)
+IDLE(cublasDestroy_v2) IDLE(cublasSetMathMode) IDLE(cublasSetStream_v2) IDLE(cublasSetWorkspace_v2)
 IDLE(cublasSgetrfBatched) IDLE(cublasSgetrsBatched) IDLE(cublasSgeqrfBatched)
 
 IDLE(cusolverDnDestroy) IDLE(cusolverDnCreateParams) IDLE(cusolverDnDestroyParams)
@@ -17,6 +17,12 @@ IDLE(cusolverDnSgetrf_bufferSize) IDLE(cusolverDnSgetrf) IDLE(cusolverDnSgetrs)
 IDLE(cusolverDnSgeqrf_bufferSize) IDLE(cusolverDnSgeqrf)
 IDLE(cusolverDnSorgqr_bufferSize) IDLE(cusolverDnSorgqr)
 IDLE(cusolverDnSgesvdjBatched_bufferSize) IDLE(cusolverDnSgesvdjBatched)
+
+IDLE(cublasLtMatmulDescInit_internal) IDLE(cublasLtMatmulDescSetAttribute)
+IDLE(cublasLtMatrixLayoutInit_internal) IDLE(cublasLtMatmulPreferenceInit_internal)
+IDLE(cublasLtMatmulPreferenceSetAttribute)
+
+IDLE(cudnnDestroy) IDLE(cudnnSetStream) IDLE(cudnnBackendFinalize)
 
 IDLE(cufftCreate) IDLE(cufftDestroy) IDLE(cufftSetAutoAllocation) IDLE(cufftSetWorkArea)
 IDLE(cufftExecR2C) IDLE(cufftExecC2R) IDLE(cufftExecZ2Z) IDLE(cufftExecD2Z) IDLE(cufftExecZ2D)

@@ -73,8 +73,10 @@ static void kernel_note(FILE *table, token first) {
         word = group_after(word);
     }
     if (global && name.start && is(word, "{"))
-        fprintf(table, "{\"%.*s\", emulated::run<%.*s>, emulated::bound%.*s},\n", length_of(name),
-                name.start, length_of(name), name.start, length_of(bounds), bounds.start);
+        fprintf(table,
+                "{\"%.*s\", emulated::run<%.*s>, emulated::bound%.*s, emulated::sizes_of(%.*s)},\n",
+                length_of(name), name.start, length_of(name), name.start, length_of(bounds),
+                bounds.start, length_of(name), name.start);
 }
 
 static bool is_storage(token word) { return is(word, "extern") || is(word, "__shared__"); }

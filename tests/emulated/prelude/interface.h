@@ -11,6 +11,7 @@ typedef struct emulated_kernel {
     const char *name;
     void (*run)(void **arguments); /* one thread */
     int most_threads;
+    const unsigned *parameter_bytes; /* up to a 0 */
 } emulated_kernel;
 
 /* An image exports one of these, as `emulated_contents`. */

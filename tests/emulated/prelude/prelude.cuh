@@ -85,6 +85,11 @@ EMULATED_UNCHECKED void call(void (*kernel)(Types...), void **arguments, indices
 
 template <class... Types> count<sizeof...(Types)> indices_of(void (*)(Types...));
 
+template <class... Types> constexpr unsigned sizes[] = {sizeof(Types)..., 0};
+template <class... Types> constexpr const unsigned *sizes_of(void (*)(Types...)) {
+    return sizes<Types...>;
+}
+
 template <auto KERNEL> EMULATED_UNCHECKED void run(void **arguments) {
     call(KERNEL, arguments, decltype(indices_of(KERNEL))());
 }

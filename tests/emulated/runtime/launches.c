@@ -88,6 +88,8 @@ bool kernel_describe(cudaKernel_t kernel) {
         found++;
     kernel->code = found;
     kernel->most_threads = (size_t)found->most_threads;
+    for (int i = 0; found->name && found->parameter_bytes[i] > 0; i++)
+        kernel->parameters[i].bytes = found->parameter_bytes[i];
     return found->name != NULL;
 }
 

@@ -1,10 +1,12 @@
 /* The pool of threads. The caller is worker 0; the others start when they are first needed. */
-#include "cpu/loops.h"
+#include "core/threads.h"
+
 #include "platform/platform.h"
 #include "platform/thread.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MAX_THREADS = 256,
@@ -12,7 +14,8 @@ enum {
        sleeps. */
     COST_PER_WORKER = 1 << 18,
     POLLS = 2000,
-    RUNS_PER_SHARE = 16
+    RUNS_PER_SHARE = 16,
+    PIECE_BYTES = 256 << 10
 };
 
 /* A worker starts on the same share of each batch, whose data may still be in its cache. */
@@ -170,4 +173,26 @@ void cpu_threads_stop(void) {
     while (started)
         thread_join(&helpers[--started]);
     stopping = false;
+}
+
+typedef struct transfer {
+    char *to;
+    const char *from; /* NULL for zeros */
+    int64_t bytes;
+} transfer;
+
+static void transfer_piece(void *context, int64_t item, int worker) {
+    (void)worker;
+    const transfer *self = context;
+    const int64_t first = item * PIECE_BYTES;
+    const size_t bytes = (size_t)min64(PIECE_BYTES, self->bytes - first);
+    if (self->from)
+        memmove(self->to + first, self->from + first, bytes);
+    else
+        memset(self->to + first, 0, bytes);
+}
+
+void cpu_copy(void *to, const void *from, int64_t bytes) {
+    transfer work = {to, from, bytes};
+    cpu_parallel(transfer_piece, &work, divide_up(bytes, PIECE_BYTES), cpu_workers(bytes / 4));
 }

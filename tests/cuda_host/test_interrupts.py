@@ -1,0 +1,25 @@
+"""Ctrl-C ends Python's wait for a GPU that never finishes."""
+
+import sys
+
+import pytest
+from processes import finish, start
+
+SCRIPT = """
+import os, signal, threading
+import cudavec as cv
+x = cv.empty(3, dtype=cv.float32)
+threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    {}
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+WAITS = ["cv.sync()", "float(cv.sum(x))", "x.tolist()", "print(x)", "cv.nonzero(x)", "x[x > 0]"]
+WAITS += ["x.to_device('cpu')", "import numpy; numpy.asarray(x)", "bool(x[0])"]
+
+
+@pytest.mark.parametrize("wait", WAITS)
+def test_a_wait(wait):
+    process = start(sys.executable, "-c", SCRIPT.format(wait), STAND_IN_BUSY="1")
+    assert finish(process).printed == "interrupted\n"
