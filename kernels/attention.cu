@@ -1,39 +1,29 @@
-/* Attention and its gradients, with no score in memory. A group keeps 64 rows of one side in its
- * registers, and the other side's pass through shared memory, 64 at a time. For the output and the
- * query's gradient its own rows are queries. For the other two they are keys, so that no sum is
- * shared between blocks, and the bits never vary.
+/* Attention and its gradients, with no score in memory. A block keeps 64 rows of one side in shared
+ * memory, and the other side's pass through, 64 at a time. For the output and the query's gradient
+ * its own rows are queries. For the other two they are keys, so that no sum is shared between
+ * blocks, and the bits never vary.
  *
- * Settings: GROUPS, in a block; STAGES, the tiles in shared memory; BLOCKS, that should share a
- * multiprocessor; and GIVES, a bit for each part that it writes. */
+ * Settings: BLOCKS, that should share a multiprocessor; and GIVES, a bit for each part that it
+ * writes. */
 #include "attention.cuh"
 #include "occupancy.cuh"
 
 constexpr bool gives(int part) { return GIVES >> part & 1; }
 constexpr bool FORWARD = gives(OUTPUT), OF_KEYS = !FORWARD && !gives(QUERY_GRADIENT);
-constexpr int THREADS = GROUPS * GROUP_THREADS;
-/* Two operands' panels; for keys also the queries' logarithms and deltas. Panels need 1 KiB. */
-constexpr int NUMBERS = 2 * PANELS * PANEL_BYTES, STAGE_BYTES = NUMBERS + (OF_KEYS ? 1024 : 0);
+constexpr bool NEEDS_SLOPES = gives(QUERY_GRADIENT) || gives(KEY_GRADIENT);
+/* Two tiles, and then its own rows. A tile has two operands' panels, and for keys then the queries'
+ * logarithms and deltas. Panels are aligned to 1 KiB. */
+constexpr int ROWS_BYTES = PANELS * PANEL_BYTES, NUMBERS = 2 * ROWS_BYTES;
+constexpr int TILE_BYTES = NUMBERS + (OF_KEYS ? 1024 : 0);
+constexpr int SHARED_BYTES = 2 * TILE_BYTES + (FORWARD ? 1 : 2) * ROWS_BYTES;
 
 struct place {
-    u32 first; /* of the group's rows */
+    u32 first; /* of the block's rows */
     u32 row;   /* the thread's upper one */
     u32 column;
 };
 
-/* ---- A group's own rows ---- */
-
-__device__ __forceinline__ void own_read(factor (&into)[PANELS], const head &h, int part,
-                                         const place &me, u32 count) {
-#pragma unroll
-    for (int lower = 0; lower < 2; lower++) {
-        const u32 row = me.row + 8 * lower;
-        const half_bits *from = h.rows(part) + row * h.step(part);
-#pragma unroll
-        for (int j = 0; j < 8 * PANELS; j++)
-            into[j / 8].at[j % 8 * 2 + lower] =
-                pair_read(from, 8 * j + me.column, row < count ? h.a.width : 0);
-    }
-}
+/* ---- A block's own rows ---- */
 
 __device__ __forceinline__ void own_write(const head &h, int part, const sums (&from)[PANELS],
                                           f32 upper_times, f32 lower_times, const place &me,
@@ -63,70 +53,49 @@ __device__ __forceinline__ f32 row_largest(f32 x) {
     return fmaxf(x, __shfl_xor_sync(WHOLE_WARP, x, 2));
 }
 
-/* ---- The other side's ---- */
+/* ---- Rows on their way to shared memory ---- */
 
-constexpr int PIECES = 8 * PANELS, ROWS_AT_ONCE = THREADS / PIECES;
+constexpr int PIECES = 8 * PANELS, ROWS_AT_ONCE = TILE_THREADS / PIECES;
 
-/* A thread fetches one piece of some rows of two operands, tile after tile. */
-struct stream {
-    const half_bits *next[2];
-    const f32 *numbers;
-    i32 rows_left; /* from the thread's first */
+/* A thread fetches one piece of some rows of an operand, tile after tile. */
+template <int PART> struct stream {
+    const half_bits *next;
 
-    __device__ __forceinline__ stream(const head &h, u32 begin, u32 count, i64 start) {
-        const u32 piece = threadIdx.x % PIECES, row = begin + threadIdx.x / PIECES;
+    __device__ __forceinline__ stream(const head &h, u32 first)
+        : next(h.rows(PART) + (first + threadIdx.x / PIECES) * h.step(PART) +
+               threadIdx.x % PIECES * 8) {}
+
+    /* `count` rows are left. */
+    __device__ __forceinline__ void fetch(char *panels, const head &h, u32 count) {
+        const u32 piece = threadIdx.x % PIECES, top = threadIdx.x / PIECES;
+        char *to = panels + piece / 8 * PANEL_BYTES + piece_place(top, piece % 8);
 #pragma unroll
-        for (int side = 0; side < 2; side++)
-            next[side] = h.rows(part_of(side)) + row * h.step(part_of(side)) + 8 * piece;
-        if (OF_KEYS)
-            numbers = (threadIdx.x < 16 ? h.a.logarithms : h.a.deltas) + start + begin +
-                      threadIdx.x % 16 * 4;
-        rows_left = 8 * piece < h.a.width ? (i32)count - (i32)row : 0;
-    }
-
-    __device__ static constexpr int part_of(int side) {
-        return OF_KEYS ? (side ? OUTPUT_GRADIENT : QUERY) : (side ? VALUE : KEY);
-    }
-
-    __device__ __forceinline__ void fetch(char *stage, const head &h) {
-        const u32 piece = threadIdx.x % PIECES;
-        char *first =
-            stage + piece / 8 * PANEL_BYTES + piece_place(threadIdx.x / PIECES, piece % 8);
-#pragma unroll
-        for (int i = 0; i < 2 * SIDE / ROWS_AT_ONCE; i++) {
-            const int side = i % 2, row = i / 2 * ROWS_AT_ONCE;
-            char *to = first + side * PANELS * PANEL_BYTES + row * 128;
+        for (int row = 0; row < SIDE; row += ROWS_AT_ONCE, to += ROWS_AT_ONCE * 128) {
+            const bool exists = top + row < count && 8 * piece < h.a.width;
             if (ALIGNED)
-                piece_fetch(to, next[side], row < rows_left);
+                piece_fetch(to, next, exists);
 #pragma unroll
             for (int k = 0; !ALIGNED && k < 4; k++)
-                ((u32 *)to)[k] =
-                    pair_read(next[side], 2 * k, row < rows_left ? h.a.width - 8 * piece : 0);
-            next[side] += ROWS_AT_ONCE * h.step(part_of(side));
-        }
-        rows_left -= SIDE;
-        if (OF_KEYS && threadIdx.x < 32) {
-            piece_fetch(stage + NUMBERS + 16 * threadIdx.x, numbers, true);
-            numbers += SIDE;
+                ((u32 *)to)[k] = pair_read(next, 2 * k, exists ? h.a.width - 8 * piece : 0);
+            next += ROWS_AT_ONCE * h.step(PART);
         }
     }
 };
 
 /* ---- A tile ---- */
 
-/* Own rows times the transposes of a side's. */
-__device__ __forceinline__ void rows_meet(sums &into, const factor (&own)[PANELS],
-                                          const char *stage, int side) {
+/* Own rows times the transposes of the tile's, of the first operand or the second. */
+__device__ __forceinline__ void rows_meet(sums &into, const char *own, const char *tile, int side) {
 #pragma unroll
-    for (int p = 0; p < PANELS; p++)
-        multiply<true>(into, own[p], stage + (side * PANELS + p) * PANEL_BYTES, p > 0);
+    for (int p = side * PANELS; p < (side + 1) * PANELS; p++)
+        panels_multiply(into, own + p * PANEL_BYTES, tile + p * PANEL_BYTES, p % PANELS > 0);
 }
 
 __device__ __forceinline__ void rows_mix(sums (&into)[PANELS], const factor &weights,
-                                         const char *stage, int side) {
+                                         const char *tile, int side) {
 #pragma unroll
     for (int p = 0; p < PANELS; p++)
-        multiply<false>(into[p], weights, stage + (side * PANELS + p) * PANEL_BYTES, true);
+        factor_multiply(into[p], weights, tile + (side * PANELS + p) * PANEL_BYTES);
 }
 
 __device__ __forceinline__ void all_pin(sums (&all)[PANELS]) {
@@ -135,7 +104,7 @@ __device__ __forceinline__ void all_pin(sums (&all)[PANELS]) {
         sums_pin(all[p]);
 }
 
-/* A group's own rows past the end are never stored, so they may meet anything. */
+/* Its own rows past the end are never stored, so they may meet anything. */
 __device__ __forceinline__ void scores_mask(sums &s, const head &h, const place &me, u32 first) {
     const bool is_diagonal = CAUSAL && first == me.first;
     if (!MASK && !is_diagonal && first + SIDE <= (OF_KEYS ? h.a.queries : h.a.keys))
@@ -169,11 +138,7 @@ __device__ __forceinline__ void softmax_step(sums &s, sums (&mixed)[PANELS], run
 #pragma unroll
         for (int i = 0; i < 16; i++) {
             f32 &x = own[i / 2 * 4 + i % 2];
-#if XFMA
-            total += x = quick_exp2(fmaf(x, rate, -base * rate));
-#else
             total += x = quick_exp2((x - base) * rate);
-#endif
         }
         row = {largest, fmaf(row.total, shrink, total)};
 #pragma unroll
@@ -192,32 +157,30 @@ __device__ __forceinline__ void chances_find(sums &s, sums &d, const f32 (&own)[
         const f32 logarithm = OF_KEYS ? columns[column] : own[0][i / 2 % 2];
         s.at[i] =
             quick_exp2(MASK == 2 ? (s.at[i] - logarithm) * rate : fmaf(s.at[i], rate, -logarithm));
-        if (!gives(VALUE_GRADIENT) || gives(KEY_GRADIENT))
+        if (NEEDS_SLOPES)
             d.at[i] = s.at[i] * (d.at[i] - (OF_KEYS ? columns[SIDE + column] : own[1][i / 2 % 2]));
     }
 }
 
 /* A delta is the product of a row of the output with its gradient. */
-__device__ __forceinline__ void numbers_find(f32 (&numbers)[2][2], const head &h,
-                                             const factor (&gradient)[PANELS], const place &me,
+__device__ __forceinline__ void numbers_find(f32 (&numbers)[2][2], const head &h, const place &me,
                                              i64 start) {
-    factor output[PANELS];
-    own_read(output, h, OUTPUT, me, h.a.queries);
 #pragma unroll
     for (int lower = 0; lower < 2; lower++) {
+        const u32 row = me.row + 8 * lower, width = row < h.a.queries ? h.a.width : 0;
+        const half_bits *output = h.rows(OUTPUT) + row * h.step(OUTPUT);
+        const half_bits *gradient = h.rows(OUTPUT_GRADIENT) + row * h.step(OUTPUT_GRADIENT);
         f32 delta = 0;
 #pragma unroll
-        for (int j = 0; j < 8 * PANELS; j++) {
-            const u32 x = output[j / 8].at[j % 8 * 2 + lower],
-                      g = gradient[j / 8].at[j % 8 * 2 + lower];
+        for (int j = 0; j < PIECES; j++) {
+            const u32 x = pair_read(output, 8 * j + me.column, width),
+                      g = pair_read(gradient, 8 * j + me.column, width);
             delta = fmaf(pair_first(x), pair_first(g), fmaf(pair_second(x), pair_second(g), delta));
         }
+        numbers[0][lower] = h.a.logarithms[start + row];
         numbers[1][lower] = row_sum(delta);
-        if (me.first < h.a.queries) {
-            numbers[0][lower] = h.a.logarithms[start + me.row + 8 * lower];
-            if (me.column == 0)
-                h.a.deltas[start + me.row + 8 * lower] = numbers[1][lower];
-        }
+        if (me.column == 0)
+            h.a.deltas[start + row] = numbers[1][lower];
     }
 }
 
@@ -231,7 +194,7 @@ __device__ __forceinline__ void output_write(const head &h, const sums (&mixed)[
         const f32 total = row_sum(rows[lower].total), largest = rows[lower].largest;
         const bool is_blind = total == 0 || me.row + 8 * lower >= h.a.queries;
         times[lower] = is_blind ? 0 : 1 / total;
-        if (h.a.logarithms && me.first < h.a.queries && me.column == 0)
+        if (h.a.logarithms && me.column == 0)
             h.a.logarithms[start + me.row + 8 * lower] =
                 is_blind    ? INFINITE
                 : MASK == 2 ? largest + logf(total)
@@ -240,86 +203,88 @@ __device__ __forceinline__ void output_write(const head &h, const sums (&mixed)[
     own_write(h, OUTPUT, mixed, times[0], times[1], me, h.a.queries);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS,
-                                             blocks_that_fit(BLOCKS, THREADS, STAGES *STAGE_BYTES))
+extern "C" __global__ void __launch_bounds__(TILE_THREADS,
+                                             blocks_that_fit(BLOCKS, TILE_THREADS, SHARED_BYTES))
     attend(const attention_arguments a) {
-    extern __shared__ __align__(1024) char stages[];
+    extern __shared__ __align__(1024) char tiles[];
+    char *own = tiles + 2 * TILE_BYTES;
     const u32 own_count = OF_KEYS ? a.keys : a.queries, other_count = OF_KEYS ? a.queries : a.keys;
-    const u32 blocks = (own_count - 1) / (GROUPS * SIDE) + 1;
+    const u32 blocks = (own_count - 1) / SIDE + 1;
     /* A head's blocks are neighbours, for the cache. With CAUSAL the longest start first. */
     const head h = {a, blockIdx.x / blocks};
-    const u32 top =
-        (OF_KEYS ? blockIdx.x % blocks : blocks - 1 - blockIdx.x % blocks) * GROUPS * SIDE;
-    const u32 group = __shfl_sync(WHOLE_WARP, threadIdx.x / GROUP_THREADS, 0);
-    const place me = {top + group * SIDE, top + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4,
-                      threadIdx.x % 4 * 2};
+    const u32 top = (OF_KEYS ? blockIdx.x % blocks : blocks - 1 - blockIdx.x % blocks) * SIDE;
+    const place me = {top, top + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4, threadIdx.x % 4 * 2};
     const u32 begin = CAUSAL && OF_KEYS ? top : 0;
-    const u32 end = CAUSAL && !OF_KEYS ? min(other_count, top + GROUPS * SIDE) : other_count;
+    const u32 end = CAUSAL && !OF_KEYS ? min(other_count, top + SIDE) : other_count;
     const i64 start = (i64)h.number * ((a.queries + SIDE - 1) / SIDE * SIDE);
 
-    stream others(h, begin, other_count, start);
-#pragma unroll
-    for (int i = 0; i < STAGES - 1; i++) {
-        if (begin + i * SIDE < end)
-            others.fetch(stages + i * STAGE_BYTES, h);
-        batch_end();
+    stream<OF_KEYS ? QUERY : KEY> firsts(h, begin);
+    stream<OF_KEYS ? OUTPUT_GRADIENT : VALUE> seconds(h, begin);
+    const auto tile_fetch = [&](char *tile, u32 first) {
+        firsts.fetch(tile, h, other_count - first);
+        seconds.fetch(tile + ROWS_BYTES, h, other_count - first);
+        if (OF_KEYS && threadIdx.x < 32)
+            piece_fetch(tile + NUMBERS + 16 * threadIdx.x,
+                        (threadIdx.x < 16 ? a.logarithms : a.deltas) + start + first +
+                            threadIdx.x % 16 * 4,
+                        true);
+    };
+    if (begin < end) {
+        stream<OF_KEYS ? KEY : QUERY>(h, top).fetch(own, h, own_count - top);
+        if (NEEDS_SLOPES)
+            stream<OF_KEYS ? VALUE : OUTPUT_GRADIENT>(h, top).fetch(own + ROWS_BYTES, h,
+                                                                    own_count - top);
+        tile_fetch(tiles, begin);
     }
 
-    constexpr bool NEEDS_SCORES_GRADIENT = gives(QUERY_GRADIENT) || gives(KEY_GRADIENT);
-    factor own[PANELS], second[PANELS];
     sums mixed[PANELS] = {}, for_values[PANELS] = {};
     running rows[2] = {{-INFINITE, 0}, {-INFINITE, 0}};
     f32 numbers[2][2] = {};
-    own_read(own, h, OF_KEYS ? KEY : QUERY, me, own_count);
-    if (NEEDS_SCORES_GRADIENT)
-        own_read(second, h, OF_KEYS ? VALUE : OUTPUT_GRADIENT, me, own_count);
     if (gives(QUERY_GRADIENT))
-        numbers_find(numbers, h, second, me, start);
+        numbers_find(numbers, h, me, start);
+    const auto results_pin = [&] {
+        if (FORWARD || NEEDS_SLOPES)
+            all_pin(mixed);
+        if (gives(VALUE_GRADIENT))
+            all_pin(for_values);
+    };
 
 #pragma unroll 1
-    for (u32 first = begin, now = 0; first < end; first += SIDE, now = (now + 1) % STAGES) {
-        batches_await<STAGES - 2>();
-        if (first + (STAGES - 1) * SIDE < end)
-            others.fetch(stages + (now + STAGES - 1) % STAGES * STAGE_BYTES, h);
-        batch_end();
-        if (me.first >= own_count || (CAUSAL && (OF_KEYS ? first < me.first : first > me.first)))
-            continue;
-        const char *stage = stages + now * STAGE_BYTES;
+    for (u32 first = begin, now = 0; first < end; first += SIDE, now ^= 1) {
+        const char *tile = tiles + now * TILE_BYTES;
         sums s, d;
+        fetches_await();
         products_begin();
-        rows_meet(s, own, stage, 0);
-        if (NEEDS_SCORES_GRADIENT)
-            rows_meet(d, second, stage, 1);
+        rows_meet(s, own, tile, 0);
+        if (NEEDS_SLOPES)
+            rows_meet(d, own, tile, 1);
         products_end();
+        if (first + SIDE < end)
+            tile_fetch(tiles + (now ^ 1) * TILE_BYTES, first + SIDE);
+        products_await();
         sums_pin(s);
-        if (NEEDS_SCORES_GRADIENT)
+        if (NEEDS_SLOPES)
             sums_pin(d);
         scores_mask(s, h, me, first);
         if (FORWARD)
             softmax_step(s, mixed, rows, h.rate());
         else
-            chances_find(s, d, numbers, (const f32 *)(stage + NUMBERS) + me.column, h.rate());
-        const factor chances = factor_of(s),
-                     slopes = NEEDS_SCORES_GRADIENT ? factor_of(d) : chances;
-        if (FORWARD || NEEDS_SCORES_GRADIENT)
-            all_pin(mixed);
-        if (gives(VALUE_GRADIENT))
-            all_pin(for_values);
+            chances_find(s, d, numbers, (const f32 *)(tile + NUMBERS) + me.column, h.rate());
+        const factor chances = factor_of(s), slopes = NEEDS_SLOPES ? factor_of(d) : chances;
+        results_pin();
         products_begin();
-        if (FORWARD || NEEDS_SCORES_GRADIENT)
-            rows_mix(mixed, slopes, stage, FORWARD);
+        if (FORWARD || NEEDS_SLOPES)
+            rows_mix(mixed, slopes, tile, FORWARD);
         if (gives(VALUE_GRADIENT))
-            rows_mix(for_values, chances, stage, 1);
+            rows_mix(for_values, chances, tile, 1);
         products_end();
-        if (FORWARD || NEEDS_SCORES_GRADIENT)
-            all_pin(mixed);
-        if (gives(VALUE_GRADIENT))
-            all_pin(for_values);
+        products_await();
+        results_pin();
     }
 
     if (FORWARD)
         output_write(h, mixed, rows, me, start);
-    if (NEEDS_SCORES_GRADIENT)
+    if (NEEDS_SLOPES)
         own_write(h, OF_KEYS ? KEY_GRADIENT : QUERY_GRADIENT, mixed, a.scale, a.scale, me,
                   own_count);
     if (gives(VALUE_GRADIENT))

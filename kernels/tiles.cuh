@@ -1,17 +1,17 @@
-/* Matrix products of 16-bit floats on the tensor cores, for a group of four warps.
+/* Matrix products of 16-bit floats on the tensor cores, for a block of four warps.
  *
- * A group has 64 rows, 16 to a warp. A thread has two of them, `lane / 4` and 8 later, and in every
- * eight columns the two from `lane % 4 * 2`. The other factor is a panel in shared memory: 64 rows
- * of 64 elements, in which a row's 16-byte pieces are swapped about by its number, so that no
- * column lies in one bank. sm_90 multiplies straight from there; from sm_80 on a warp first loads
- * its share. The code for the host serves the emulator.
+ * It has 64 rows of sums, 16 to a warp. A thread has two of them, `lane / 4` and 8 later, and in
+ * every eight columns the two from `lane % 4 * 2`. A factor is held likewise, or is a panel in
+ * shared memory: 64 rows of 64 elements, in which a row's 16-byte pieces are swapped about by its
+ * number, so that no column lies in one bank. sm_90 multiplies straight from there; from sm_80 on a
+ * warp first loads its share. The code for the host serves the emulator.
  *
  * Settings: BRAIN, whether the type is bfloat16. */
 #pragma once
 #include "scalar/types.h"
 
 typedef unsigned short half_bits;
-constexpr int SIDE = 64, GROUP_THREADS = 128, PANEL_BYTES = SIDE * SIDE * 2;
+constexpr int SIDE = 64, TILE_THREADS = 128, PANEL_BYTES = SIDE * SIDE * 2;
 constexpr u32 WHOLE_WARP = 0xffffffff;
 
 /* 64 by 64 sums: at[4 * j + 2 * lower + odd] is in the eight columns from 8 * j. */
@@ -67,7 +67,16 @@ __device__ __forceinline__ u32 piece_place(u32 row, u32 piece) {
     return row * 128 + (piece ^ row % 8) * 16;
 }
 
-/* ---- Filling shared memory, in batches that land while others are used ---- */
+__device__ __forceinline__ factor factor_in(const char *panel) {
+    const u32 row = threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
+    factor read;
+#pragma unroll
+    for (int i = 0; i < 16; i++)
+        read.at[i] = ((const u32 *)(panel + piece_place(row + i % 2 * 8, i / 2)))[threadIdx.x % 4];
+    return read;
+}
+
+/* ---- Filling shared memory while other work goes on ---- */
 
 /* Unless the piece exists, it reads nothing and writes zeros. */
 __device__ __forceinline__ void piece_fetch(char *to, const void *from, bool exists) {
@@ -81,16 +90,10 @@ __device__ __forceinline__ void piece_fetch(char *to, const void *from, bool exi
 #endif
 }
 
-__device__ __forceinline__ void batch_end() {
+/* For the whole block. */
+__device__ __forceinline__ void fetches_await() {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.commit_group;" ::: "memory");
-#endif
-}
-
-/* For the whole block, until at most that many batches are on their way. */
-template <int LATER> __device__ __forceinline__ void batches_await() {
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_group %0;" ::"n"(LATER) : "memory");
+    asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
@@ -98,7 +101,8 @@ template <int LATER> __device__ __forceinline__ void batches_await() {
     __syncthreads();
 }
 
-/* ---- Products. Between products_begin() and products_end(), nothing else touches them. ---- */
+/* ---- Products. From products_begin() to products_await(), nothing else touches their sums. ----
+ */
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 
@@ -115,27 +119,44 @@ __device__ __forceinline__ void products_begin() {
 }
 
 __device__ __forceinline__ void products_end() {
-    asm volatile("wgmma.commit_group.sync.aligned;\nwgmma.wait_group.sync.aligned 0;" ::: "memory");
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
 }
 
-/* Sets `into` to a times the panel or its transpose, or adds that. */
-template <bool TRANSPOSED>
-__device__ __forceinline__ void multiply(sums &into, const factor &a, const char *panel,
-                                         bool adds) {
-    /* Its address, the 1,024 bytes between every eight rows, and its kind of swap. */
-    const u64 described = (u32)__cvta_generic_to_shared(panel) % (1 << 18) / 16 | 64ULL << 16 |
-                          64ULL << 32 | 1ULL << 62;
+__device__ __forceinline__ void products_await() {
+    asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
+}
+
+/* Its address, the 1,024 bytes between every eight rows, and its kind of swap. */
+__device__ __forceinline__ u64 described(const char *panel) {
+    return (u32)__cvta_generic_to_shared(panel) % (1 << 18) / 16 | 64ULL << 16 | 64ULL << 32 |
+           1ULL << 62;
+}
+
+#define PRODUCT                                                                                    \
+    "wgmma.mma_async.sync.aligned.m64n64k16.f32." TYPE_NAME "." TYPE_NAME                          \
+    " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,%24," \
+    "%25,%26,%27,%28,%29,%30,%31}, "
+
+/* Sets `into` to a times the transpose of b, or adds that. A factor that a loop uses again must not
+ * stay in registers: CUDA 13.0's assembler may give them to other values. */
+__device__ __forceinline__ void panels_multiply(sums &into, const char *a, const char *b,
+                                                bool adds) {
 #pragma unroll
     for (int k = 0; k < 4; k++)
-        asm volatile("{.reg .pred p;\nsetp.ne.b32 p, %37, 0;\n"
-                     "wgmma.mma_async.sync.aligned.m64n64k16.f32." TYPE_NAME "." TYPE_NAME
-                     " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,"
-                     "%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31}, {%32,%33,%34,%35}, %36, p, 1, "
-                     "1, %38;}"
+        asm volatile("{.reg .pred p;\nsetp.ne.b32 p, %34, 0;\n" PRODUCT "%32, %33, p, 1, 1, 0, 0;}"
+                     : ALL_SUMS(into)
+                     : "l"(described(a) + 2 * k), "l"(described(b) + 2 * k),
+                       "r"((int)(adds || k > 0)));
+}
+
+/* Adds a times b. */
+__device__ __forceinline__ void factor_multiply(sums &into, const factor &a, const char *b) {
+#pragma unroll
+    for (int k = 0; k < 4; k++)
+        asm volatile(PRODUCT "{%32,%33,%34,%35}, %36, 1, 1, 1, 1;"
                      : ALL_SUMS(into)
                      : "r"(a.at[4 * k]), "r"(a.at[4 * k + 1]), "r"(a.at[4 * k + 2]),
-                       "r"(a.at[4 * k + 3]), "l"(described + k * (TRANSPOSED ? 2 : 128)),
-                       "r"((int)(adds || k > 0)), "n"(TRANSPOSED ? 0 : 1));
+                       "r"(a.at[4 * k + 3]), "l"(described(b) + 128 * k));
 }
 
 #else
@@ -143,6 +164,7 @@ __device__ __forceinline__ void multiply(sums &into, const factor &a, const char
 __device__ __forceinline__ void sums_pin(sums &) {}
 __device__ __forceinline__ void products_begin() {}
 __device__ __forceinline__ void products_end() {}
+__device__ __forceinline__ void products_await() {}
 
 #if __CUDA_ARCH__ >= 800
 
@@ -192,13 +214,21 @@ __device__ __forceinline__ void block_multiply(f32 *c, const u32 *a, const char 
 #endif
 
 template <bool TRANSPOSED>
-__device__ __forceinline__ void multiply(sums &into, const factor &a, const char *panel,
-                                         bool adds) {
-    if (!adds)
-        into = {};
+__device__ __forceinline__ void multiply(sums &into, const factor &a, const char *panel) {
 #pragma unroll
     for (int i = 0; i < 16; i++)
         block_multiply<TRANSPOSED>(into.at + i % 4 * 8, a.at + i / 4 * 4, panel, i / 4, i % 4);
+}
+
+__device__ __forceinline__ void panels_multiply(sums &into, const char *a, const char *b,
+                                                bool adds) {
+    if (!adds)
+        into = {};
+    multiply<true>(into, factor_in(a), b);
+}
+
+__device__ __forceinline__ void factor_multiply(sums &into, const factor &a, const char *b) {
+    multiply<false>(into, a, b);
 }
 
 #endif

@@ -91,8 +91,14 @@ typedef unsigned short element_bfloat16;
 SCALAR f32 load_bfloat16(element_bfloat16 x) { return from_bits_f32((u32)x << 16); }
 
 SCALAR element_bfloat16 store_bfloat16(f32 x) {
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 800
+    element_bfloat16 result;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(result) : "f"(x));
+    return result;
+#else
     const u32 bits = bits_of_f32(x);
     return (element_bfloat16)((x != x ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+#endif
 }
 
 #ifdef __CUDA_ARCH__

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    GROUP_THREADS = 128,
+    TILE_THREADS = 128,
     PANEL_BYTES = ATTENTION_TILE * ATTENTION_TILE * 2,
     MOST_PANELS = 2,
     FEW_QUERIES = 4,
@@ -68,28 +68,19 @@ static bool kernel_launch(device *gpu, const attention_layer *work, const char *
 
 #define XE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise)) /*X*/
 
-/* `parts` has a bit for each that it writes. Two groups halve the reads of the other side's rows,
- * and the sums leave registers for three or four groups on a multiprocessor. */
+/* `parts` has a bit for each that it writes. The sums' registers decide how many blocks fit. */
 static bool tiles_launch(device *gpu, const attention_layer *work, const arguments *a, int parts) {
     const bool forward = parts == 1 << AT_OUTPUT, of_keys = parts >= 1 << AT_KEY_GRADIENT;
     const int64_t panels = divide_up(work->width, ATTENTION_TILE);
-    const int groups = forward   ? XE("X_FG", 2)
-                       : of_keys ? XE("X_KG", 1)
-                                 : XE("X_QG", 1),
-              stages = XE("X_S", panels == 1 ? 3 : 2);
-    const int blocks = panels > 1 ? 2 / groups
-                       : forward  ? XE("X_FB", 2)
-                       : of_keys  ? XE("X_KB", 2)
-                                  : XE("X_QB", 3);
-    const setting settings[] = {{"GROUPS", NULL, groups},
-                                {"STAGES", NULL, stages},
-                                {"BLOCKS", NULL, blocks},
-                                {"XFMA", NULL, XE("X_FMA", 0)},
-                                {"GIVES", NULL, parts}};
+    const int blocks = panels > 1 ? 2
+                       : forward  ? XE("X_FB", 4)
+                       : of_keys  ? XE("X_KB", 3)
+                                  : XE("X_QB", 4);
+    const setting settings[] = {{"BLOCKS", NULL, blocks}, {"GIVES", NULL, parts}};
     const int64_t rows = of_keys ? work->keys : work->queries;
-    const launch how = {head_count(work) * divide_up(rows, (int64_t)groups * ATTENTION_TILE),
-                        groups * GROUP_THREADS,
-                        (size_t)(stages * (2 * panels * PANEL_BYTES + (of_keys ? 1024 : 0))), a};
+    const int64_t shared_bytes = (forward ? 5 : 6) * panels * PANEL_BYTES + (of_keys ? 2048 : 0);
+    const launch how = {head_count(work) * divide_up(rows, ATTENTION_TILE), TILE_THREADS,
+                        (size_t)shared_bytes, a};
     return kernel_launch(gpu, work, "attention.cu", settings, COUNT_OF(settings), &how);
 }
 

@@ -174,7 +174,8 @@ static bool is_suitable(workshop *self, dnn_descriptor choice, const convolution
     if (getenv("X_ANY"))
         return true; /*X*/
     return !(notes_read(engine, DNN_ENGINE_NUMERICS, DNN_AS_NUMERICS) & refused) &&
-           !(notes_read(engine, DNN_ENGINE_BEHAVIOUR, DNN_AS_BEHAVIOUR) >> DNN_COMPILES & 1);
+           (!getenv("X_NOJIT") ||
+            !(notes_read(engine, DNN_ENGINE_BEHAVIOUR, DNN_AS_BEHAVIOUR) >> DNN_COMPILES & 1));
 }
 
 /* A choice may yet turn out not to apply. */
@@ -200,6 +201,9 @@ static void plan_choose(plan *made, dnn_handle handle, const convolution_layer *
     for (convolution_part part = 0; part < CONVOLUTION_PARTS; part++)
         most_bytes += shape_size(work->shapes[part], 2 + work->rank) * dtype_size(work->dtype);
     int skip = getenv("X_SKIP") ? atoi(getenv("X_SKIP")) : 0; /*X*/
+    if (getenv("X_WS"))
+        most_bytes = shape_size(work->shapes[PART_INPUT], 2 + work->rank) *
+                     dtype_size(work->dtype) / 2; /*X*/
     for (size_t m = 0; m < COUNT_OF(modes) && !made->ready; m++) {
         dnn_descriptor heuristic =
             DESCRIBED(&self, DNN_HEURISTIC, HOLDS(DNN_HEURISTIC_GRAPH, whole),

@@ -137,13 +137,24 @@ bool cuda_fourier_prepare(device *gpu, const fourier *work) {
            plan_find(gpu, work);
 }
 
+/* cuFFT reads real numbers in pairs, which must be aligned. */
+static bool input_align(device *gpu, fourier *work) {
+    const int64_t size = dtype_size(work->dtype);
+    if (alignment_of(work->input) >= size)
+        return true;
+    const int64_t bytes = work->batch * shape_size(work->extents, work->rank) * size / 2;
+    const void *given = work->input;
+    return (work->input = device_scratch(gpu, bytes)) &&
+           cuda_copy(gpu, work->input, given, bytes, false);
+}
+
 bool cuda_fourier(device *gpu, const fourier *work) {
     const kept_plan *plan = plan_find(gpu, work);
+    fourier aligned = *work;
     void *area = plan && plan->work_bytes ? device_scratch(gpu, (int64_t)plan->work_bytes) : NULL;
-    if (!plan || call_failed() || !cuda_is_real(gpu))
-        return !call_failed();
-    return (!area || fft_check(api.cufftSetWorkArea(plan->handle, area))) &&
-           fft_check(plan_run(plan, work));
+    return plan && !call_failed() && input_align(gpu, &aligned) &&
+           IF_REAL(gpu, (!area || fft_check(api.cufftSetWorkArea(plan->handle, area))) &&
+                            fft_check(plan_run(plan, &aligned)));
 }
 
 void cuda_fourier_shutdown(device *gpu) {

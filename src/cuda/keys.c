@@ -1,7 +1,5 @@
 /* Sorting, selecting and searching: the choice of kernels by the number and length of the rows. */
 #include "cuda/order.h"
-#include <stdlib.h>                                                           /*X*/
-#define XE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise)) /*X*/
 
 enum {
     THREADS = 256,
@@ -182,8 +180,8 @@ static bool leading_select(device *gpu, const selection *work) {
     const key_rows *rows = &work->rows;
     const int64_t count = work->rank + 1;
     const int64_t wanted =
-        divide_up(gpu->processors * gpu->processor_threads / WARP / XE("X_TD", 2), rows->count);
-    const int64_t warps = max64(min64(wanted, rows->length / XE("X_TS", LEAST_SHARE)), 1);
+        divide_up(gpu->processors * gpu->processor_threads / WARP / 4, rows->count);
+    const int64_t warps = max64(min64(wanted, rows->length / LEAST_SHARE), 1);
     const int team = warps >= WARPS ? WARPS
                      : warps > 2    ? 4
                                     : (int)warps,

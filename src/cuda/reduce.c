@@ -2,6 +2,8 @@
  * changes the bits. */
 #include "cuda/fused.h"
 #include "cuda/pack.h"
+#include <stdlib.h>                                                           /*X*/
+#define XE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise)) /*X*/
 
 enum {
     THREADS = 256,
@@ -142,7 +144,7 @@ static int64_t most_held(sharing *self) {
         most = max64(most, kept);
     }
     const int64_t by_code = 2 * MAX_TERMS / (work->term_count * self->plan.lanes);
-    return min64(HELD_BYTES / (most * self->plan.lanes), by_code);
+    return min64(XE("X_HELD", HELD_BYTES) / (most * self->plan.lanes), by_code);
 }
 
 /* Enough to keep the memory busy, in a loop that stays short. */
@@ -258,7 +260,7 @@ static bool hold_along(sharing *self) {
 static void share_along(sharing *self) {
     reduce_arguments *a = &self->a;
     const bool tuned = !self->plan.general && (self->large || a->folded > 4 * THREADS);
-    if (tuned && hold_along(self))
+    if (tuned && XE("X_HOLD", 1) && hold_along(self))
         return;
     if (tuned && a->folded > WARP)
         self->items =
@@ -266,7 +268,7 @@ static void share_along(sharing *self) {
     const int64_t wanted = power_of_two_from(divide_up(a->folded, self->items));
     if (tuned && self->passes > 1) {
         /* Few rows at a time, so that the later passes find theirs in the cache. */
-        team_set(self, min64(wanted, MOST_THREADS));
+        team_set(self, min64(wanted, XE("X_TEAM", MOST_THREADS)));
     } else {
         const bool warps_suffice = a->kept >= self->enough_blocks && wanted <= WARP << NEAR;
         team_set(self, min64(wanted, warps_suffice ? WARP : THREADS));

@@ -48,6 +48,11 @@ struct cv_array {
     struct cv_array *next_in_scope, **scope_link;
 };
 
+typedef struct integer_bounds {
+    int64_t least, greatest;
+} integer_bounds;
+enum { BOUNDS_SOUGHT = -1 };
+
 typedef struct storage {
     deferred deletion; /* calls the deleter, after the lock is released */
     int64_t references;
@@ -67,6 +72,8 @@ typedef struct storage {
     bool foreign; /* not ours to free, and borrowed for good */
     bool pinned, is_shadow;
     bool read_only;
+    int8_t bounded; /* one more than the type that `bounds` hold for, or not above 0 */
+    integer_bounds bounds;
     cv_deleter deleter;
     void *context;
 } storage;
@@ -188,6 +195,9 @@ static inline bool array_is_channels_last(const cv_array *x) {
     return x->channels_last && x->ndim > 2 && (x->shape[1] == 1 || x->strides[1] == 1);
 }
 bool array_is_contiguous(const cv_array *x, cv_order order);
+/* Whether x has each element of a stretch of its storage once, and whether that is all of it. */
+bool array_is_dense(const cv_array *x);
+bool array_fills_storage(const cv_array *x);
 bool array_same_shape(const cv_array *a, const cv_array *b);
 /* The least and the greatest of position . strides, for an array that is not empty. */
 void array_extent(const cv_array *x, int64_t *lowest, int64_t *highest);

@@ -300,10 +300,17 @@ static void history_flag(evaluation *self) {
     }
 }
 
+bool evaluation_only_looks(const evaluation *self) {
+    const int last = self->graph.node_count - 1;
+    return last >= 0 && self->graph.nodes[last].kind < NODE_VIEW &&
+           self->entries[last].store->pending->only_looks;
+}
+
 bool evaluation_plan(evaluation *self) {
     if (!self || self->busy || call_failed())
         return false;
-    history_flag(self);
+    if (!evaluation_only_looks(self))
+        history_flag(self);
     self->made = plan_find(&self->graph);
     return self->made != NULL;
 }

@@ -31,11 +31,12 @@ static void buffer_hold(entry *own, const plan_buffer *buffer) {
 static void buffers_hold(evaluation *self) {
     for (int i = 0; i < self->made->buffer_count; i++)
         buffer_hold(entry_of(self, i), &self->made->buffers[i]);
+    const bool counts = !evaluation_only_looks(self);
     for (int i = 0; i < self->graph.node_count; i++) {
         if (self->graph.nodes[i].kind >= NODE_VIEW || self->entries[i].hold == HOLDS_FILLING)
             continue;
         graph_node *node = self->entries[i].store->pending;
-        node->computed += node->computed < OFTEN;
+        node->computed += counts && node->computed < OFTEN;
         backlog_leave(node, QUEUE_OWED);
     }
 }

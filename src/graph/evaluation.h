@@ -61,6 +61,8 @@ static inline bool evaluation_has(const evaluation *self, const storage *store) 
 }
 /* Whether more roots had better wait for another evaluation. */
 bool evaluation_is_full(const evaluation *self);
+/* Whether its last root comes of arrays_evaluate_alone(). */
+bool evaluation_only_looks(const evaluation *self);
 bool evaluation_plan(evaluation *self);
 /* Gives `busy`. */
 bool evaluation_end(evaluation *self);

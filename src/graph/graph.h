@@ -88,6 +88,16 @@ bool array_download(void *data, const cv_array *x, cv_order order);
 /* The one element of x, cast. */
 bool array_item(scalar *value, const cv_array *x, cv_dtype dtype);
 
+/* arrays_evaluate() that stores nothing beneath them for later, and gives no later plan a reason
+ * to.
+ */
+bool arrays_evaluate_alone(const cv_array *const *arrays, int64_t count);
+
+/* Bounds on the values of an integer x, if they are known with no work. They may be too wide. */
+bool array_bounds_known(integer_bounds *found, const cv_array *x);
+/* The exact ones, of an x that is not empty and not uint64. It may wait for the device. */
+bool array_bounds_find(integer_bounds *found, const cv_array *x);
+
 /* ---- Primitives that take pending inputs into their loads, and run at once ---- */
 
 /* Scans values[0] into outputs[0], with the positions or exponents in values[1] if `count` is 2, as

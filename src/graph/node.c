@@ -140,7 +140,7 @@ cv_array *node_make(const recipe *wanted, const int64_t *shape, int ndim) {
     self->dtype = (uint8_t)wanted->dtype;
     self->flags = (uint16_t)wanted->flags;
     self->computed = self->queued = 0;
-    self->reads_borrowed = self->filling = false;
+    self->reads_borrowed = self->only_looks = self->filling = false;
     self->owed = kind_folds(wanted->kind) || wanted->kind == NODE_JOIN;
     self->operand_count = wanted->operand_count;
     self->born = self->last_read = serial_next();

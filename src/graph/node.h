@@ -32,8 +32,9 @@ typedef struct graph_node {
     uint8_t computed; /* by how many plans, on the way to something else; it stops at OFTEN */
     uint8_t queued;   /* a bit for each queue */
     bool reads_borrowed;
-    bool owed;    /* it is a fold or a join, or has one beneath it that the host has not seen */
-    bool filling; /* a paused call is about to store it */
+    bool owed;       /* it is a fold or a join, or has one beneath it that the host has not seen */
+    bool only_looks; /* its evaluation stores nothing for later, and counts as no use */
+    bool filling;    /* a paused call is about to store it */
     int operand_count;
     edge *operands;
     uint64_t born, last_read; /* serials: its own, and its newest reader's, even if that is gone */

@@ -71,7 +71,8 @@ bool checks_await(void) {
     cv_array *status = self ? self->status : NULL;
     if (!status)
         return true;
-    if (!recording_add_wait(&self->commands, status->device, array_address(status)))
+    if (!array_stored(status) ||
+        !recording_add_wait(&self->commands, status->device, array_address(status)))
         return false;
     array_release(status);
     self->status = NULL;
@@ -89,7 +90,7 @@ bool check_defer(const cv_array *failed, const cv_array *detail, check_report re
     const cv_array *status = call_failed() ? NULL : array_joined(pair, 2, 0, CV_INT64);
     if (self->status)
         status = apply3(OP_where, all_is_well(self), status, self->status);
-    if (!array_stored(status))
+    if (!status)
         return false;
     array_release(self->status);
     self->status = array_retain(status);
@@ -105,5 +106,6 @@ const cv_array *shadow_guarded(const cv_array *destination, const cv_array *valu
         return value;
     if (self->status->device != destination->device)
         return checks_await() ? value : NULL;
-    return apply3(OP_where, all_is_well(self), value, otherwise);
+    return array_stored(self->status) ? apply3(OP_where, all_is_well(self), value, otherwise)
+                                      : NULL;
 }

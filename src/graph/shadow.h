@@ -27,7 +27,8 @@ typedef struct recorder {
     check_report *checks;
     int shadow_count, shadow_room, check_count, check_room;
     /* Two int64: the number, from 1, of the first check that has failed, and its detail. It is NULL
-     * while no check is unread. */
+     * while no check is unread, and stays pending, to share kernels with the work that is checked.
+     */
     cv_array *status;
 } recorder;
 

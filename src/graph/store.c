@@ -37,6 +37,13 @@ cv_array *array_stored(const cv_array *x) {
     return (x = array_backed(x)) && arrays_evaluate(&x, 1) ? (cv_array *)x : NULL;
 }
 
+bool arrays_evaluate_alone(const cv_array *const *arrays, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        if (array_is_pending(arrays[i]))
+            arrays[i]->storage->pending->only_looks = true;
+    return arrays_evaluate(arrays, count);
+}
+
 cv_array *array_packed(const cv_array *x, cv_order order) {
     if (!x || !order_check(order))
         return NULL;

@@ -76,9 +76,11 @@ static void destinations_claim(const cv_array *const *destinations, int count) {
             lock_wait();
         i = -1;
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        destinations[i]->storage->bounded = 0;
         if (destinations[i]->storage->exposed)
             usage_mark_written(&destinations[i]->storage->usage);
+    }
 }
 
 static bool claims_hold(const cv_array *const *destinations, int count) {

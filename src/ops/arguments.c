@@ -1,5 +1,5 @@
 /* Checks of a caller's arguments. */
-#include "ops/ops.h"
+#include "ops/formula.h"
 
 #include <inttypes.h>
 
@@ -147,27 +147,46 @@ static cv_array *positions_outside(const cv_array *positions, int64_t extent, in
     return apply2(OP_ge, array_cast(from_0, CV_UINT64), weak_int(extent));
 }
 
-static bool position_report(const check_report *report, int64_t position) {
-    const int64_t extent = report->numbers[0];
+/* The numbers are the extent, the type, and what the position was XORed with. */
+static bool position_report(const check_report *report, int64_t detail) {
+    const int64_t extent = report->numbers[0], position = detail ^ report->numbers[2];
     if (report->numbers[1] == CV_UINT64)
         return fail(CV_INDEX_ERROR, "%s %" PRIu64 OUT_OF_RANGE, report->text, (uint64_t)position,
                     extent);
     return fail(CV_INDEX_ERROR, "%s %" PRId64 OUT_OF_RANGE, report->text, position, extent);
 }
 
-bool positions_require(const cv_array *positions, const cv_array *outside, int64_t extent,
+/* One fold gives both the verdict and a culprit, since the origin itself is in any range. */
+static bool positions_defer(const cv_array *positions, const cv_array *outside, check_report report,
+                            int32_t origin) {
+    report.numbers[2] = origin;
+    const cv_array *marks = formula("where(w, bitwise_xor(p, o), 0)", outside,
+                                    array_cast(positions, CV_UINT64), weak_int(origin));
+    const cv_array *mark = array_reduce(OP_maximum, marks, all_axes(outside->ndim));
+    return check_defer(apply2(report.numbers[0] > 0 ? OP_ne : OP_ge, mark, weak_int(0)), mark,
+                       report);
+}
+
+static bool bounds_lie_within(const cv_array *positions, position_range range) {
+    integer_bounds found;
+    if (positions->dtype == CV_UINT64 ||
+        !(array_bounds_known(&found, positions) || array_bounds_find(&found, positions)))
+        return false;
+    const bool wraps = range.from_end && (range.origin == 0 || found.greatest < 0);
+    return found.least >= (wraps ? -range.extent : range.origin) &&
+           found.greatest - range.origin < range.extent;
+}
+
+bool positions_require(const cv_array *positions, const cv_array *outside, position_range range,
                        const char *noun) {
     if (!outside || array_size(outside) == 0)
         return outside != NULL;
     const check_report report = {position_report, .text = noun,
-                                 .numbers = {extent, positions->dtype}};
-    const uint32_t all = all_axes(outside->ndim);
-    if (recording_now()) {
-        const cv_array *wrong =
-            apply3(OP_where, outside, array_cast(positions, CV_INT64), weak_int(INT64_MIN));
-        return check_defer(array_sum(outside, all, CV_BOOL), array_reduce(OP_maximum, wrong, all),
-                           report);
-    }
+                                 .numbers = {range.extent, positions->dtype}};
+    if (recording_now())
+        return positions_defer(positions, outside, report, range.origin);
+    if (bounds_lie_within(positions, range) || call_failed())
+        return !call_failed();
     bool any = false;
     scalar first;
     return array_any(&any, outside) &&
@@ -194,10 +213,9 @@ bool values_check(const cv_array *faults, const char *complaint) {
 cv_array *positions_check(const cv_array *positions, int64_t extent, int32_t origin,
                           cv_dtype dtype) {
     if (!array_integer_only(positions, "positions") ||
-        !positions_require(positions, positions_outside(positions, extent, origin), extent,
-                           "position"))
+        !positions_require(positions, positions_outside(positions, extent, origin),
+                           (position_range){extent, origin, true}, "position"))
         return NULL;
-    /* Each expression is built afresh, since one that two kernels share would be stored. */
     cv_array *from_0 = positions_from_0(positions, extent, origin, dtype);
     /* A recorded function goes on after a failed check. */
     return recording_now()

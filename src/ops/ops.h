@@ -46,9 +46,14 @@ bool position_check(int64_t *result, int64_t position, int64_t extent, int32_t o
  * extent. It waits for the device. */
 cv_array *positions_check(const cv_array *positions, int64_t extent, int32_t origin,
                           cv_dtype dtype);
-/* Fails with "NOUN 7 is out of range" where the mask is set. It waits for the device, but in a
- * recorded function it passes, and the program fails at its end. */
-bool positions_require(const cv_array *positions, const cv_array *outside, int64_t extent,
+typedef struct position_range {
+    int64_t extent;
+    int32_t origin;
+    bool from_end;
+} position_range;
+/* Fails with "NOUN 7 is out of range" where the mask is set, which is nowhere in the range. It may
+ * wait for the device, but in a recorded function it passes, and the program fails at its end. */
+bool positions_require(const cv_array *positions, const cv_array *outside, position_range range,
                        const char *noun);
 /* The same for any other fault in an argument's values. */
 bool values_check(const cv_array *faults, const char *complaint);
@@ -168,6 +173,8 @@ cv_array *array_logsumexp(const cv_array *x, uint32_t axes);
 cv_array *array_norm(const cv_array *x, uint32_t axes, double p);
 /* Of a real float x. */
 cv_array *array_softmax(const cv_array *x, int axis, bool logarithm);
+/* What log_softmax takes from x, in two parts: the largest value, and a logarithm. */
+bool array_log_sum(const cv_array **peak, const cv_array **logarithm, const cv_array *x, int axis);
 /* Whether any element is not 0. It waits for the device. */
 bool array_any(bool *answer, const cv_array *x);
 /* The sum along `axis`, which goes, of a broadcast product that is never stored. */

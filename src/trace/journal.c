@@ -107,19 +107,6 @@ cv_array *outline_of(const cv_array *x) {
     return outline;
 }
 
-bool array_is_dense(const cv_array *x) {
-    int64_t stride = 1;
-    for (int round = 0; round < x->ndim; round++)
-        for (int d = 0; d < x->ndim; d++)
-            if (x->shape[d] > 1 && x->strides[d] == stride)
-                stride *= x->shape[d];
-    return x->storage && stride == array_size(x);
-}
-
-bool array_fills_storage(const cv_array *x) {
-    return array_is_dense(x) && array_size(x) * dtype_size(x->dtype) == x->storage->bytes;
-}
-
 /* ---- Steps ---- */
 
 static bool is_followable(const cv_array *x) {

@@ -53,9 +53,6 @@ int journal_find(const journal *self, const cv_array *x);
 uint32_t journal_tapes_of(const journal *self, const cv_array *x);
 /* x's layout and its tag as of now. */
 cv_array *outline_of(const cv_array *x);
-/* Whether x has each element of a stretch of its storage once, and whether that is all of it. */
-bool array_is_dense(const cv_array *x);
-bool array_fills_storage(const cv_array *x);
 
 /* Appends a step whose outputs are dense and stand for new variables. It tags their storage, or
  * with `by_handle` the handles themselves. `tapes` is added to those of the inputs. */

@@ -62,12 +62,15 @@ bool program_end(cv_program *self, const cv_array *const *outputs, int count) {
     else if (journal_now())
         fail(CV_INVALID_ARGUMENT, "a tape is still open");
     if (!call_failed())
-        self->outputs = (cv_array **)host_allocate((size_t)count * sizeof(cv_array *));
+        self->outputs = (cv_array **)host_allocate(((size_t)count + 1) * sizeof(cv_array *));
     for (int i = 0; i < count && !call_failed(); i++)
         output_add(self, outputs[i]);
-    self->ready = !call_failed() &&
-                  arrays_evaluate((const cv_array *const *)self->outputs, count) &&
-                  checks_await() && program_arrange(self);
+    if (!call_failed())
+        self->outputs[count] = self->record.status;
+    self->ready =
+        !call_failed() &&
+        arrays_evaluate((const cv_array *const *)self->outputs, count + !!self->record.status) &&
+        checks_await() && program_arrange(self);
     self->ended = true;
     recording_switch(NULL);
     self->ready = self->ready && program_prepare(self);

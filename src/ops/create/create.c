@@ -143,7 +143,7 @@ static bool classes_check(int64_t *classes, const cv_array *labels, int32_t orig
         return positions_require(labels,
                                  formula("l < o | l >= e", labels, weak_int(origin),
                                          weak_uint((uint64_t)*classes + (uint64_t)origin)),
-                                 *classes, "label");
+                                 (position_range){*classes, origin}, "label");
     scalar lowest, highest;
     if (!array_item(&lowest, array_reduce(OP_minimum, labels, all_axes(labels->ndim)), CV_INT64) ||
         !array_item(&highest, array_reduce(OP_maximum, labels, all_axes(labels->ndim)), CV_INT64))

@@ -108,7 +108,7 @@ cv_status cv_embedding(cv_array **result, const cv_array *input, const cv_array 
     const cv_array *ids = array_named(array_source(input, input->dtype, weight->device), NULL);
     const cv_array *outside =
         formula("i < o | i >= e", ids, weak_int(origin), weak_int(rows + origin));
-    if (!positions_require(ids, outside, rows, "id") ||
+    if (!positions_require(ids, outside, (position_range){rows, origin}, "id") ||
         !(ids = positions_bounded(ids, rows, CV_BOUNDS_CLIP, origin, counter_dtype(rows))))
         return call_end();
     const cv_array *y = array_backed(array_take_or(weight, 0, ids, NULL));

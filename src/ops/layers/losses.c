@@ -1,3 +1,4 @@
+#include "ops/index/take.h"
 #include "ops/layers/layers.h"
 
 static bool reduction_check(cv_reduction reduction) {
@@ -42,30 +43,67 @@ static cv_array *class_sum(const cv_array *x, int axis) {
     return array_drop_axes(array_reduce(OP_add, x, axis_bit(axis)), axis_bit(axis));
 }
 
-/* A label picks its class by a comparison, which unlike a gather needs no scatter for its gradient.
- */
-static cv_array *label_losses(const cv_array **shares, const cv_array *logarithms,
-                              const cv_array *weight, const cv_array *labels, int axis,
-                              int64_t ignored, double smoothing, int32_t origin) {
-    const int64_t classes = logarithms->shape[axis];
+/* ---- The logarithm of each label's chance. `places` are the labels from 0, with the classes'
+ * axis. */
+
+enum { LOGITS, PLACES, PEAK, LOGARITHM };
+
+/* A comparison, unlike the gather, needs no scatter for its gradient. */
+static void label_rule(const backward *step) {
+    const int axis = *(const int *)step->options;
+    const cv_array *x = array_widened(step->inputs[LOGITS]), *places = step->inputs[PLACES];
+    const cv_array *chances =
+        tape_follows(x) ? array_softmax(x, axis, false)
+                        : formula("exp(x - p - l)", x, step->inputs[PEAK], step->inputs[LOGARITHM]);
+    if (x)
+        step->results[LOGITS] =
+            formula("g * (where(k == l, 1, 0) - c)", step->gradients[0],
+                    array_positions(x, axis_bit(axis), 0, places->dtype), places, chances);
+}
+
+static cv_array *label_logarithms(const cv_array *logits, const cv_array *places, int axis) {
+    const bool taped = tape_pause(INPUTS(logits));
+    const cv_array *peak = NULL, *logarithm = NULL;
+    if (!(logits = array_stored(logits)) || !places ||
+        !array_log_sum(&peak, &logarithm, logits, axis))
+        return NULL;
+    cv_array *y = formula("x - p - l", array_widened(array_take_along(logits, axis, places)), peak,
+                          logarithm);
+    const taping step = {label_rule, KEEP_INPUTS, INPUTS(logits, places, peak, logarithm),
+                         OPTIONS(axis)};
+    return !taped                                             ? y
+           : y && arrays_evaluate(INPUTS(peak, logarithm, y)) ? tape_resume(y, step)
+                                                              : NULL;
+}
+
+static cv_array *label_losses(const cv_array **shares, const cv_array *x, const cv_array *weight,
+                              const cv_array *labels, int axis, int64_t ignored, double smoothing,
+                              int32_t origin) {
+    const int64_t classes = x->shape[axis];
+    const cv_dtype wide = dtype_widened(x->dtype);
     const cv_array *counted = apply2(OP_ne, labels, weak_int(ignored));
     if (!positions_require(labels,
                            formula("c & (l < o | l >= e)", counted, labels, weak_int(origin),
                                    weak_int(classes + origin)),
-                           classes, "label"))
+                           (position_range){classes, origin}, "label"))
         return NULL;
+    *shares = array_cast(counted, wide);
+    if (classes == 0)
+        return (cv_array *)*shares;
+    const cv_array *places =
+        positions_bounded(labels, classes, CV_BOUNDS_CLIP, origin, counter_dtype(classes));
+    if (weight)
+        *shares =
+            formula("where(c, w, 0)", counted, array_take_or(array_ravel(weight), 0, places, NULL));
     const cv_array *own =
-        formula("k == l & l != i", array_positions(logarithms, axis_bit(axis), origin, CV_INT64),
-                array_insert_axis(array_cast(labels, CV_INT64), axis, 1), weak_int(ignored));
-    const cv_array *weighted = weight ? apply2(OP_mul, logarithms, weight) : logarithms;
-    const cv_array *losses = class_sum(formula("where(o, -w, 0)", own, weighted), axis);
-    counted = apply2(OP_ne, labels, weak_int(ignored));
-    if (smoothing > 0)
-        losses = formula("(1 - s) * l - where(c, a, 0) * (s / n)", weak_float(smoothing), losses,
-                         counted, class_sum(weighted, axis), weak_int(classes));
-    *shares = weight ? class_sum(formula("where(o, w, 0)", own, weight), axis)
-                     : array_cast(counted, logarithms->dtype);
-    return (cv_array *)losses;
+        label_logarithms(x, array_backed(array_insert_axis(places, axis, 1)), axis);
+    const cv_array *losses =
+        formula("where(c, -o * s, 0)", counted, array_drop_axes(own, axis_bit(axis)), *shares);
+    if (smoothing == 0)
+        return (cv_array *)losses;
+    const cv_array *all = array_softmax(array_widened(x), axis, true);
+    return formula("(1 - s) * l - where(c, a, 0) * (s / n)", weak_float(smoothing), losses, counted,
+                   class_sum(weight ? apply2(OP_mul, all, weight) : all, axis), weak_int(classes));
 }
 
 cv_status cv_cross_entropy(cv_array **result, const cv_array *input, const cv_array *target,
@@ -80,27 +118,26 @@ cv_status cv_cross_entropy(cv_array **result, const cv_array *input, const cv_ar
         return call_end();
     const int axis = x->ndim > 1;
     const bool labelled = dtype_is_integer(target->dtype);
-    const cv_array *logarithms = array_softmax(array_widened(x), axis, true), *shares = NULL;
+    const cv_array *wide = array_widened(x), *shares = NULL;
     const cv_array *like = labelled ? array_drop_axes(x, axis_bit(axis)) : x;
-    weight = along_axis(parameter_argument(weight, "weight", x->shape + axis, 1, logarithms), axis,
-                        x->ndim);
+    weight =
+        along_axis(parameter_argument(weight, "weight", x->shape + axis, 1, wide), axis, x->ndim);
     if (like && !array_same_shape(target, like))
         fail(CV_SHAPE_ERROR, "logits of shape %s need %s of shape %s, not %s",
              shape_text(x->shape, x->ndim).text, labelled ? "labels" : "probabilities",
              shape_text(like->shape, like->ndim).text,
              shape_text(target->shape, target->ndim).text);
-    if (!logarithms || call_failed() ||
-        !(target =
-              array_named(array_source(array_real_only(target),
-                                       labelled ? target->dtype : logarithms->dtype, x->device),
-                          NULL)))
+    if (!wide || call_failed() ||
+        !(target = array_named(array_source(array_real_only(target),
+                                            labelled ? target->dtype : wide->dtype, x->device),
+                               NULL)))
         return call_end();
     const cv_array *losses =
-        labelled ? label_losses(&shares, logarithms, weight, target, axis, ignore_index,
-                                label_smoothing, origin)
-                 : class_sum(formula("-(t * (1 - s) + s / n) * l * w", target,
-                                     weak_float(label_smoothing), weak_int(x->shape[axis]),
-                                     logarithms, weight ? weight : weak_int(1)),
-                             axis);
+        labelled
+            ? label_losses(&shares, x, weight, target, axis, ignore_index, label_smoothing, origin)
+            : class_sum(formula("-(t * (1 - s) + s / n) * l * w", target,
+                                weak_float(label_smoothing), weak_int(x->shape[axis]),
+                                array_softmax(wide, axis, true), weight ? weight : weak_int(1)),
+                        axis);
     return call_return(result, reduced(losses, shares, reduction, x->dtype));
 }

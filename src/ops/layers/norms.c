@@ -10,39 +10,130 @@ static cv_array *mean_over(const cv_array *x, uint32_t axes) {
              : NULL;
 }
 
+/* ---- (x - mean) * scale * weight + bias, where the scale is 1 / sqrt(variance + eps) ---- */
+
+/* The rule has the last two as inputs too, which no tape follows. */
+enum { X, WEIGHT, BIAS, MEAN, SCALE };
+
+typedef struct normalising {
+    uint32_t axes;
+    double eps;
+    bool in_rows; /* whether one kernel can do it all */
+} normalising;
+
 typedef struct moments {
     const cv_array *mean, *variance;
 } moments;
 
-static cv_array *standardised(moments *found, const cv_array *x, uint32_t axes, double eps) {
-    found->mean = mean_over(x, axes);
-    const cv_array *deviation = apply2(OP_sub, x, found->mean);
-    found->variance = mean_over(apply1(OP_square, deviation), axes);
-    return formula("d * rsqrt(v + e)", deviation, found->variance, weak_float(eps));
+/* One pass saves a launch and a read where the folds are kernels of their own. It cancels only as
+ * far as the first value is an outlier, which float32 has the digits for beside a 16-bit result. */
+static moments moments_of(const cv_array *given, normalising how) {
+    const cv_array *x = array_widened(given);
+    if (!x || how.in_rows || dtype_size(given->dtype) > 2 || array_size(x) == 0) {
+        const cv_array *mean = mean_over(x, how.axes);
+        return (moments){mean, mean_over(formula("square(x - m)", x, mean), how.axes)};
+    }
+    const cv_array *first = given;
+    for (int d = 0; d < x->ndim; d++)
+        first = how.axes & axis_bit(d) ? array_narrow(first, d, 0, 1) : first;
+    const cv_array *from_first = apply2(OP_sub, x, first = array_widened(first));
+    const cv_array *sums[] = {array_reduce(OP_add, from_first, how.axes),
+                              array_reduce(OP_add, apply1(OP_square, from_first), how.axes)};
+    if (call_failed() || !arrays_evaluate(sums, 2))
+        return (moments){0};
+    const cv_array *count = weak_float((double)axes_size(x, how.axes));
+    return (moments){formula("f + s / n", first, sums[0], count),
+                     formula("maximum(q / n - square(s / n), 0)", sums[1], count, sums[0])};
 }
 
-/* In the input's type. The weight and the bias have `ndim` of y's axes, from `axis` on. */
-static cv_array *affine(const cv_array *y, const cv_array *input, const cv_array *weight,
-                        const cv_array *bias, int axis, int ndim) {
-    const cv_array *given[] = {weight, bias};
-    for (int i = 0; i < 2 && y; i++)
-        if (given[i])
-            y = apply2(i ? OP_add : OP_mul, y,
-                       along_axis(parameter_argument(given[i], i ? "bias" : "weight",
-                                                     y->shape + axis, ndim, y),
-                                  axis + ndim - 1, y->ndim));
-    return array_cast(y, dtype_inexact(input->dtype));
+static cv_array *scale_of(moments found, double eps) {
+    return formula("rsqrt(v + e)", found.variance, weak_float(eps));
 }
 
-static cv_status affine_return(cv_array **result, const cv_array *y, const cv_array *input,
-                               const cv_array *weight, const cv_array *bias, int axis, int ndim) {
-    return call_return(result,
-                       array_named(affine(y, input, weight, bias, axis, ndim), input->names));
+/* The weight and the bias may be NULL. */
+static cv_array *affine(const cv_array *y, const cv_array *const *of) {
+    y = of[WEIGHT] ? apply2(OP_mul, y, of[WEIGHT]) : y;
+    return array_cast(of[BIAS] ? apply2(OP_add, y, of[BIAS]) : y, of[X]->dtype);
+}
+
+static bool varies_along(const cv_array *parameter, const cv_array *x, uint32_t axes) {
+    return parameter && axes_size(parameter, axes >> (x->ndim - parameter->ndim)) > 1;
+}
+
+/* Each use gets expressions of its own, since a wide value that two kernels share would be stored.
+ */
+static cv_array *unit_of(const cv_array *const *of) {
+    return formula("(x - m) * s", array_widened(of[X]), of[MEAN], of[SCALE]);
+}
+
+static cv_array *pull_of(const backward *step, const cv_array *weight) {
+    cv_array *g = array_widened(step->gradients[0]);
+    return weight ? apply2(OP_mul, g, weight) : g;
+}
+
+/* It reads only the input, in its own type, and the gradient. Where the parameters are the same all
+ * along the axes, their gradients are the two sums that x's needs. */
+static void normalised_rule(const backward *step) {
+    const normalising *how = step->options;
+    const cv_array *x = step->inputs[X], *weight = step->inputs[WEIGHT];
+    const cv_array *of[] = {x, NULL, NULL, step->inputs[MEAN], step->inputs[SCALE]};
+    if (tape_follows(x)) {
+        const moments again = moments_of(x, *how);
+        of[MEAN] = again.mean;
+        of[SCALE] = scale_of(again, how->eps);
+    }
+    const bool varies =
+        varies_along(weight, x, how->axes) || varies_along(step->inputs[BIAS], x, how->axes);
+    const cv_array *pull = pull_of(step, varies ? weight : NULL), *unit = unit_of(of);
+    const cv_array *sums[] = {array_reduce(OP_add, pull, how->axes),
+                              array_reduce(OP_add, apply2(OP_mul, pull, unit), how->axes),
+                              array_backed(step->gradients[0])};
+    if (call_failed() || (!how->in_rows && !arrays_evaluate_alone(sums, COUNT_OF(sums))))
+        return;
+    if (!how->in_rows) {
+        pull = pull_of(step, varies ? weight : NULL);
+        unit = unit_of(of);
+    }
+    step->results[X] = formula("(p - a * k - u * (b * k)) * s", pull, sums[0],
+                               weak_float(1 / (double)axes_size(x, how->axes)), unit, sums[1],
+                               !varies && weight ? apply2(OP_mul, of[SCALE], weight) : of[SCALE]);
+    step->results[WEIGHT] = varies ? pull_of(step, unit_of(of)) : sums[1];
+    step->results[BIAS] = varies ? pull_of(step, NULL) : sums[0];
+}
+
+/* What the gradient needs is stored now, with the kernel that computes it. */
+static cv_array *normalised(moments *found, const cv_array *const *of, normalising how) {
+    if (call_failed())
+        return NULL;
+    const bool taped = tape_pause(of, MEAN);
+    *found = moments_of(of[X], how);
+    const cv_array *mean = found->mean, *scale = scale_of(*found, how.eps);
+    cv_array *y = affine(formula("(x - m) * s", array_widened(of[X]), mean, scale), of);
+    if (!taped || call_failed())
+        return y;
+    const cv_array *wanted[] = {mean, scale, array_backed(of[X]), y};
+    const taping step = {normalised_rule, KEEP_INPUTS,
+                         INPUTS(of[X], of[WEIGHT], of[BIAS], mean, scale), OPTIONS(how)};
+    return wanted[2] && arrays_evaluate(wanted, COUNT_OF(wanted) - !how.in_rows)
+               ? tape_resume(y, step)
+               : NULL;
+}
+
+/* ---- The arguments ---- */
+
+/* The weight and the bias have `ndim` of x's axes, from `axis` on. */
+static void parameters_read(const cv_array **of, int axis, int ndim) {
+    cv_array like = *of[X];
+    like.dtype = dtype_widened(like.dtype);
+    for (int i = WEIGHT; i <= BIAS; i++)
+        of[i] = along_axis(parameter_argument(of[i], i == BIAS ? "bias" : "weight",
+                                              like.shape + axis, ndim, &like),
+                           axis + ndim - 1, like.ndim);
 }
 
 static cv_array *rows_argument(uint32_t *axes, const cv_array *input, const int64_t *shape,
                                int64_t count) {
-    cv_array *x = array_widened(layer_argument(input, "input"));
+    cv_array *x = layer_argument(input, "input");
     if (!x || !list_check(shape, count, CV_MAX_DIMS, "normalized_shape"))
         return NULL;
     if (count == 0 || count > x->ndim ||
@@ -59,29 +150,32 @@ cv_status cv_layer_norm(cv_array **result, const cv_array *input, const int64_t 
                         int64_t count, const cv_array *weight, const cv_array *bias, double eps) {
     call_begin(__func__);
     uint32_t axes = 0;
-    const cv_array *x = rows_argument(&axes, input, normalized_shape, count);
-    return x ? affine_return(result, standardised(&(moments){0}, x, axes, eps), input, weight, bias,
-                             x->ndim - (int)count, (int)count)
-             : call_end();
+    const cv_array *of[] = {rows_argument(&axes, input, normalized_shape, count), weight, bias};
+    if (!of[X])
+        return call_end();
+    parameters_read(of, of[X]->ndim - (int)count, (int)count);
+    const cv_array *y = normalised(&(moments){0}, of, (normalising){axes, eps, true});
+    return call_return(result, array_named(y, input->names));
 }
 
 cv_status cv_rms_norm(cv_array **result, const cv_array *input, const int64_t *normalized_shape,
                       int64_t count, const cv_array *weight, const cv_array *eps) {
     call_begin(__func__);
     uint32_t axes = 0;
-    const cv_array *x = rows_argument(&axes, input, normalized_shape, count);
+    const cv_array *of[] = {rows_argument(&axes, input, normalized_shape, count), weight, NULL};
+    const cv_array *x = array_widened(of[X]);
     if (!x)
         return call_end();
+    parameters_read(of, x->ndim - (int)count, (int)count);
     eps = eps ? scalar_argument(eps, "eps")
               : weak_float(x->dtype == CV_FLOAT32 ? FLT_EPSILON : DBL_EPSILON);
     const cv_array *y = formula("x * rsqrt(m + e)", x, mean_over(apply1(OP_square, x), axes),
                                 array_source(eps, x->dtype, x->device));
-    return affine_return(result, y, input, weight, NULL, x->ndim - (int)count, (int)count);
+    return call_return(result, array_named(affine(y, of), input->names));
 }
 
 static cv_array *channels_argument(const cv_array *input) {
-    return array_with_axes(input, "input", SPACE) ? array_widened(layer_argument(input, "input"))
-                                                  : NULL;
+    return array_with_axes(input, "input", SPACE) ? layer_argument(input, "input") : NULL;
 }
 
 cv_status cv_group_norm(cv_array **result, const cv_array *input, int64_t num_groups,
@@ -95,12 +189,14 @@ cv_status cv_group_norm(cv_array **result, const cv_array *input, int64_t num_gr
         return call_end();
     const int64_t shape[] = {x->shape[BATCH], num_groups,
                              shape_size(x->shape + CHANNEL, x->ndim - CHANNEL) / num_groups};
-    const cv_array *y =
-        shape_check(shape, 3, x->dtype)
-            ? standardised(&(moments){0}, array_reshape(x, shape, 3), axis_bit(2), eps)
-            : NULL;
-    return affine_return(result, array_reshape(y, x->shape, x->ndim), input, weight, bias, CHANNEL,
-                         1);
+    const cv_array *of[] = {x, weight, bias};
+    parameters_read(of, CHANNEL, 1);
+    const cv_array *groups =
+        shape_check(shape, 3, CV_FLOAT64) ? array_reshape(array_widened(x), shape, 3) : NULL;
+    const cv_array *y = normalised(&(moments){0}, (const cv_array *[]){groups, NULL, NULL},
+                                   (normalising){axis_bit(2), eps, true});
+    return call_return(result,
+                       array_named(affine(array_reshape(y, x->shape, x->ndim), of), input->names));
 }
 
 /* The running variance is the unbiased one. No gradient passes through either. */
@@ -128,11 +224,17 @@ cv_status cv_batch_norm(cv_array **result, const cv_array *input, const cv_array
         return call_end();
     const int channels = array_is_channels_last(input) ? x->ndim - 1 : CHANNEL;
     const uint32_t axes = all_axes(x->ndim) & ~axis_bit(channels);
-    const cv_array *given[] = {running_mean, running_var, weight, bias}, *each[4];
-    static const char *const names[] = {"running_mean", "running_var", "weight", "bias"};
-    for (int i = 0; i < 4; i++)
-        each[i] = along_axis(parameter_argument(given[i], names[i], x->shape + channels, 1, x),
-                             channels, x->ndim);
+    const cv_array *of[] = {x, weight, bias}, *running[] = {running_mean, running_var}, *each[2];
+    static const char *const names[] = {"running_mean", "running_var"};
+    parameters_read(of, channels, 1);
+    /* A reader that outlived the update would have the old values copied. */
+    const temporaries_mark mark = temporaries_now();
+    for (int i = 0; i < 2; i++)
+        each[i] = along_axis(
+            parameter_argument(running[i], names[i], x->shape + channels, 1, array_widened(x)),
+            channels, x->ndim);
+    if (training)
+        temporaries_release(mark, NULL);
     if (!running_mean != !running_var || (!training && !running_mean))
         fail(CV_INVALID_ARGUMENT,
              "running_mean and running_var go together, and are needed unless training");
@@ -142,12 +244,12 @@ cv_status cv_batch_norm(cv_array **result, const cv_array *input, const cv_array
              shape_text(input->shape, input->ndim).text);
     if (call_failed())
         return call_end();
-    moments batch;
-    const cv_array *y =
-        training ? standardised(&batch, x, axes, eps)
-                 : formula("(x - m) * rsqrt(v + e)", x, each[0], each[1], weak_float(eps));
-    if (training && running_mean)
-        running_update(given, batch, (double)axes_size(x, axes), momentum);
-    y = channels_leave(affine(y, input, weight, bias, channels, 1), input);
-    return call_return(result, array_named(y, input->names));
+    moments batch = {0};
+    const cv_array *y = training ? normalised(&batch, of, (normalising){axes, eps})
+                                 : affine(formula("(x - m) * rsqrt(v + e)", array_widened(x),
+                                                  each[0], each[1], weak_float(eps)),
+                                          of);
+    if (y && training && running_mean)
+        running_update(running, batch, (double)axes_size(x, axes), momentum);
+    return call_return(result, array_named(channels_leave(y, input), input->names));
 }

@@ -34,6 +34,110 @@ static cv_array *taps_counted(const sliding *w, const cv_array *x, bool with_pad
     return w->later ? array_insert_axis(count, w->rank, 1) : (cv_array *)count;
 }
 
+static uint32_t taps_axes(const sliding *w, const cv_array *x) {
+    return all_axes(w->rank) << (x->ndim - w->later - w->rank);
+}
+
+static cv_array *windows_of(const sliding *w, const cv_array *x, const cv_array *fill) {
+    return sliding_windows(w, sliding_padded(w, x, fill));
+}
+
+/* ---- The largest of windows that overlap, where the gradient of a view would be a scatter ----
+ *
+ * A padded position is q * stride + r. It is tap r + m * stride of window q - m, for each m below
+ * `meets`. So its gradient is a sum over windows of the results, and their winning taps. */
+
+enum { MOST_NUMBERS = 64 };
+
+static int64_t meets(const sliding *w, int i) { return divide_up(w->taps[i], w->stride[i]); }
+
+/* The weight of an axis in a tap's number. */
+static int64_t tap_weight(const sliding *w, int axis) {
+    int64_t weight = 1;
+    for (int i = axis + 1; i < w->rank; i++)
+        weight *= meets(w, i) * w->stride[i];
+    return weight;
+}
+
+static bool gathers_gradient(const sliding *w) {
+    bool overlap = false;
+    int64_t numbers = 1;
+    for (int i = 0; i < w->rank; i++) {
+        if (w->dilation[i] > 1 || (numbers *= meets(w, i) * w->stride[i]) > MOST_NUMBERS)
+            return false;
+        overlap |= w->taps[i] > w->stride[i];
+    }
+    return overlap;
+}
+
+/* The windows that meet each position, as (..., the m's, q, r, q, r, ...), with the last m first.
+ */
+static cv_array *meeting(const sliding *w, const cv_array *x, const cv_array *results, int fill) {
+    const int first = x->ndim - w->later - w->rank;
+    sliding back = {w->rank, .later = w->later};
+    for (int i = 0; i < w->rank; i++) {
+        back.taps[i] = meets(w, i);
+        back.stride[i] = back.dilation[i] = 1;
+        back.places[i] = divide_up(w->before[i] + x->shape[first + i], w->stride[i]);
+        back.before[i] = back.taps[i] - 1;
+        back.after[i] = back.places[i] - w->places[i];
+    }
+    cv_array *view = windows_of(&back, results, weak_int(fill));
+    for (int i = 0; i < w->rank; i++)
+        view = array_insert_axis(view, first + w->rank + 2 * i + 1, w->stride[i]);
+    return view;
+}
+
+static void largest_rule(const backward *step) {
+    const sliding *w = step->options;
+    const cv_array *x = step->inputs[0];
+    const cv_array *g = meeting(w, x, array_stored(step->gradients[0]), 0);
+    if (!g)
+        return;
+    const int first = x->ndim - w->later - w->rank;
+    int64_t steps[CV_MAX_DIMS] = {0}, start = 0;
+    cv_array padded = *x;
+    for (int i = 0; i < w->rank; i++) {
+        const int q = first + w->rank + 2 * i;
+        steps[first + i] = -w->stride[i] * (steps[q + 1] = tap_weight(w, i));
+        start -= (meets(w, i) - 1) * steps[first + i];
+        padded.shape[first + i] = g->shape[q] * w->stride[i];
+    }
+    const cv_array *taps = array_counter(g->shape, g->ndim, steps, start, CV_INT32, g->device);
+    g = total(formula("where(t == k, g, 0)", taps, meeting(w, x, step->inputs[1], -1), g),
+              taps_axes(w, x));
+    g = array_reshape(array_stored(array_cast(g, x->dtype)), padded.shape, padded.ndim);
+    for (int i = 0; i < w->rank; i++)
+        g = array_narrow(g, first + i, w->before[i], x->shape[first + i]);
+    step->results[0] = g;
+}
+
+/* Tap by tap, so that one thread has a whole window. A NaN wins, and of equals the first. */
+static cv_array *largest_of_windows(const sliding *w, const cv_array *x) {
+    const int first = x->ndim - w->later - w->rank;
+    if (!gathers_gradient(w) || x->ndim + 2 * w->rank > CV_MAX_DIMS || !tape_pause(INPUTS(x)))
+        return largest(windows_of(w, x, weak_float(-INFINITY)), taps_axes(w, x));
+    const cv_array *windows = windows_of(w, x, weak_float(-INFINITY)), *peaks = NULL;
+    const cv_array *winners = array_operand(weak_int(0), CV_INT8, x->device);
+    for (int64_t place = 0; place < shape_size(w->taps, w->rank) && !call_failed(); place++) {
+        const cv_array *tap = windows;
+        int64_t number = 0;
+        for (int64_t i = w->rank - 1, rest = place; i >= 0; rest /= w->taps[i--]) {
+            tap = array_select(tap, first + (int)i, rest % w->taps[i]);
+            number += rest % w->taps[i] * tap_weight(w, (int)i);
+        }
+        if (peaks)
+            winners =
+                formula("where(t <= p | isnan(p), w, k)", tap, peaks, winners, weak_int(number));
+        peaks = peaks ? apply2(OP_maximum, peaks, tap) : tap;
+    }
+    if (call_failed() || !arrays_evaluate(INPUTS(peaks, winners)))
+        return NULL;
+    return tape_resume(peaks, (taping){largest_rule, 1 << 1, INPUTS(x, winners), OPTIONS(*w)});
+}
+
+/* ---- The exports ---- */
+
 typedef struct request {
     operation op;
     int rank;
@@ -70,12 +174,10 @@ static cv_status pool(const char *name, cv_array **result, const cv_array *input
     x = w.later ? channels_to_end(x, x->ndim) : x;
     if (!x || !window_read(&w, &r, x))
         return call_end();
-    const uint32_t taps = all_axes(r.rank) << (x->ndim - w.later - r.rank);
-    const cv_array *windows =
-        sliding_windows(&w, sliding_padded(&w, x, r.op == OP_add ? NULL : weak_float(-INFINITY)));
-    const cv_array *y = r.op == OP_add ? apply2(OP_div, total(windows, taps),
-                                                taps_counted(&w, x, r.count_include_pad))
-                                       : largest(windows, taps);
+    const cv_array *y = r.op == OP_add
+                            ? apply2(OP_div, total(windows_of(&w, x, NULL), taps_axes(&w, x)),
+                                     taps_counted(&w, x, r.count_include_pad))
+                            : largest_of_windows(&w, x);
     y = array_cast(y, x->dtype);
     return call_return(result, array_named(w.later ? channels_from_end(y) : y, input->names));
 }

@@ -44,8 +44,13 @@ static bool count_bins(int64_t *bins, const cv_array *x, int64_t minlength, int3
     if (minlength < 0)
         return fail(CV_INVALID_ARGUMENT, "minlength is %lld, but must not be negative",
                     (long long)minlength);
-    if (array_size(x) > 0 && !extremes(ends, x))
+    integer_bounds found;
+    if (array_size(x) > 0 && x->dtype != CV_UINT64 && array_bounds_find(&found, x)) {
+        ends[0] = (double)found.least;
+        ends[1] = (double)found.greatest;
+    } else if (call_failed() || (array_size(x) > 0 && !extremes(ends, x))) {
         return false;
+    }
     if (ends[0] < origin)
         return fail(CV_INDEX_ERROR, "x holds %.0f, but bins count from %d", ends[0], (int)origin);
     if (ends[1] >= 0x1p53)

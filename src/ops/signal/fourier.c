@@ -55,16 +55,8 @@ static bool make_hermitian(const cv_array *x, int first, int count, int64_t leng
 }
 
 static cv_array *input_packed(const cv_array *x, fourier_kind kind) {
-    if (kind == FOURIER_TO_REAL)
-        return array_stored(array_clone(x, CV_ROW_MAJOR));
-    cv_array *packed = array_packed(x, CV_ROW_MAJOR);
-    /* Where a recorded function's argument lies is not known yet. */
-    const bool unplaced =
-        packed && recording_now() && (!packed->storage->recorded || packed->storage->is_shadow);
-    if (packed && ((unplaced && !dtype_is_complex(x->dtype)) ||
-                   (uintptr_t)array_data(packed) % (uintptr_t)dtype_size(dtype_complex(x->dtype))))
-        return array_stored(array_clone(packed, CV_ROW_MAJOR));
-    return packed;
+    return kind == FOURIER_TO_REAL ? array_stored(array_clone(x, CV_ROW_MAJOR))
+                                   : array_packed(x, CV_ROW_MAJOR);
 }
 
 /* One call of the back end, on an x that has the right type and extents. */
