@@ -26,7 +26,11 @@ def test_a_family_compiles_and_launches(runs, family):
 
 def test_no_kernel_is_left_out(runs):
     text = "".join(file.read_text() for file in (SOURCE / "kernels").glob("*.cu*"))
-    kernels = set(re.findall(r"__global__\s+void\s+(?:__launch_bounds__\(.*\)\s+)?(\w+)\(", text))
+    kernels = set(
+        re.findall(
+            r"__global__\s+void\s+(?:__launch_bounds__\([^;{]*?\)\s+)?(\w+)\((?:const|\))", text
+        )
+    )
     launched = {name for run in runs.values() for name in run.result().launches}
     # These are compiled, but need a count above 0 or a real GPU to be launched.
     unlaunched = {"compact_write", "pivots_trace", "pivots_apply"}

@@ -31,7 +31,7 @@ def test_the_others_do_not_wait(function):
         assert not WatchedCall(function, values | {name: ((), FLOAT64)}).waited, name
 
 
-@pytest.mark.parametrize("function", ["cv_sync", "cv_item_float", "cv_nonzero", "cv_gather"])
+@pytest.mark.parametrize("function", ["cv_sync", "cv_item_float", "cv_nonzero", "cv_bincount"])
 def test_a_wait_would_be_seen(function):
     assert DESCRIBED[function]["waits"]
     assert WatchedCall(function, ordinary(function)).waited

@@ -97,3 +97,38 @@ def test_many_readers_of_one_part_share_a_copy():
     x[500:2000] = 0
     assert cv.memory_in_use() - used <= 500 * 8 + 256
     assert [int(reader) for reader in readers] == list(range(1001, 1501))
+
+
+def launches_of(work):
+    before = cv.read_counter("launches")
+    work()
+    return cv.read_counter("launches") - before
+
+
+def test_positions_are_checked_once_until_they_are_written():
+    x, places = cv.arange(10.0), cv.asarray([1, 7, 3])
+    cv.eval(x)
+    assert launches_of(lambda: x[places]) > 0
+    assert launches_of(lambda: (x[places], x[places + 2], cv.take(x, places[1:] - 1))) == 0
+    with pytest.raises(IndexError, match="position 10"):
+        x[places + 3]
+    with pytest.raises(IndexError, match="position 7"):
+        x[:5][places]
+    assert x[:5][places[::2]].tolist() == [1, 3]
+    places[1] = 12
+    with pytest.raises(IndexError, match="position 12"):
+        x[places]
+
+
+def test_positions_that_wrap_or_are_lent_are_checked_again():
+    x, narrow = cv.arange(200.0), cv.asarray([100, 127], dtype=cv.int8)
+    x[narrow]
+    assert x[narrow + 1].tolist() == [101, 72]
+    with pytest.raises(IndexError, match="position -128"):
+        x[:127][narrow + 1]
+    host = cv.asarray([1, 2], device="cpu")
+    table = x.to_device("cpu")
+    table[host]
+    np.from_dlpack(host)[0] = 500
+    with pytest.raises(IndexError, match="position 500"):
+        table[host]
