@@ -176,7 +176,9 @@ def compile_kernels(rows: dict[Key, Row], options: argparse.Namespace) -> None:
         chosen = {
             key: row
             for key, row in rows.items()
-            if key in keys and (isinstance(row, Step) or 0 < row.bytes_moved() < 2**32)
+            if key in keys
+            and "cudavec" not in row.unwarmed
+            and (isinstance(row, Step) or 0 < row.bytes_moved() < 2**32)
         }
         requests = list(requests_for(suite, chosen).values())
         fill_kernel_cache(command_for(suite, True, options), requests)
@@ -195,7 +197,8 @@ def run_suite(
     if suite == "startup":
         timed = time_startup(list(rows), peers.names, on_gpu, options.shrink, options.lua)
     else:
-        results = time_cudavec(command_for(suite, on_gpu, options), requests_for(suite, rows))
+        command = command_for(suite, on_gpu, options)
+        results = time_cudavec(command, requests_for(suite, rows), CUDAVEC_DRAFTS="0")
         # cudavec runs ahead of its reader, so it must finish before a peer is timed.
         finished = list(results) if peers.names else results
         timed = ((key, ours, peers.time(key)) for key, ours in finished)

@@ -111,10 +111,14 @@ def fill_kernel_cache(command: list[str], requests: list[str]) -> None:
             pass
 
 
-def time_cudavec(command: list[str], requests: dict[Key, str]) -> Iterator[tuple[Key, Result]]:
+def time_cudavec(
+    command: list[str], requests: dict[Key, str], **settings: str
+) -> Iterator[tuple[Key, Result]]:
     process = None
     for index, key in enumerate(requests):
-        process = process or Process([*command, *list(requests.values())[index:]])
+        process = process or Process(
+            [*command, *list(requests.values())[index:]], os.environ | settings
+        )
         result = process.read_result(key)
         # A GPU's fault fails every later call of its process.
         if result.error:

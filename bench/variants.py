@@ -1,12 +1,28 @@
 """The steps' formulas along other axes and at other shapes and types, to look for cliffs."""
 
 import dataclasses
+import math
 
 import formulas as f
-from steps import Input, Step, f16, f32, f64, shrinkers, step
+from steps import Input, Step, f16, f32, f64, make_steps, shrinkers, step
 
 # A cliff shows in a short batch too.
 BATCH_MS = 10
+# The steps that our own kernels run, and whose peers' temporaries fit at ten times the size.
+ENLARGED = (1, 2, 3, 4, 6, 9, 10, 11, 12, 13, 14, 17, 20, 21)
+
+
+def tenfold(base: Step) -> Step:
+    """Its largest inputs have ten times the rows. Several of these would not fit side by side."""
+    largest = max(base.shapes, key=math.prod)
+    inputs = [
+        dataclasses.replace(it, shape=(10 * it.shape[0], *it.shape[1:]))
+        if it.shape[0] == largest[0] and len(it.shape) == len(largest)
+        else it
+        for it in base.inputs
+    ]
+    larger = step(f"tenfold {base.title}", base.work, *inputs, **base.options)
+    return dataclasses.replace(larger, unwarmed=("cudavec", "torch", "compiled", "cupy", "jax"))
 
 
 def make_variants(shrink: int) -> dict[str, Step]:
@@ -86,6 +102,8 @@ def make_variants(shrink: int) -> dict[str, Step]:
         solves(2**20, 8),
     ]
     # fmt: on
+    steps = make_steps(shrink)
+    variants += [tenfold(steps[f"S{number}"]) for number in ENLARGED]
     return {
         f"V{number}": dataclasses.replace(it, batch_ms=BATCH_MS)
         for number, it in enumerate(variants, start=1)

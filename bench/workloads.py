@@ -33,7 +33,7 @@ class Row:
     base: int = 0  # the row whose work this one does on other inputs
     skipped: int = 0  # elements before each input's first, which is then not aligned
     options: dict[str, Any] = field(default_factory=dict)  # the work's keyword arguments
-    unwarmed: tuple[str, ...] = ()  # the peers whose first call must have the GPU to itself
+    unwarmed: tuple[str, ...] = ()  # the libraries whose first call must have the GPU to itself
     batch_ms: float = 40  # long beside a batch's one wait, which takes JAX about a millisecond
 
     def bytes_moved(self) -> float:

@@ -66,16 +66,11 @@ static bool kernel_launch(device *gpu, const attention_layer *work, const char *
     return cuda_launch(gpu, &kernel, how);
 }
 
-#define XE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise)) /*X*/
-
 /* `parts` has a bit for each that it writes. The sums' registers decide how many blocks fit. */
 static bool tiles_launch(device *gpu, const attention_layer *work, const arguments *a, int parts) {
     const bool forward = parts == 1 << AT_OUTPUT, of_keys = parts >= 1 << AT_KEY_GRADIENT;
     const int64_t panels = divide_up(work->width, ATTENTION_TILE);
-    const int blocks = panels > 1 ? 2
-                       : forward  ? XE("X_FB", 4)
-                       : of_keys  ? XE("X_KB", 3)
-                                  : XE("X_QB", 4);
+    const int blocks = panels > 1 ? 2 : of_keys ? 3 : 4;
     const setting settings[] = {{"BLOCKS", NULL, blocks}, {"GIVES", NULL, parts}};
     const int64_t rows = of_keys ? work->keys : work->queries;
     const int64_t shared_bytes = (forward ? 5 : 6) * panels * PANEL_BYTES + (of_keys ? 2048 : 0);

@@ -4,8 +4,6 @@
 #include "cuda/dnn.h"
 #include "cuda/graph.h"
 
-#include <stdlib.h>
-
 enum { MOST_PLANS = 1024, MOST_CHOICES = 32, LEAST_WORKSPACE = 64 << 20, ALIGNMENT = 16 };
 
 static dnn_functions dnn;
@@ -168,14 +166,8 @@ static bool is_suitable(workshop *self, dnn_descriptor choice, const convolution
     if (!engine || !dnn_check(dnn.get(choice, DNN_CONFIGURATION_ENGINE, DNN_AS_DESCRIPTOR, 1,
                                       &count, (void *)&engine)))
         return false;
-    if (getenv("X_NOTES"))
-        fprintf(stderr, "[n%x b%x]", notes_read(engine, DNN_ENGINE_NUMERICS, DNN_AS_NUMERICS),
-                notes_read(engine, DNN_ENGINE_BEHAVIOUR, DNN_AS_BEHAVIOUR)); /*X*/
-    if (getenv("X_ANY"))
-        return true; /*X*/
     return !(notes_read(engine, DNN_ENGINE_NUMERICS, DNN_AS_NUMERICS) & refused) &&
-           (!getenv("X_NOJIT") ||
-            !(notes_read(engine, DNN_ENGINE_BEHAVIOUR, DNN_AS_BEHAVIOUR) >> DNN_COMPILES & 1));
+           !(notes_read(engine, DNN_ENGINE_BEHAVIOUR, DNN_AS_BEHAVIOUR) >> DNN_COMPILES & 1);
 }
 
 /* A choice may yet turn out not to apply. */
@@ -200,15 +192,10 @@ static void plan_choose(plan *made, dnn_handle handle, const convolution_layer *
     int64_t most_bytes = LEAST_WORKSPACE;
     for (convolution_part part = 0; part < CONVOLUTION_PARTS; part++)
         most_bytes += shape_size(work->shapes[part], 2 + work->rank) * dtype_size(work->dtype);
-    int skip = getenv("X_SKIP") ? atoi(getenv("X_SKIP")) : 0; /*X*/
-    if (getenv("X_WS"))
-        most_bytes = shape_size(work->shapes[PART_INPUT], 2 + work->rank) *
-                     dtype_size(work->dtype) / 2; /*X*/
     for (size_t m = 0; m < COUNT_OF(modes) && !made->ready; m++) {
         dnn_descriptor heuristic =
             DESCRIBED(&self, DNN_HEURISTIC, HOLDS(DNN_HEURISTIC_GRAPH, whole),
-                      {DNN_HEURISTIC_MODE, DNN_AS_HEURISTIC_MODE, 1,
-                       m == 0 && getenv("X_MODEB") ? &(int){1} : &modes[m]});
+                      {DNN_HEURISTIC_MODE, DNN_AS_HEURISTIC_MODE, 1, &modes[m]});
         int64_t count = 0;
         for (int i = 0; i < MOST_CHOICES; i++)
             choices[i] = blank(&self, DNN_CONFIGURATION);
@@ -216,12 +203,9 @@ static void plan_choose(plan *made, dnn_handle handle, const convolution_layer *
                                                 MOST_CHOICES, &count, (void *)choices)))
             break;
         for (int i = 0; i < min64(count, MOST_CHOICES) && !made->ready && !call_failed(); i++)
-            if (is_suitable(&self, choices[i], work) && skip-- <= 0)
+            if (is_suitable(&self, choices[i], work))
                 plan_try(made, handle, choices[i], most_bytes);
     }
-    if (getenv("X_NOTES"))
-        fprintf(stderr, " part %d %lld ws\n", work->written,
-                (long long)made->workspace_bytes); /*X*/
     workshop_close(&self);
 }
 

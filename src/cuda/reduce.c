@@ -2,8 +2,6 @@
  * changes the bits. */
 #include "cuda/fused.h"
 #include "cuda/pack.h"
-#include <stdlib.h>                                                           /*X*/
-#define XE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise)) /*X*/
 
 enum {
     THREADS = 256,
@@ -96,12 +94,20 @@ static bool stores_are_aligned(const task *work, int lanes) {
     return true;
 }
 
+/* One pass along, with many folds, is bound by arithmetic. */
+static bool has_many_folds(const sharing *self) {
+    return !self->plan.across && self->large && self->passes == 1 &&
+           self->total_bytes > TOTAL_BYTES && self->plan.work->term_count > 4 * SHORT_PROGRAM;
+}
+
 static int lanes_choose(const sharing *self, const task *work) {
     const fused *plan = &self->plan;
     const int64_t extent = work->shape[work->ndim - 1];
     int64_t lanes = 16 / widest_element(work, plan);
     if (input_bytes(plan, false) == 0)
         lanes = min64(lanes, 4);
+    if (has_many_folds(self))
+        lanes = min64(lanes, 2);
     /* Across, each element of a lane has a row's values and totals of its own, in registers. */
     while (plan->across && lanes > 1 &&
            (lanes * self->total_bytes > (self->ordered ? TOTAL_BYTES : 2 * TOTAL_BYTES) ||
@@ -144,7 +150,7 @@ static int64_t most_held(sharing *self) {
         most = max64(most, kept);
     }
     const int64_t by_code = 2 * MAX_TERMS / (work->term_count * self->plan.lanes);
-    return min64(XE("X_HELD", HELD_BYTES) / (most * self->plan.lanes), by_code);
+    return min64(HELD_BYTES / (most * self->plan.lanes), by_code);
 }
 
 /* Enough to keep the memory busy, in a loop that stays short. */
@@ -260,7 +266,7 @@ static bool hold_along(sharing *self) {
 static void share_along(sharing *self) {
     reduce_arguments *a = &self->a;
     const bool tuned = !self->plan.general && (self->large || a->folded > 4 * THREADS);
-    if (tuned && XE("X_HOLD", 1) && hold_along(self))
+    if (tuned && hold_along(self))
         return;
     if (tuned && a->folded > WARP)
         self->items =
@@ -268,7 +274,7 @@ static void share_along(sharing *self) {
     const int64_t wanted = power_of_two_from(divide_up(a->folded, self->items));
     if (tuned && self->passes > 1) {
         /* Few rows at a time, so that the later passes find theirs in the cache. */
-        team_set(self, min64(wanted, XE("X_TEAM", MOST_THREADS)));
+        team_set(self, min64(wanted, MOST_THREADS));
     } else {
         const bool warps_suffice = a->kept >= self->enough_blocks && wanted <= WARP << NEAR;
         team_set(self, min64(wanted, warps_suffice ? WARP : THREADS));
@@ -330,12 +336,12 @@ static uint32_t parts_gathered(const sharing *self) {
     return (uint32_t)(bytes <= 8 ? 8 : bytes <= 16 ? 4 : 2);
 }
 
-/* All pairs are bound by arithmetic, which needs warps more than registers. */
+/* All pairs and many folds are bound by arithmetic, which needs warps more than registers. */
 static int least_blocks(const sharing *self) {
     const fused *plan = &self->plan;
     const bool is_light =
         plan->lanes * (input_bytes(plan, true) + self->total_bytes) <= 2 * TOTAL_BYTES;
-    return plan->across && !plan->held && is_light ? 3 : 0;
+    return !plan->held && (plan->across ? is_light : has_many_folds(self)) ? 3 : 0;
 }
 
 static bool parts_prepare(sharing *self, device *gpu) {

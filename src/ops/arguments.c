@@ -1,5 +1,5 @@
 /* Checks of a caller's arguments. */
-#include "ops/formula.h"
+#include "ops/ops.h"
 
 #include <inttypes.h>
 
@@ -120,107 +120,6 @@ bool axes_check(uint32_t *set, const int64_t *axes, int64_t count, int ndim) {
         *set |= axis_bit(axis);
     }
     return true;
-}
-
-#define OUT_OF_RANGE " is out of range for an extent of %" PRId64
-
-bool position_check(int64_t *result, int64_t position, int64_t extent, int32_t origin) {
-    *result = position < 0 ? position + extent : position - origin;
-    return (*result >= 0 && *result < extent) ||
-           fail(CV_INDEX_ERROR, "position %" PRId64 OUT_OF_RANGE, position, extent);
-}
-
-static cv_array *positions_from_0(const cv_array *positions, int64_t extent, int32_t origin,
-                                  cv_dtype dtype) {
-    cv_array *given = array_cast(positions, dtype);
-    cv_array *shifted = apply2(OP_sub, given, weak_int(origin));
-    if (dtype_kind(positions->dtype) == CV_KIND_UNSIGNED)
-        return shifted;
-    return apply3(OP_where, apply2(OP_lt, given, weak_int(0)),
-                  apply2(OP_add, given, offset_constant(extent, dtype, positions->device)),
-                  shifted);
-}
-
-/* As unsigned numbers, the negative ones are past the extent too. */
-static cv_array *positions_outside(const cv_array *positions, int64_t extent, int32_t origin) {
-    cv_array *from_0 = positions_from_0(positions, extent, origin, CV_INT64);
-    return apply2(OP_ge, array_cast(from_0, CV_UINT64), weak_int(extent));
-}
-
-/* The numbers are the extent, the type, and what the position was XORed with. */
-static bool position_report(const check_report *report, int64_t detail) {
-    const int64_t extent = report->numbers[0], position = detail ^ report->numbers[2];
-    if (report->numbers[1] == CV_UINT64)
-        return fail(CV_INDEX_ERROR, "%s %" PRIu64 OUT_OF_RANGE, report->text, (uint64_t)position,
-                    extent);
-    return fail(CV_INDEX_ERROR, "%s %" PRId64 OUT_OF_RANGE, report->text, position, extent);
-}
-
-/* One fold gives both the verdict and a culprit, since the origin itself is in any range. */
-static bool positions_defer(const cv_array *positions, const cv_array *outside, check_report report,
-                            int32_t origin) {
-    report.numbers[2] = origin;
-    const cv_array *marks = formula("where(w, bitwise_xor(p, o), 0)", outside,
-                                    array_cast(positions, CV_UINT64), weak_int(origin));
-    const cv_array *mark = array_reduce(OP_maximum, marks, all_axes(outside->ndim));
-    return check_defer(apply2(report.numbers[0] > 0 ? OP_ne : OP_ge, mark, weak_int(0)), mark,
-                       report);
-}
-
-static bool bounds_lie_within(const cv_array *positions, position_range range) {
-    integer_bounds found;
-    if (positions->dtype == CV_UINT64 ||
-        !(array_bounds_known(&found, positions) || array_bounds_find(&found, positions)))
-        return false;
-    const bool wraps = range.from_end && (range.origin == 0 || found.greatest < 0);
-    return found.least >= (wraps ? -range.extent : range.origin) &&
-           found.greatest - range.origin < range.extent;
-}
-
-bool positions_require(const cv_array *positions, const cv_array *outside, position_range range,
-                       const char *noun) {
-    if (!outside || array_size(outside) == 0)
-        return outside != NULL;
-    const check_report report = {position_report, .text = noun,
-                                 .numbers = {range.extent, positions->dtype}};
-    if (recording_now())
-        return positions_defer(positions, outside, report, range.origin);
-    if (bounds_lie_within(positions, range) || call_failed())
-        return !call_failed();
-    bool any = false;
-    scalar first;
-    return array_any(&any, outside) &&
-           (!any ||
-            (array_item(&first, array_select(array_compact(positions, outside), 0, 0), CV_INT64) &&
-             position_report(&report, first.i64)));
-}
-
-static bool complaint_report(const check_report *report, int64_t detail) {
-    (void)detail;
-    return fail(CV_INVALID_ARGUMENT, "%s", report->text);
-}
-
-bool values_check(const cv_array *faults, const char *complaint) {
-    const check_report report = {complaint_report, .text = complaint};
-    bool any = false;
-    if (faults && recording_now()) {
-        const cv_array *found = array_sum(faults, all_axes(faults->ndim), CV_BOOL);
-        return check_defer(found, found, report);
-    }
-    return array_any(&any, faults) && (!any || complaint_report(&report, 0));
-}
-
-cv_array *positions_check(const cv_array *positions, int64_t extent, int32_t origin,
-                          cv_dtype dtype) {
-    if (!array_integer_only(positions, "positions") ||
-        !positions_require(positions, positions_outside(positions, extent, origin),
-                           (position_range){extent, origin, true}, "position"))
-        return NULL;
-    cv_array *from_0 = positions_from_0(positions, extent, origin, dtype);
-    /* A recorded function goes on after a failed check. */
-    return recording_now()
-               ? apply3(OP_where, positions_outside(positions, extent, origin), weak_int(0), from_0)
-               : from_0;
 }
 
 bool strides_check(const int64_t *shape, const int64_t *strides, int ndim, cv_dtype dtype) {

@@ -123,6 +123,18 @@ case("no write follows a failed check", function()
     same({ before, after }, { { 2, 2 }, { 1, 20 } })
 end)
 
+case("positions count from 1 or from the end", function()
+    local x = cv.array { 10, 20, 30 }
+    local f = cv.compile(function(positions) return x[positions] end)
+    same(f(cv.array({ 1, 3, -1, -3 }, "int32")), { 10, 30, 30, 10 })
+    local cases = { { 0, "int32" }, { 4, "int64" }, { -4, "int8" }, { 0, "uint8" }, { 4, "uint8" } }
+    for _, bad in ipairs(cases) do
+        raises(("position %d is out of range"):format(bad[1]), function()
+            f(cv.array({ 2, bad[1] }, bad[2]))
+        end)
+    end
+end)
+
 case("what cannot be compiled is an error that names the call", function()
     local x, block, escaped = cv.array { 1, 2 }, cv.flat.CudaMalloc(16), nil
     for cause, f in pairs {

@@ -103,6 +103,21 @@ def test_checks_of_matrices_and_labels_protect_later_writes():
     assert weights.tolist() == [5, 5]
 
 
+@pytest.mark.parametrize("dtype", ["int8", "int32", "int64", "uint8", "uint64"])
+def test_a_position_is_judged_and_reported_as_without_compile(dtype):
+    x, ends = cv.arange(5), np.iinfo(dtype)
+
+    def outcome(f, position):
+        try:
+            return f(cv.asarray(np.array([1, position, 2], dtype))).tolist()
+        except IndexError as error:
+            return str(error)
+
+    compiled = cv.compile(lambda positions: x[positions])
+    for position in [*range(max(ends.min, -7), 7), ends.min, ends.min + 1, ends.max - 1, ends.max]:
+        assert outcome(compiled, position) == outcome(x.__getitem__, position)
+
+
 def test_foreign_memory():
     memory = np.arange(4.0)
     f = cv.compile(lambda a, b: a.__iadd__(b))

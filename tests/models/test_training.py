@@ -20,9 +20,10 @@ def train(text, folder, steps, width=32):
 def test_training(tmp_path):
     text = tmp_path / "text"
     text.write_text("the tide comes in. " * 40)
-    whole = train(text, tmp_path / "whole", 160)
-    assert float(re.findall(r"loss (\S+),", whole.stderr)[-1]) < 0.5
-    assert whole.stdout.startswith("the tide comes")
+    # It samples what it writes, so it must be sure of each byte.
+    whole = train(text, tmp_path / "whole", 400)
+    assert float(re.findall(r"loss (\S+),", whole.stderr)[-1]) < 0.1
+    assert whole.stdout.startswith("the tide comes in. the tide")
 
     for steps in (5, 12):
         assert train(text, tmp_path / "resumed", steps).returncode == 0

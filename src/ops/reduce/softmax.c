@@ -1,6 +1,5 @@
 /* softmax, log_softmax and logsumexp. */
 #include "ops/reduce/gradients.h"
-#include <stdlib.h> /*X*/
 
 typedef enum normal_form { NORMAL_SOFTMAX, NORMAL_LOG_SOFTMAX, NORMAL_LOGSUMEXP } normal_form;
 
@@ -54,10 +53,6 @@ cv_array *array_softmax(const cv_array *x, int axis, bool logarithm) {
 bool array_log_sum(const cv_array **peak, const cv_array **logarithm, const cv_array *x, int axis) {
     const cv_array *wide = array_widened(x);
     *peak = array_reduce(OP_maximum, wide, axis_bit(axis));
-    if (getenv("X_CE") && x->shape[axis] > 8192) {
-        array_stored(*peak);
-        wide = array_widened(x);
-    } /*X*/
     const cv_array *shifted = apply2(OP_sub, wide, *peak);
     return (*logarithm = logarithm_of_sum(shifted, apply1(OP_exp, shifted), axis_bit(axis))) !=
            NULL;
