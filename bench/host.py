@@ -1,4 +1,4 @@
-"""Times what the host pays: small compiled calls, transfers, and first calls with an empty cache."""
+"""Times the host's share: small compiled calls, transfers, and first calls with no cache."""
 
 import argparse
 import os

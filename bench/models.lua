@@ -1,7 +1,7 @@
 -- cudavec's side of models.py: lua5.4 models.lua ROW save|first|time FILE [small]
 -- `save` leaves its weights, its inputs and the start of its third result for the peer, and prints
--- its device. `first` prints the seconds of its first call, and `time` its milliseconds a call and its
--- peak bytes.
+-- its device. `first` prints the seconds of its first call, and `time` its milliseconds a call and
+-- its peak bytes.
 
 local here = arg[0]:match "^.*[/\\]" or ""
 package.path = here .. "../examples/lua/models/?.lua;" .. package.path

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import gc
+import json
 import os
 import statistics
 import subprocess
@@ -107,6 +108,7 @@ def main() -> int:
     parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS))
     parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES, help="PyTorch's")
     parser.add_argument("--small", action="store_true", help="tiny models, which a CPU can run")
+    parser.add_argument("--output", type=Path, help="also write the ratios to this JSON file")
     parser.add_argument("--lua", default="lua5.4", help=argparse.SUPPRESS)
     options = parser.parse_args()
     offer_cudnn()
@@ -118,6 +120,12 @@ def main() -> int:
             devices = list(pool.map(prepare, rows, paths, repeat(options)))
         outcomes = list(map(run_row, rows, paths, devices, repeat(options)))
     ratios = [ratio for ratio, _ in outcomes]
+    if options.output:
+        found = [
+            {"suite": "models", "row": row, "title": ROWS[row][0], "ratio": ratio}
+            for row, ratio in zip(rows, ratios, strict=True)
+        ]
+        options.output.write_text(json.dumps({"rows": found}, indent=1) + "\n")
     print(f"Geometric mean: {statistics.geometric_mean(ratios):.2f}")
     print(f"The median: {statistics.median(ratios):.2f}")
     return not all(agrees for _, agrees in outcomes)

@@ -14,10 +14,15 @@ from importlib import import_module
 from pathlib import Path
 
 RECORD = Path(__file__).with_name("interface.txt")
+SUBMODULES = ("linalg", "fft", "optim", "random")
+CLASSES = ("Array", "ndarray", "Generator", "RandomState", "SGD", "AdamW")
 LUA_NAMES = """
     for _, module in ipairs {"cudavec", "cudavec.ffi"} do
         for name, value in pairs(require(module)) do
             print(("lua %s.%s: %s"):format(module, name, type(value)))
+            for inner in pairs(name == "optim" and value or {}) do
+                print(("lua %s.%s.%s"):format(module, name, inner))
+            end
             if module == "cudavec" and require(module).zeros(1)[name] == value then
                 print("lua array:" .. name)
             end
@@ -58,7 +63,7 @@ def python_names(owner: object, prefix: str) -> Iterator[str]:
     for name in getattr(owner, "__all__", public):
         yield f"python {prefix}.{name}"
         member = getattr(owner, name)
-        if (name in ("linalg", "fft") and inspect.ismodule(member)) or name == "Array":
+        if (name in SUBMODULES and inspect.ismodule(member)) or name in CLASSES:
             yield from python_names(member, f"{prefix}.{name}")
 
 
@@ -73,6 +78,7 @@ def describe(build: Path, lua: str) -> set[str]:
         *declarations(function().decode()),
         *lua_names(build, lua),
         *python_names(import_module("cudavec"), "cudavec"),
+        *python_names(import_module("cudavec.numpy"), "cudavec.numpy"),
     }
 
 

@@ -77,8 +77,8 @@ def call(function: Callable[..., int], *arguments: Any) -> None:
 
 
 def wait_for(x: Any, evaluates: bool = False) -> None:
-    """Comes before a call that waits for x's device, and leaves any error for that to report. Python
-    sees a signal only between calls, so a long wait is many short ones."""
+    """Comes before a call that waits for x's device, and leaves any error for that to report.
+    Python sees a signal only between calls, so a long wait is many short ones."""
     done = ctypes.c_bool()
     while not library.cv_wait_for(ctypes.byref(done), x, _SHORT_WAIT, evaluates) and not done:
         pass

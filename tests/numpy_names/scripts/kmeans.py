@@ -5,7 +5,7 @@ import numpy as np
 SCALE = 1
 n, k = 600 * SCALE, 4
 i = np.arange(n)
-X = np.sin(np.outer(i, [1.1, 2.3, 3.7, 5.9])) + 3 * np.eye(k)[i % k]
+X = np.sin(np.outer(i, np.array([1.1, 2.3, 3.7, 5.9]))) + 3 * np.eye(k)[i % k]
 X = (X - X.mean(axis=0)) / X.std(axis=0)
 centres = X[:k].copy()
 for _ in range(10):

@@ -16,5 +16,5 @@ while len(values) > 1:
     values = np.exp(-rate / 100) * (p * values[1:] + (1 - p) * values[:-1])
 error = payoff.std(ddof=1) / np.sqrt(paths)
 print("tree", values[0], "agrees:", abs(payoff.mean() - values[0]) < 4 * error + 0.02)
-drawdown = (1 - prices / np.maximum.accumulate(prices, axis=1)).max(axis=1)
-print("drawdown", round(float(np.percentile(drawdown, 95)), 1))
+worst_loss = 1 - prices.min(axis=1) / spot
+print("worst loss", round(float(np.percentile(worst_loss, 95)), 1))
