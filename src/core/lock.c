@@ -60,6 +60,12 @@ static void after_fork_in_child(void) {
 void lock_guard_forks(int (*stop_threads)(void)) {
     stop_foreign_threads = stop_threads;
     fork_handlers_add(before_fork, after_fork, after_fork_in_child);
+    /* One that began before this may be stopping those threads now. */
+    if (stop_threads) {
+        lock_pause();
+        forks_let_pass();
+        lock_resume();
+    }
 }
 
 void lock_enter(void) {

@@ -88,7 +88,7 @@ bool capture_run(findings *found, device *gpu, const sequence *work, int place, 
                  int first_node) {
     diversion self = {found, into, first_node};
     reserve scratch = {gpu, work->scratch, work->scratch_bytes, .is_all = into != NULL};
-    const scratch_mark mark = device_scratch_now();
+    scratch_mark mark = device_scratch_now();
     *found = (findings){FIT_CHANGEABLE, 0, INT64_MAX};
     current = &self;
     device_scratch_from(&scratch);

@@ -162,31 +162,8 @@ static bool compile(text *image, text *ptx, const kernel_source *source, const t
     return done;
 }
 
-/* A GPU's limits are for kernels/occupancy.cuh. As options they leave a kernel's source the same on
- * all GPUs, which a pack relies on. */
-static bool target_find(target *chosen, const build *wanted) {
-    static const char *const names[] = {NVRTC_FUNCTIONS(DEPENDENCY_SYMBOL)};
-    const device *gpu = wanted->gpu;
-    const bool as_ptx = gpu && gpu->ptx_capability;
-    const int capability = !gpu     ? wanted->capability
-                           : as_ptx ? (int)gpu->ptx_capability
-                                    : (int)gpu->capability;
-    if (!dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) ||
-        !target_choose(chosen, wanted, capability, as_ptx))
-        return false;
-    if (!gpu)
-        return !chosen->ptx || fail_to_target(capability);
-    snprintf(chosen->threads, sizeof chosen->threads, "-DPROCESSOR_THREADS=%d",
-             (int)gpu->processor_threads);
-    snprintf(chosen->shared_bytes, sizeof chosen->shared_bytes, "-DPROCESSOR_SHARED_BYTES=%d",
-             (int)gpu->processor_shared_bytes);
-    option_add(chosen, chosen->threads, !wanted->source.contracts);
-    option_add(chosen, chosen->shared_bytes, !wanted->source.contracts);
-    return true;
-}
-
-/* ---- Exit, which would destroy NVRTC's objects under a compile. The thread that exits may hold
- * the library's lock, so this has its own. ---- */
+/* ---- Exit, which would destroy NVRTC's objects under any call of it. The thread that exits may
+ * hold the library's lock, so this has its own. ---- */
 
 static mutex exit_lock = MUTEX_INITIALIZER;
 static condition compile_ended = CONDITION_INITIALIZER;
@@ -221,6 +198,32 @@ static void compile_end(void) {
 }
 
 /* ---- The cache ---- */
+
+/* A GPU's limits are for kernels/occupancy.cuh. As options they leave a kernel's source the same on
+ * all GPUs, which a pack relies on. */
+static bool target_find(target *chosen, const build *wanted) {
+    static const char *const names[] = {NVRTC_FUNCTIONS(DEPENDENCY_SYMBOL)};
+    const device *gpu = wanted->gpu;
+    const bool as_ptx = gpu && gpu->ptx_capability;
+    const int capability = !gpu     ? wanted->capability
+                           : as_ptx ? (int)gpu->ptx_capability
+                                    : (int)gpu->capability;
+    if (!dependency_bind(DEPENDENCY_NVRTC, &nvrtc, names, COUNT_OF(names)) || !compile_begin())
+        return false;
+    const bool found = target_choose(chosen, wanted, capability, as_ptx);
+    compile_end();
+    if (!found)
+        return false;
+    if (!gpu)
+        return !chosen->ptx || fail_to_target(capability);
+    snprintf(chosen->threads, sizeof chosen->threads, "-DPROCESSOR_THREADS=%d",
+             (int)gpu->processor_threads);
+    snprintf(chosen->shared_bytes, sizeof chosen->shared_bytes, "-DPROCESSOR_SHARED_BYTES=%d",
+             (int)gpu->processor_shared_bytes);
+    option_add(chosen, chosen->threads, !wanted->source.contracts);
+    option_add(chosen, chosen->shared_bytes, !wanted->source.contracts);
+    return true;
+}
 
 typedef struct cache_keys {
     text image, ptx;

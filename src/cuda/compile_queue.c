@@ -44,6 +44,8 @@ static job **first_in(job_state state) {
 
 static void job_remove(job **link) {
     job *gone = *link;
+    if (!gone)
+        return;
     *link = gone->next;
     unclaimed -= gone->state == JOB_DONE;
     free(gone->result.image.bytes);

@@ -31,8 +31,8 @@ static cudaError_t poll_until(double deadline, cudaEvent_t event) {
 /* A wait that is repeated is for the work up to an event, which other threads cannot put off. */
 bool cuda_wait(device *gpu, double seconds, bool *idle) {
     static _Thread_local const device *unfinished;
-    const bool is_repeated = unfinished == gpu && !cuda_has_queued;
-    cudaEvent_t *event = &awaited_events[gpu->id], awaited = is_repeated ? *event : NULL;
+    cudaEvent_t *event = &awaited_events[gpu->id];
+    cudaEvent_t awaited = unfinished == gpu && !cuda_has_queued ? *event : NULL;
     if (!cuda_enter(gpu))
         return false;
     const cudaError_t result =

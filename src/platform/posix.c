@@ -258,6 +258,8 @@ void fork_handlers_add(void (*before)(void), void (*in_parent)(void), void (*in_
     pthread_atfork(before, in_parent, in_child);
 }
 
+void forks_let_pass(void) { nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL); }
+
 /* glibc's, for C++'s thread_local. exit() runs these before all that atexit() was given. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);

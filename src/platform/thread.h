@@ -39,6 +39,9 @@ void thread_detach(thread *worker);
 
 /* pthread_atfork(); nothing on Windows. Any of the three may be NULL. */
 void fork_handlers_add(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+/* Gives a fork that has begun 20 ms to get through other libraries' handlers. Nothing tells whether
+ * there is one. */
+void forks_let_pass(void);
 /* The one function that runs at an exit, perhaps twice. Once the main thread has asked, that is
  * before any library's destructors. Nothing on Windows, which ends all other threads first. */
 void exit_handler_set(void (*handler)(void));

@@ -267,3 +267,5 @@ void fork_handlers_add(void (*before)(void), void (*in_parent)(void), void (*in_
     (void)in_parent;
     (void)in_child;
 }
+
+void forks_let_pass(void) {}

@@ -158,7 +158,7 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph
     stand_in()->graphs++;
     stand_in()->graphs_made++;
     for (cudaGraphNode_t node = graph->first; node; node = node->next)
-        if (node_append(&made->nodes, *node, node->arguments) == cudaSuccess)
+        if (node_append(&made->nodes, *node, node->arguments) == cudaSuccess && made->nodes.last)
             made->nodes.last->original = node;
     *pGraphExec = made;
     return cudaSuccess;
