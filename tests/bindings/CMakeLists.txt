@@ -1,1 +1,1 @@
-cudavec_discover_tests(LABELS unsanitized bindings TIMEOUT 900)
+cudavec_discover_tests(LABELS unsanitized bindings)

@@ -1,4 +1,4 @@
-cudavec_pytorch_test(published test_published.py TIMEOUT 900)
+cudavec_pytorch_test(published test_published.py)
 if(CUDAVEC_HOSTS)
   cudavec_pytest(training test_training.py LABELS unsanitized)
 endif()

@@ -66,6 +66,11 @@ def test_the_errors_agree(number):
         run(LINES[number][2:], ours)
 
 
+def test_cross_takes_vectors_of_two_as_numpy_did_before_2_5():
+    assert_alike(ours.cross([1.0, 2.0], [3.0, 5.0]), numpy.array(-1.0))
+    assert_alike(ours.cross([[1, 2]], [3, 5, 7]), numpy.cross([[1, 2, 0]], [3, 5, 7]))
+
+
 @pytest.mark.parametrize(
     ("prefix", "module"), [("np", ours), ("la", ours.linalg), ("ft", ours.fft)]
 )

@@ -3,12 +3,12 @@ if(NOT CUDAVEC_HOSTS AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 if(NOT CMAKE_CROSSCOMPILING)
-  cudavec_discover_tests(LABELS unsanitized TIMEOUT 900
+  cudavec_discover_tests(LABELS unsanitized
                          ENVIRONMENT CC=${CMAKE_C_COMPILER} CMAKE=${CMAKE_COMMAND}
                                      CUDAVEC_KISSFFT_ARCHIVE=${CUDAVEC_KISSFFT_ARCHIVE})
   set_tests_properties(packaging.rock PROPERTIES SKIP_REGULAR_EXPRESSION "1 skipped")
   foreach(lua IN LISTS CUDAVEC_TESTED_LUAS)
-    cudavec_other_lua_test(rock ${lua} TIMEOUT 900 COMMAND ${CUDAVEC_PYTHON} -m pytest -q
+    cudavec_other_lua_test(rock ${lua} COMMAND ${CUDAVEC_PYTHON} -m pytest -q
                            -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_rock.py
                            ENVIRONMENT CUDAVEC_KISSFFT_ARCHIVE=${CUDAVEC_KISSFFT_ARCHIVE})
   endforeach()

@@ -91,7 +91,7 @@ def roots(p: Any) -> Any:
     if len(kept) > 1:
         companion = eye(len(kept) - 1, k=-1, dtype=kept.dtype)
         companion[0] = -kept[1:] / kept[0]
-        found = linalg.eigvals(companion)
+        (found,) = linalg._real_if_possible(raw(companion), [linalg.eigvals(companion)])
     return pad(found, (0, len(terms) - len(kept)))
 
 

@@ -101,14 +101,20 @@ def _real_if_possible(x: Array, results: list[Any]) -> list[Any]:
     return [it.real.copy() for it in results] if real else results
 
 
+def _as_numpy_does(x: Array, results: list[Any]) -> list[Any]:
+    """From 2.5 on, its eigenvalues are always complex."""
+    stays_complex = numpy.lib.NumpyVersion(numpy.__version__) >= "2.5.0.dev0"
+    return results if stays_complex else _real_if_possible(x, results)
+
+
 def eig(a: Any) -> EigResult:
     x = _matrices(a, True)
-    return EigResult(*_real_if_possible(x, list(map(wrap, C.eig(x)))))
+    return EigResult(*_as_numpy_does(x, list(map(wrap, C.eig(x)))))
 
 
 def eigvals(a: Any) -> Any:
     x = _matrices(a, True)
-    return _real_if_possible(x, [wrap(C.eigvals(x))])[0]
+    return _as_numpy_does(x, [wrap(C.eigvals(x))])[0]
 
 
 def eigh(a: Any, UPLO: str = "L") -> EighResult:
