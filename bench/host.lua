@@ -1,6 +1,8 @@
 -- The costs that fall on the host: a small compiled call, and large transfers. See host.py.
 
+package.path = (arg[0]:match "^.*[/\\]" or "") .. "?.lua;" .. package.path
 local cv = require "cudavec"
+local batch = require "batch"
 
 ---Prints the median of five.
 ---@param title string
@@ -10,13 +12,7 @@ local function report(title, calls, work)
     local times = {}
     for i = 0, 5 do
         collectgarbage()
-        cv.sync()
-        local start = cv.clock()
-        for _ = 1, calls do
-            work()
-        end
-        cv.sync()
-        times[math.max(i, 1)] = 1000 * (cv.clock() - start) / calls
+        times[math.max(i, 1)] = 1000 * batch(work, calls)
     end
     table.sort(times)
     print(("%-62s%10.4g"):format(title, times[3]))

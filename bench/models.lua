@@ -4,9 +4,9 @@
 -- its peak bytes.
 
 local here = arg[0]:match "^.*[/\\]" or ""
-package.path = here .. "../examples/lua/models/?.lua;" .. package.path
+package.path = here .. "?.lua;" .. here .. "../examples/lua/models/?.lua;" .. package.path
 local cv = require "cudavec"
-local residual, transformer = require "residual", require "transformer"
+local batch, residual, transformer = require "batch", require "residual", require "transformer"
 
 local row, job, path, small = arg[1], arg[2], arg[3], arg[4] ~= nil
 local GPT = small and { tokens = 128, context = 32, width = 128, layers = 2 }
@@ -151,33 +151,21 @@ end
 
 local step = cv.compile(assert(steps[row], "there is no such row")())
 
----@param calls integer
----@return number seconds A call.
-local function batch(calls)
-    cv.sync()
-    local start = cv.clock()
-    for _ = 1, calls do
-        step()
-    end
-    cv.sync()
-    return (cv.clock() - start) / calls
-end
-
 if job == "save" then
     cv.save_safetensors(path, saved)
-    batch(2)
+    batch(step, 2)
     local third = step():flatten()
     cv.save(path .. ".npy", third:narrow(1, 1, math.min(#third, 1 << 16)):float())
     print(cv.default_device())
 elseif job == "first" then
-    print(batch(1))
+    print(batch(step, 1))
 else
     local calls, times = small and 1 or 10, {}
-    batch(calls)
+    batch(step, calls)
     collectgarbage()
     cv.reset_memory_peak()
     for i = 1, 7 do
-        times[i] = batch(calls)
+        times[i] = batch(step, calls)
     end
     table.sort(times)
     print(1000 * times[4], cv.memory_peak())

@@ -214,7 +214,6 @@ int machine_processors(void) {
     return (int)system.dwNumberOfProcessors;
 }
 
-/* rand_s() is the system's generator, and needs no import beyond msvcrt.dll. */
 double machine_seconds(void) {
     LARGE_INTEGER count, frequency;
     QueryPerformanceCounter(&count);
@@ -222,6 +221,7 @@ double machine_seconds(void) {
     return (double)count.QuadPart / (double)frequency.QuadPart;
 }
 
+/* rand_s() is the system's generator, and needs no import beyond msvcrt.dll. */
 bool machine_entropy(uint64_t *bits) {
     unsigned low = 0;
     unsigned high = 0;
