@@ -1,36 +1,8 @@
-/* Folds, and combining their values in pairs of neighbours: in a thread, a warp and a block. Every
- * join commutes, so the threads that take part all get the same bits. */
+/* Combining a fold's values in pairs of neighbours: in a thread, a warp and a block. The threads
+ * that take part all get the same bits. */
 #pragma once
+#include "joins.cuh"
 #include "task.cuh"
-
-/* An ordered fold is one whose bits depend on how its values are paired. */
-template <class Value, Value (*JOIN)(Value, Value), bool IS_ORDERED> struct plain_fold {
-    typedef Value value;
-    static constexpr bool ORDERED = IS_ORDERED;
-    static __device__ __forceinline__ value identity(Value given) { return given; }
-    static __device__ __forceinline__ value join(value a, value b) { return JOIN(a, b); }
-};
-
-template <class Value, class Position> struct ranked {
-    Value value;
-    Position position;
-};
-
-/* A NaN beats any number, and of equals the lowest position wins. */
-template <class Value, class Position, i32 (*BEATS)(Value, Value)> struct contest {
-    typedef ranked<Value, Position> value;
-    static constexpr bool ORDERED = false;
-    static __device__ __forceinline__ value identity(Value given) {
-        return {given, (Position)(~0ULL >> (65 - 8 * sizeof(Position)))};
-    }
-    static __device__ __forceinline__ value join(value a, value b) {
-        const bool a_is_nan = a.value != a.value, b_is_nan = b.value != b.value;
-        const bool b_wins = b.position < a.position
-                                ? b_is_nan | (!a_is_nan & !BEATS(a.value, b.value))
-                                : !a_is_nan & (b_is_nan | BEATS(b.value, a.value));
-        return {b_wins ? b.value : a.value, b_wins ? b.position : a.position};
-    }
-};
 
 /* Of COUNT values that lie APART from each other. */
 template <class Fold, int COUNT, int APART = 1>

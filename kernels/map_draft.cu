@@ -1,50 +1,14 @@
-/* The draft of map.cu: the same results from a thread for each element, which compiles in under
- * half the time. It does not scatter, and its indices have 32 bits. It is all macros, since each
- * loop and call would add to that time. The scalar functions become templates, so that the compiler
- * analyses only those that are used.
+/* The draft of map.cu: the same results from a thread for each element. It does not scatter.
  *
  * Settings: THREADS. */
-#define SCALAR template <int = 0> __device__ __forceinline__
-#include "task_arguments.cuh"
-
-/* Takes an axis's position off `lane`, a row-major count. */
-#define LOCATE(d, lane)                                                                       \
-    const u32 outer##d = d ? (__umulhi(lane, t.axes[d].magic) + lane) >> t.axes[d].shift : 0; \
-    const u32 own##d = d ? lane - outer##d * (u32)t.axes[d].count : lane;                     \
-    const u32 at##d = d == DIMS - 1 ? own##d * LANES + threadIdx.x % LANES : own##d;          \
-    lane = outer##d;
-#define STEP(d, Offset, operand, pattern)                                            \
-    +(Offset)at##d *(d < DIMS - 1 || pattern >= STRIDED ? (Offset)operand.strides[d] \
-                                                        : pattern != BROADCAST)
-#define TURN(owner, bend, kind, d, index) \
-    +(owner == index ? bend_offset<kind>(t.bends[bend], at##d) : 0)
-#define PAST_END(d, ...) || (d == DIMS - 1 && at##d >= (u32)t.axes[d].extent)
-#define OFFSET(Offset, index, pattern) \
-    AXES(STEP, Offset, t.operands[index], pattern) BENDS(TURN, index)
-#define ELEMENT(index, type, pattern) \
-    ((element_##type *)t.operands[index].data)[OFFSET(i32, index, pattern)]
-
-#define LOAD_MEMBER(input, type, ...) \
-    struct {                          \
-        element_##type at[1];         \
-    } in##input;
-#define COUNTER_MEMBER(input, type, ...) \
-    struct {                             \
-        type at[1];                      \
-    } in##input;
-#define RESULT_MEMBER(Value, member) Value member[1];
-#define READ(input, type, pattern, ...) in.in##input.at[0] = ELEMENT(input, type, pattern);
-#define COUNT(input, type, pattern, ...) \
-    in.in##input.at[0] = (type)t.operands[input].start OFFSET(type, input, pattern);
-#define WRITE(output, type, pattern, twin, passes, member) \
-    ELEMENT(INPUT_COUNT + output, type, pattern) = store_##type(r.member[0]);
+#include "draft.cuh"
 
 /* clang-format off */
 extern "C" __global__ void map(const task_arguments t, const i64 lanes) {
     await_earlier_work();
     const u32 first = blockIdx.x * (THREADS / LANES) + threadIdx.x / LANES;
     u32 lane = first;
-    AXES(LOCATE, lane)
+    AXES(LOCATE, lane, threadIdx.x % LANES)
     if (first >= (u32)lanes AXES(PAST_END, ))
         return;
     struct { LOADS(LOAD_MEMBER) COUNTERS(COUNTER_MEMBER) } in;

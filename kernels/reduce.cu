@@ -40,10 +40,6 @@ struct reduce_arguments {
     u32 shift; /* the bits of threadIdx.x that count the team's threads; or across, the teams */
 };
 
-#define NAME(term, pass, given, ...) typedef __VA_ARGS__ fold##term;
-FOLDS(NAME)
-#define IDENTITY(term, given) fold##term::identity(given)
-
 struct row_totals {
 #define MEMBER(term, ...) fold##term::value total##term[TOTALS];
     FOLDS(MEMBER)

@@ -2,7 +2,6 @@
 #include "cuda/cuda.h"
 
 #include <float.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {

@@ -116,13 +116,13 @@ typedef struct launch {
  * a kernel that wants fma() writes it. */
 bool cuda_launch(device *gpu, const kernel_request *kernel, const launch *how);
 
-/* A file with a kernel's entry, settings and arguments, which gives the same bits but compiles
- * sooner and runs slower. A kernel that must be compiled starts as its draft. Small launches take
- * no longer for that, so only a second large one has the kernel itself compiled, on another thread.
- */
+/* A file with a kernel's entry and settings, which gives the same bits but compiles sooner. A
+ * kernel that must be compiled starts as its draft. The second launch that is slower for that has
+ * the kernel itself compiled, on another thread. */
 typedef struct kernel_draft {
     const char *file;
-    int64_t blocks;
+    launch how;
+    bool is_slower;
 } kernel_draft;
 
 /* `draft` may be NULL. */

@@ -64,11 +64,11 @@ static bool launch_by_reference(device *gpu, module_entry *entry, cudaLaunchConf
 
 static bool request_launch(device *gpu, const kernel_request *kernel, const launch *how,
                            const kernel_draft *draft) {
-    module_entry *entry =
-        request_entry(survey_subject(gpu), kernel, draft,
-                      draft && cuda_is_real(gpu) ? draft->blocks * how->threads : 0);
+    module_entry *entry = request_entry(survey_subject(gpu), kernel, draft, cuda_is_real(gpu));
     if (!entry)
         return false;
+    if (draft && entry->stage != NO_DRAFT)
+        how = &draft->how;
     /* In a pack's code for an older GPU, await_earlier_work() does not wait, nor are there
      * clusters. */
     const bool can_await = entry->architecture >= 90;
@@ -82,9 +82,10 @@ static bool request_launch(device *gpu, const kernel_request *kernel, const laun
         return words != NULL;
     const int64_t written = kernel->fused ? fused_arguments(words, kernel->fused) : 0;
     void *arguments[] = {words, (void *)how->arguments};
-    const int64_t blocks = draft && entry->stage != NO_DRAFT ? draft->blocks : how->blocks;
-    const cudaLaunchConfig_t config = {
-        {(unsigned)blocks, 1, 1}, {(unsigned)how->threads, 1, 1}, how->shared_bytes, how->stream};
+    const cudaLaunchConfig_t config = {{(unsigned)how->blocks, 1, 1},
+                                       {(unsigned)how->threads, 1, 1},
+                                       how->shared_bytes,
+                                       how->stream};
     if (written > MOST_WORDS_BEFORE_SM_70 && entry->architecture < 70)
         return launch_by_reference(gpu, entry, config, words, 8 * written, how->arguments);
     return entry_launch(gpu, entry, config, arguments + !kernel->fused, kernel->fused && can_await,
@@ -120,7 +121,7 @@ bool cuda_launch_source(device *gpu, const char *source, const char *name, dim3 
     if (survey_only_starts(gpu))
         return survey_note(gpu, source_start(survey_subject(gpu), source));
     module_entry *entry = cuda_enter(gpu) ? source_entry(survey_subject(gpu), source, name) : NULL;
-    return entry && (!cuda_is_real(gpu) ||
-                     entry_launch(gpu, entry, (cudaLaunchConfig_t){grid, block, shared_bytes},
-                                  arguments, false, 0));
+    return entry &&
+           IF_REAL(gpu, entry_launch(gpu, entry, (cudaLaunchConfig_t){grid, block, shared_bytes},
+                                     arguments, false, 0));
 }

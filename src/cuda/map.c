@@ -6,6 +6,8 @@ enum {
     MOST_UNROLL = 8,
     /* The bytes that a thread may have on their way from memory, which wait in registers. */
     MOST_IN_FLIGHT = 320,
+    /* For up to this many elements, the launch costs more than a draft's work. */
+    MOST_QUICKLY_DRAFTED = 1 << 16,
     /* A map with up to this many axes has one general form. */
     GENERAL_AXES = 6,
     /* A transposing tile, and the most that the elements of its inputs may add up to. */
@@ -133,7 +135,10 @@ static bool launch_lanes(device *gpu, const task *work, void *stream, bool gener
                                    settings, work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings),
                                    &plan,    general ? FORM_GENERAL : FORM_TUNED};
     const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes, stream};
-    const kernel_draft draft = {"map_draft.cu", divide_up(lanes * plan.lanes, THREADS)};
+    const kernel_draft draft = {
+        "map_draft.cu",
+        {divide_up(lanes * plan.lanes, THREADS), THREADS, 0, &lanes, stream},
+        lanes * plan.lanes > MOST_QUICKLY_DRAFTED};
     const bool drafts = work->mode == WRITE_PLAIN && !plan.wide && !work->user && !general;
     return cuda_launch_drafted(gpu, &kernel, &how, drafts ? &draft : NULL);
 }

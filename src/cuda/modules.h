@@ -11,7 +11,7 @@ typedef struct module module;
 typedef enum draft_stage {
     NO_DRAFT,
     DRAFT_NEW,
-    DRAFT_RAN_LARGE,
+    DRAFT_RAN_SLOWER,
     DRAFT_AWAITS,
     DRAFT_STAYS
 } draft_stage;

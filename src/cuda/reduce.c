@@ -20,6 +20,10 @@ enum {
     /* The registers, in bytes, that a thread may give to a held row, and to its running totals. */
     HELD_BYTES = 128,
     TOTAL_BYTES = 32,
+    DRAFT_THREADS = 128,
+    /* The most blocks that a draft's parts make, and the most elements that it takes. */
+    DRAFT_BLOCKS = 2048,
+    MOST_DRAFTED = 1 << 29,
     /* A general form has at least this many axes in each group. */
     GENERAL_AXES = 3
 };
@@ -30,6 +34,12 @@ typedef struct reduce_arguments {
     uint32_t *tickets;
     uint32_t parts, blocks, block_tickets, teams, team, shift;
 } reduce_arguments;
+
+typedef struct draft_arguments {
+    uint32_t kept, folded, run, team, shift, parts, blocks;
+    void *partials;
+    uint32_t *tickets;
+} draft_arguments;
 
 typedef struct sharing {
     fused plan;
@@ -353,7 +363,28 @@ static bool parts_prepare(sharing *self, device *gpu) {
     /* Each of its members may be padded. */
     const int64_t slot = 2 * self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
     a->partials = device_scratch(gpu, slot * a->blocks * a->parts * a->teams);
-    return a->partials && (a->tickets = cuda_tickets(gpu, (int64_t)a->blocks * a->block_tickets));
+    return a->partials && (a->tickets = cuda_tickets(
+                               gpu, max64((int64_t)a->blocks * a->block_tickets, DRAFT_BLOCKS)));
+}
+
+/* Its parts are no more than the tuned kernel's, whose scratch it uses. */
+static draft_arguments draft_share(const sharing *self) {
+    const reduce_arguments *a = &self->a;
+    const bool across = self->plan.across;
+    const int64_t rows = a->kept * (across ? self->plan.lanes : 1);
+    const int64_t length = a->folded * (across ? 1 : self->plan.lanes);
+    const int64_t team = min64(power_of_two_from(divide_up(length, 8)), DRAFT_THREADS);
+    const int64_t most_parts = a->partials ? max64(min64(a->parts, DRAFT_BLOCKS / rows), 1) : 1;
+    const int64_t run = power_of_two_from(divide_up(length, team * most_parts));
+    return (draft_arguments){(uint32_t)a->kept,
+                             (uint32_t)a->folded,
+                             (uint32_t)run,
+                             (uint32_t)team,
+                             (uint32_t)bits_to_count(team),
+                             (uint32_t)divide_up(length, team * run),
+                             (uint32_t)divide_up(rows, DRAFT_THREADS / team),
+                             a->partials,
+                             a->tickets};
 }
 
 /* A power of two, so that GPUs of a like size take the same kernels. */
@@ -403,10 +434,16 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
     const kernel_request kernel = {"reduce.cu", "reduce",
                                    settings,    COUNT_OF(settings),
                                    plan,        general ? FORM_GENERAL : FORM_TUNED};
-    return parts_prepare(&self, gpu) &&
-           cuda_launch(gpu, &kernel,
-                       &(launch){blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0,
-                                 &self.a, .cluster = self.cluster ? (int)self.a.parts : 0});
+    if (!parts_prepare(&self, gpu))
+        return false;
+    const launch how = {blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0, &self.a,
+                        .cluster = self.cluster ? (int)self.a.parts : 0};
+    if (general || plan->wide || work->user || task_size(work) > MOST_DRAFTED)
+        return cuda_launch(gpu, &kernel, &how);
+    const draft_arguments quick = draft_share(&self);
+    const kernel_draft draft = {
+        "reduce_draft.cu", {(int64_t)quick.blocks * quick.parts, DRAFT_THREADS, 0, &quick}, true};
+    return cuda_launch_drafted(gpu, &kernel, &how, &draft);
 }
 
 /* A launch is what shows that a GPU has no room for a cluster. */

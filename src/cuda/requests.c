@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGE_THREADS = 1 << 16 };
-
 /* It starts with a 0 byte, which no user's source does. */
 typedef struct request_key {
     module_key whole;
@@ -115,11 +113,15 @@ static module *request_load(device *gpu, const module_key *key, const kernel_req
             fail_without_image(request_name(request), (int)gpu->capability);
         return NULL;
     }
-    text source = {0}, draft = {0}, program = {0};
+    text source = {0}, program = {0};
     kernel_source whole = request_source(&source, &program, request);
     if (quick && !call_failed() && drafts_allowed() && image_needs_compile(&whole, gpu)) {
-        source_write(&draft, request, quick->file);
-        whole = (kernel_source){quick->file, draft.bytes, whole.program, .draft = true};
+        fused plan = *request->fused;
+        plan.held = false;
+        source.length = program.length = 0;
+        source_write(&source, request, quick->file);
+        fused_program(&program, &plan);
+        whole = (kernel_source){quick->file, source.bytes, program.bytes, .draft = true};
     }
     if (aim == TO_START)
         source_have_compiled(gpu, &whole);
@@ -127,7 +129,6 @@ static module *request_load(device *gpu, const module_key *key, const kernel_req
                        (aim == TO_LOAD || !build_is_under_way(&(build){whole, gpu}));
     module *loaded = loads ? module_load(gpu, key, &whole, request->entry) : NULL;
     free(source.bytes);
-    free(draft.bytes);
     free(program.bytes);
     return loaded;
 }
@@ -145,12 +146,12 @@ bool request_start(device *gpu, const kernel_request *request, const kernel_draf
  */
 static module_entry *draft_advance(device *gpu, const module_key *key,
                                    const kernel_request *request, module_entry *draft) {
-    if (draft->stage == DRAFT_RAN_LARGE) {
+    if (draft->stage == DRAFT_RAN_SLOWER) {
         draft->stage = DRAFT_AWAITS;
         draft->builds_seen = -1;
         request_load(gpu, key, request, NULL, TO_START);
     }
-    draft->stage = draft->stage == DRAFT_NEW ? DRAFT_RAN_LARGE : draft->stage;
+    draft->stage = draft->stage == DRAFT_NEW ? DRAFT_RAN_SLOWER : draft->stage;
     module_entry *tuned = NULL;
     if (draft->stage == DRAFT_AWAITS && draft->builds_seen != builds_ended()) {
         draft->builds_seen = builds_ended();
@@ -166,7 +167,7 @@ static module_entry *draft_advance(device *gpu, const module_key *key,
 }
 
 module_entry *request_entry(device *gpu, const kernel_request *request, const kernel_draft *draft,
-                            int64_t threads) {
+                            bool launches) {
     request_key key;
     key_write(&key, request);
     module *loaded = module_find(gpu, &key.whole);
@@ -176,7 +177,8 @@ module_entry *request_entry(device *gpu, const kernel_request *request, const ke
     if (!entry || entry->stage == NO_DRAFT)
         return entry;
     if (draft)
-        return threads > LARGE_THREADS ? draft_advance(gpu, &key.whole, request, entry) : entry;
+        return launches && draft->is_slower ? draft_advance(gpu, &key.whole, request, entry)
+                                            : entry;
     loaded = request_load(gpu, &key.whole, request, NULL, TO_LOAD);
     return loaded ? module_entry_find(loaded, request->entry) : NULL;
 }

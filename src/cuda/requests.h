@@ -8,9 +8,9 @@
 bool request_collect(const kernel_request *request);
 /* Has it compiled on another thread if it must be. Gives whether it is loaded already. */
 bool request_start(device *gpu, const kernel_request *request, const kernel_draft *draft);
-/* It may be the draft's. `threads` are those of the draft's launch, or 0 if none follows. */
+/* It may be the draft's. `launches` says whether a launch follows. */
 module_entry *request_entry(device *gpu, const kernel_request *request, const kernel_draft *draft,
-                            int64_t threads);
+                            bool launches);
 
 /* The same two for a user's own text. */
 bool source_start(device *gpu, const char *source);

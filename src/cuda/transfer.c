@@ -18,10 +18,9 @@ void cuda_transfers_trim(device *gpu) {
 }
 
 bool cuda_zero(device *gpu, void *data, int64_t bytes) {
-    return !cuda_is_real(gpu) ||
-           (cuda_enter(gpu) &&
-            cuda_check(UNLOCKED(cudart.cudaMemsetAsync(data, 0, (size_t)bytes, graph_stream())),
-                       "zeroing"));
+    return IF_REAL(gpu, cuda_enter(gpu) && cuda_check(UNLOCKED(cudart.cudaMemsetAsync(
+                                                          data, 0, (size_t)bytes, graph_stream())),
+                                                      "zeroing"));
 }
 
 static bool copy_queue(void *to, const void *from, int64_t bytes) {

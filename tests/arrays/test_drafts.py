@@ -1,4 +1,4 @@
-"""On a GPU, an expression's draft gives the values of its tuned kernel, to the last bit."""
+"""On a GPU, a draft gives the values of its tuned kernel, to the last bit."""
 
 import re
 from pathlib import Path
@@ -24,7 +24,7 @@ def result_of(code, inputs):
 def compare(monkeypatch, tmp_path):
     """Runs each (code, inputs) both ways, and gives how many of them the types allow."""
 
-    def run(cases):
+    def run(cases, draft=b"map_draft.cu"):
         if lua("cv.empty(1):device()") == "cpu":
             pytest.skip("the CPU back end has no drafts")
         tuned = [result_of(*case) for case in cases]
@@ -38,7 +38,7 @@ def compare(monkeypatch, tmp_path):
             zeros = wide(expected).real == 0
             expect(np.signbit(wide(drafted).real[zeros]), np.signbit(wide(expected).real[zeros]))
         assert server.stop() == 0
-        assert any(b"map_draft.cu" in entry.read_bytes() for entry in tmp_path.iterdir())
+        assert any(draft in entry.read_bytes() for entry in tmp_path.iterdir())
         return len(allowed)
 
     return run
@@ -67,3 +67,38 @@ def test_types_and_layouts(compare):
     counted += [f"cv.manual_seed(3); return x:{name}_like()" for name in ["rand", "randn"]]
     cases += [(code, {"x": x}) for code in counted]
     assert compare(cases) == len(cases)
+
+
+FOLDS = [
+    "x:sum(AXES)",
+    "x:argmax(FIRST) + x:amin(FIRST)",
+    "x:softmax(FIRST)",
+    "(x - x:mean(AXES, true)) / x:std(AXES, 1, true)",
+    "(x:roll(1, FIRST) * x:amax(AXES, true) + cv.arange(0, x:size(-1))):sum(AXES)",
+]
+
+
+@pytest.mark.parametrize(
+    ("shape", "axes", "dtype"),
+    [
+        ((70001,), [1], "float32"),
+        ((3, 40000), [2], "float16"),
+        ((70, 1003), [2], "float32"),
+        ((3001, 24), [2], "float64"),
+        ((2051, 36), [1], "float32"),
+        ((37, 7), [1], "float32"),
+        ((30, 5, 44), [1, 3], "float32"),
+        ((9, 300, 30), [2], "bfloat16"),
+    ],
+)
+def test_folds(compare, shape, axes, dtype):
+    x = sample(shape, dtype)
+    listed = "{" + ", ".join(map(str, axes)) + "}"
+    codes = [code.replace("AXES", listed).replace("FIRST", str(axes[0])) for code in FOLDS]
+    assert compare([(code, {"x": x}) for code in codes], b"reduce_draft.cu") == len(FOLDS)
+
+
+def test_folds_of_every_type(compare):
+    inputs = [{"x": sample((5, 331), dtype)} for dtype in DTYPES]
+    cases = [(code, x) for x in inputs for code in ["x:sum(2)", "x:prod(1)", "x:any()"]]
+    assert compare(cases, b"reduce_draft.cu") == len(cases)

@@ -79,3 +79,9 @@ def test_drafts_can_be_turned_off(steps):
 
 def test_a_recorded_run_has_no_drafts(steps, tmp_path):
     assert steps(SMALL, CUDAVEC_RECORD=tmp_path / "record") == [TUNED, 128]
+
+
+def test_a_fold_of_any_size_is_tuned_after_its_second_launch(steps):
+    fold = "cv.empty(9):sum():eval() "
+    assert steps(fold) == ["reduce_draft.cu"]
+    assert steps(f"repeat {fold} until cv.counters().kernels == 2") == ["reduce.cu"]
