@@ -9,6 +9,7 @@
 #define R f64
 #define LARGE 0x1p53
 #define EXTREME 0x1p1016
+#define ROOT 0x1p513
 #define OWN(name) name##_c128
 #define PART(name) name##_f64
 #include "scalar/complex_template.h"

@@ -8,6 +8,7 @@
 #define R f32
 #define LARGE 0x1p24F
 #define EXTREME 0x1p120F
+#define ROOT 0x1p65F
 #define OWN(name) name##_c64
 #define PART(name) name##_f32
 #include "scalar/complex_template.h"

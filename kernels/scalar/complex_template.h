@@ -1,6 +1,6 @@
 /* The functions of a complex class. The includer defines T, the class; R, the class of its parts;
- * OWN(name) and PART(name), which add their suffixes; LARGE, beside which 1 is lost; and EXTREME, a
- * power of 2 a little short of overflow.
+ * OWN(name) and PART(name), which add their suffixes; LARGE, beside which 1 is lost; EXTREME, a
+ * power of 2 a little short of overflow; and ROOT, one whose square is a little past it.
  *
  * Special values are those of C11's annex G, and the sign of a zero picks the side of a branch cut.
  * The inverse functions follow Kahan's "Branch Cuts for Complex Elementary Functions". */
@@ -40,22 +40,48 @@ SCALAR T OWN(add)(T a, T b) { return OWN(make)(a.re + b.re, a.im + b.im); }
 SCALAR T OWN(sub)(T a, T b) { return OWN(make)(a.re - b.re, a.im - b.im); }
 SCALAR T OWN(add_one)(T z) { return OWN(make)(z.re + 1, z.im); }
 
-SCALAR T OWN(mul)(T a, T b) {
+SCALAR T OWN(plain_mul)(T a, T b) {
     return OWN(make)(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+SCALAR T OWN(plain_fma)(T a, T b, T c) {
+    return OWN(make)(PART(fma)(a.re, b.re, PART(fma)(-a.im, b.im, c.re)),
+                     PART(fma)(a.re, b.im, PART(fma)(a.im, b.re, c.im)));
+}
+
+/* A term of a product may overflow where its part does not. The part is then taken from the product
+ * of the shrunken factors, unless that has none either. */
+SCALAR T OWN(shrunken)(T z) { return OWN(scale)(z, 1 / ROOT); }
+SCALAR R OWN(part_restored)(R plain, R shrunken) {
+    return PART(isfinite)(plain) | !PART(isfinite)(shrunken) ? plain : shrunken * ROOT * ROOT;
+}
+SCALAR T OWN(restored)(T plain, T shrunken) {
+    return OWN(make)(OWN(part_restored)(plain.re, shrunken.re),
+                     OWN(part_restored)(plain.im, shrunken.im));
+}
+
+SCALAR T OWN(mul)(T a, T b) {
+    const T plain = OWN(plain_mul)(a, b);
+    if (OWN(isfinite)(plain))
+        return plain;
+    return OWN(restored)(plain, OWN(plain_mul)(OWN(shrunken)(a), OWN(shrunken)(b)));
 }
 
 SCALAR T OWN(square)(T z) { return OWN(mul)(z, z); }
 SCALAR T OWN(cube)(T z) { return OWN(mul)(OWN(square)(z), z); }
 
 SCALAR T OWN(fma)(T a, T b, T c) {
-    return OWN(make)(PART(fma)(a.re, b.re, PART(fma)(-a.im, b.im, c.re)),
-                     PART(fma)(a.re, b.im, PART(fma)(a.im, b.re, c.im)));
+    const T plain = OWN(plain_fma)(a, b, c);
+    if (OWN(isfinite)(plain))
+        return plain;
+    c = OWN(shrunken)(OWN(shrunken)(c));
+    return OWN(restored)(plain, OWN(plain_fma)(OWN(shrunken)(a), OWN(shrunken)(b), c));
 }
 
 SCALAR T OWN(scaled)(i32 n, T z) { return OWN(make)(PART(scaled)(n, z.re), PART(scaled)(n, z.im)); }
 SCALAR i32 OWN(exponent)(T z) { return PART(exponent)(OWN(larger_part)(z)); }
 SCALAR T OWN(significand)(T z) { return OWN(scaled)(-OWN(exponent)(z), z); }
-SCALAR T OWN(mul_significands)(T a, T b) { return OWN(significand)(OWN(mul)(a, b)); }
+SCALAR T OWN(mul_significands)(T a, T b) { return OWN(significand)(OWN(plain_mul)(a, b)); }
 
 /* A power of 4 that brings z to where its magnitude neither overflows nor loses digits. */
 SCALAR R OWN(safe_factor)(T z) {
@@ -271,5 +297,6 @@ SCALAR T OWN(atan)(T z) { return OWN(swap)(OWN(atanh)(OWN(swap)(z))); }
 #undef R
 #undef LARGE
 #undef EXTREME
+#undef ROOT
 #undef OWN
 #undef PART

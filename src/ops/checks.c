@@ -59,22 +59,31 @@ static bool bounds_lie_within(const cv_array *positions, position_range range) {
            found.greatest - range.origin < range.extent;
 }
 
+static check_report report_for(const cv_array *positions, position_range range, const char *noun) {
+    return (check_report){position_report, .text = noun,
+                          .numbers = {range.extent, positions->dtype}};
+}
+
+/* Fails for the first position that the mask has, if there is one. */
+static bool culprit_seek(const cv_array *positions, const cv_array *outside, position_range range,
+                         const char *noun) {
+    const check_report report = report_for(positions, range, noun);
+    bool any = false;
+    scalar first;
+    return !call_failed() && array_any(&any, outside) &&
+           (!any ||
+            (array_item(&first, array_select(array_compact(positions, outside), 0, 0), CV_INT64) &&
+             position_report(&report, first.i64)));
+}
+
 bool positions_require(const cv_array *positions, const cv_array *outside, position_range range,
                        const char *noun) {
     if (!outside || array_size(outside) == 0)
         return outside != NULL;
-    const check_report report = {position_report, .text = noun,
-                                 .numbers = {range.extent, positions->dtype}};
     if (recording_now())
-        return positions_defer(positions, outside, report, range.origin);
-    if (bounds_lie_within(positions, range) || call_failed())
-        return !call_failed();
-    bool any = false;
-    scalar first;
-    return array_any(&any, outside) &&
-           (!any ||
-            (array_item(&first, array_select(array_compact(positions, outside), 0, 0), CV_INT64) &&
-             position_report(&report, first.i64)));
+        return positions_defer(positions, outside, report_for(positions, range, noun),
+                               range.origin);
+    return bounds_lie_within(positions, range) || culprit_seek(positions, outside, range, noun);
 }
 
 static bool complaint_report(const check_report *report, int64_t detail) {
@@ -126,9 +135,11 @@ cv_array *positions_check(const cv_array *positions, int64_t extent, int32_t ori
     if (!array_integer_only(positions, "positions"))
         return NULL;
     cv_array *from_0 = positions_from_0(positions, extent, origin, dtype);
+    const position_range range = {extent, origin, true};
     if (!recording_now())
-        return positions_require(positions, positions_outside(positions, extent, origin),
-                                 (position_range){extent, origin, true}, "position")
+        return array_size(positions) == 0 || bounds_lie_within(positions, range) ||
+                       culprit_seek(positions, positions_outside(positions, extent, origin), range,
+                                    "position")
                    ? from_0
                    : NULL;
     if (array_size(positions) > 0 && !ranks_defer(positions, extent, origin))

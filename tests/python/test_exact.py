@@ -195,3 +195,34 @@ def test_taking_whole_rows(dtype):
         assert_equal(ours[array(positions % 50), :], rows[positions % 50])
         skipping = cv.take(ours, array(positions), axis=0, bounds="skip")
         assert_equal(skipping, rows[positions % 50] * inside[:, None])
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+def test_means_of_long_integers(dtype):
+    x = any_integers((5, 3000), dtype)
+    if dtype == "int64":
+        x[:, 1500:] = 7 - x[:, :1500]
+    want = [float(sum(map(int, row))) / 3000 for row in x]
+    assert cv.mean(array(x, dtype), axis=1).tolist() == want
+    assert cv.nanmean(array(x.T, dtype), axis=0).tolist() == want
+
+
+@pytest.mark.parametrize(("dtype", "base"), [("int64", -(2**62)), ("uint64", 2**64 - 99)])
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda x: cv.cdist(x, x),
+        lambda x: cv.softmax(x, axis=0),
+        lambda x: cv.log_softmax(x, axis=1),
+        cv.cov,
+        cv.corrcoef,
+        lambda x: cv.gradient(x[0], x[1]),
+        lambda x: cv.trapezoid(cv.arange(3.0), x[1]),
+        lambda x: cv.interp(x[0], x[1], cv.arange(3.0)),
+        lambda x: cv.mse_loss(x[0], x[1]),
+    ],
+)
+def test_a_common_offset_of_long_integers_changes_nothing(f, dtype, base):
+    small = [[5, 2, 11], [1, 4, 12]]
+    large = array([[base + value for value in row] for row in small], dtype)
+    np.testing.assert_allclose(f(large), f(array(small, "float64")), rtol=1e-14)

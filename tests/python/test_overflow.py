@@ -186,3 +186,32 @@ def test_ldexp_of_extremes(dtype):
     got = cv.ldexp(x, array([1e6, -1e6, -1.5, 100.5], dtype))
     want = [0, np.inf, info.max * 2**-1.5, float(info.smallest_subnormal) * 2**100.5]
     assert_near(got, want, dtype)
+
+
+@pytest.mark.parametrize("dtype", ["complex64", "complex128"])
+def test_complex_products(dtype):
+    root = 2.0 ** (np.finfo(dtype).maxexp // 2)
+    z = array([1.0625 + 0.4375j, 1 + 1j, math.inf, 1 / root / root * 8], dtype) * root
+    want = [complex(0.9375 * root * root, 0.9296875 * root * root), complex(0, math.inf)]
+    for got in z * z, z**2, cv.square(z), cv.fma(z, z, 0):
+        assert got[:2].tolist() == want and got[2].item().real == math.inf
+    assert (z[3] * z[0]).tolist() == 8.5 + 3.5j
+    assert cv.fma(z[0], z[0], -root * (root / 2)).item().real == 0.4375 * root * root
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_lines_and_areas_between_extremes(dtype):
+    big = 3 * extremes(dtype)[0]
+    assert cv.lerp(array([-big], dtype), array([big], dtype), 0.75).tolist() == [big / 2]
+    assert cv.gradient(array([big, 0, -big], dtype)).tolist() == [-big] * 3
+    assert cv.gradient(array([-big, big], dtype), 4).tolist() == [big / 2] * 2
+    assert cv.trapezoid(array([big, big], dtype)).tolist() == big
+
+
+@pytest.mark.parametrize("dtype", INEXACT)
+def test_covariances_at_any_scale(dtype):
+    big, small = extremes(dtype)
+    x = array([[big, -big] * 8, [-small, small] * 8], dtype)
+    assert_near(cv.corrcoef(x), [[1, -1], [-1, 1]], dtype)
+    assert_near(cv.cov(x, correction=0)[0, 1], -1, dtype)
+    assert_near(cv.cov(x[0] / math.sqrt(big), correction=0), big, dtype)

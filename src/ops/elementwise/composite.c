@@ -258,7 +258,12 @@ cv_status cv_hardshrink_backward(cv_array **result, const cv_array *gradient, co
 }
 
 cv_array *array_lerp(const cv_array *a, const cv_array *b, const cv_array *weight) {
-    return formula("where(abs(w) < 0.5, a + w * (b - a), b - (b - a) * (1 - w))", weight, a, b);
+    /* In halves where the difference overflows. */
+    const cv_array *far = formula("isinf(b - a)", b, a);
+    const cv_array *y =
+        formula("where(abs(w) < 0.5, a + w * (b - a), b - (b - a) * (1 - w))", weight,
+                formula("where(f, a * 0.5, a)", far, a), formula("where(f, b * 0.5, b)", far, b));
+    return formula("where(f, y * 2, y)", far, y);
 }
 
 cv_status cv_lerp(cv_array **result, const cv_array *a, const cv_array *b, const cv_array *weight) {

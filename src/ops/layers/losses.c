@@ -1,3 +1,4 @@
+#include "ops/elementwise/differences.h"
 #include "ops/index/take.h"
 #include "ops/layers/layers.h"
 
@@ -33,10 +34,9 @@ cv_status cv_mse_loss(cv_array **result, const cv_array *input, const cv_array *
         fail(CV_SHAPE_ERROR, "the input has the shape %s, but the target %s",
              shape_text(input->shape, input->ndim).text,
              shape_text(target->shape, target->ndim).text);
-    const cv_dtype wide = dtype_widened(dtype = dtype_inexact(dtype));
-    return call_return(result, reduced(formula("square(x - t)", array_cast(input, wide),
-                                               array_operand(target, wide, input->device)),
-                                       NULL, reduction, dtype));
+    const cv_array *squares =
+        call_failed() ? NULL : apply1(OP_square, array_difference(input, target));
+    return call_return(result, reduced(squares, NULL, reduction, dtype_inexact(dtype)));
 }
 
 static cv_array *class_sum(const cv_array *x, int axis) {

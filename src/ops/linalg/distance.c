@@ -1,5 +1,5 @@
 /* Distances between all pairs of two sets of points. */
-#include "ops/ops.h"
+#include "ops/elementwise/differences.h"
 
 static bool points_match(const cv_array *x1, const cv_array *x2) {
     bool match = x1->shape[x1->ndim - 1] == x2->shape[x2->ndim - 1];
@@ -11,11 +11,9 @@ static bool points_match(const cv_array *x1, const cv_array *x2) {
                 shape_text(x1->shape, x1->ndim).text, shape_text(x2->shape, x2->ndim).text);
 }
 
-/* With an axis for the other set, `before_end` axes from the end, and in the type that differences
- * are taken in: those of integers could wrap, and those of 16-bit floats would be rounded. */
-static cv_array *points_spread(const cv_array *x, int before_end, cv_dtype dtype, device *where) {
-    const cv_array *wide = array_operand(x, dtype_widened(dtype), where);
-    return array_insert_axis(array_named(wide, NULL), x->ndim - before_end, 1);
+/* With an axis for the other set, `before_end` axes from the end. */
+static cv_array *points_spread(const cv_array *x, int before_end) {
+    return array_insert_axis(array_named(x, NULL), x->ndim - before_end, 1);
 }
 
 /* The norm of each difference. Expanding the square into a matrix product would be faster for long
@@ -23,17 +21,15 @@ static cv_array *points_spread(const cv_array *x, int before_end, cv_dtype dtype
 cv_status cv_cdist(cv_array **result, const cv_array *x1, const cv_array *x2, double p) {
     call_begin(__func__);
     cv_dtype dtype;
-    device *where;
     if (!array_with_axes(x1, "x1", 2) || !array_with_axes(x2, "x2", 2) || !points_match(x1, x2) ||
-        !operands_agree(&dtype, &where, (const cv_array *[]){x1, x2}, 2))
+        !operands_agree(&dtype, NULL, (const cv_array *[]){x1, x2}, 2))
         return call_end();
     if (!(p >= 0)) {
         fail(CV_INVALID_ARGUMENT, "p must be 0 or more, not %g", p);
         return call_end();
     }
     dtype = dtype_inexact(dtype);
-    const cv_array *gaps =
-        apply2(OP_sub, points_spread(x1, 1, dtype, where), points_spread(x2, 2, dtype, where));
+    const cv_array *gaps = array_difference(points_spread(x1, 1), points_spread(x2, 2));
     if (!gaps)
         return call_end();
     const uint32_t last = axis_bit(gaps->ndim - 1);

@@ -2,6 +2,7 @@
  * nothing. Where two ways are needed both are folds of one pass, and the totals choose. */
 #include "ops/reduce/ranged.h"
 
+#include "ops/elementwise/differences.h"
 #include "ops/reduce/gradients.h"
 
 #include <math.h>
@@ -72,7 +73,18 @@ static cv_array *real_mean(const cv_array *x, uint32_t axes, const cv_array *cou
     return apply3(OP_where, apply1(OP_isfinite, plain), plain, shrunken_mean(x, axes, count));
 }
 
+/* The halves of 64-bit integers add up exactly, so large ones may cancel. */
+static cv_array *long_total(const cv_array *x, uint32_t axes) {
+    const cv_array *low = total(formula("bitwise_and(x, m)", x, weak_int(UINT32_MAX)), axes);
+    const cv_array *high = formula("h + bitwise_right_shift(l, 32)",
+                                   total(formula("bitwise_right_shift(x, 32)", x), axes), low);
+    return formula("h * u + bitwise_and(l, m)", array_widened(high), weak_float(0x1p32), low,
+                   weak_int(UINT32_MAX));
+}
+
 static cv_array *mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype) {
+    if (x && dtype_is_long_integer(x->dtype) && axes_size(x, axes) <= INT32_MAX)
+        return array_cast(apply2(OP_div, long_total(x, axes), count), dtype);
     const cv_array *wide = array_widened(array_cast(x, dtype));
     if (!wide)
         return NULL;
@@ -87,17 +99,6 @@ cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv
     const bool taped = tape_pause(INPUTS(x));
     cv_array *y = mean(x, axes, count, dtype);
     return taped ? tape_resume(y, (taping){mean_rule, 2, INPUTS(x, count)}) : y;
-}
-
-/* Less the first along the axes, since a float64 could lose the digits in which they differ. */
-static cv_array *long_integers_shifted(const cv_array *x, uint32_t axes) {
-    const cv_array *first = x;
-    for (int d = 0; d < x->ndim; d++)
-        first = axes & axis_bit(d) ? array_narrow(first, d, 0, 1) : first;
-    const cv_array *gap =
-        apply2(OP_sub, apply2(OP_maximum, x, first), apply2(OP_minimum, x, first));
-    gap = array_widened(array_cast(gap, CV_UINT64));
-    return apply3(OP_where, apply2(OP_lt, x, first), apply1(OP_neg, gap), gap);
 }
 
 /* Two passes, since a mean of squares less a squared mean loses the digits of a small spread. The
@@ -132,9 +133,8 @@ static cv_array *variance(const cv_array *x, uint32_t axes, double correction, b
         return apply2(root ? OP_hypot : OP_add,
                       real_variance(apply1(OP_real, x), axes, correction, root),
                       real_variance(apply1(OP_imag, x), axes, correction, root));
-    if (dtype_is_integer(x->dtype) && dtype_size(x->dtype) == 8 && array_size(x) > 0)
-        x = long_integers_shifted(x, axes);
-    return array_cast(real_variance(array_widened(x), axes, correction, root), dtype);
+    return array_cast(real_variance(array_widened(array_rebased(x, axes)), axes, correction, root),
+                      dtype);
 }
 
 cv_array *array_variance(const cv_array *x, uint32_t axes, double correction, bool root) {

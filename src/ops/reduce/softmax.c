@@ -1,4 +1,5 @@
 /* softmax, log_softmax and logsumexp. */
+#include "ops/elementwise/differences.h"
 #include "ops/reduce/gradients.h"
 
 typedef enum normal_form { NORMAL_SOFTMAX, NORMAL_LOG_SOFTMAX, NORMAL_LOGSUMEXP } normal_form;
@@ -84,6 +85,8 @@ static cv_status softmax(const char *name, normal_form form, cv_array **result, 
         fail(CV_TYPE_ERROR, "dtype is %s, but must be a real float type", dtype_name(dtype));
         return call_end();
     }
+    if (dtype_is_long_integer(x->dtype) && array_size(x) > 0)
+        x = array_difference(x, array_reduce(OP_maximum, x, axis_bit(along)));
     return call_return(result, array_normalise(array_cast(x, dtype), axis_bit(along), form));
 }
 

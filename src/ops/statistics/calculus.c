@@ -1,5 +1,5 @@
 /* Sampled functions: lines between their points, slopes, integrals and polynomials. */
-#include "ops/formula.h"
+#include "ops/elementwise/differences.h"
 #include "ops/order/order.h"
 
 #include <math.h>
@@ -29,6 +29,10 @@ cv_status cv_interp(cv_array **result, const cv_array *x, const cv_array *xp, co
         fail(CV_SHAPE_ERROR, "xp and fp must have one length above 0, not %s and %s",
              shape_text(xp->shape, 1).text, shape_text(fp->shape, 1).text);
     const cv_dtype wide = dtype_widened(dtype = dtype_inexact(dtype));
+    if (!call_failed() && dtype_is_integer(x->dtype) && dtype_is_long_integer(xp->dtype)) {
+        x = array_difference(x, array_select(xp, 0, 0));
+        xp = array_rebased(xp, 1);
+    }
     x = array_backed(array_operand(x, dtype_real(wide), where));
     xp = array_named(array_cast(xp, dtype_real(wide)), NULL);
     fp = array_named(array_cast(fp, wide), NULL);
@@ -65,8 +69,10 @@ static const cv_array *gaps_argument(const cv_array *spacing, const cv_array *x,
              shape_text(spacing->shape, spacing->ndim).text, shape_text(x->shape, x->ndim).text);
         return NULL;
     }
-    const cv_array *gaps = array_differences(
-        array_named(array_cast(spacing, dtype_inexact(spacing->dtype)), NULL), along);
+    const int64_t count = max64(spacing->shape[along] - 1, 0);
+    const cv_array *places = array_named(spacing, NULL);
+    const cv_array *gaps = array_difference(array_narrow(places, along, count > 0, count),
+                                            array_narrow(places, along, 0, count));
     for (int d = spacing->ndim; gaps && d < x->ndim; d++)
         gaps = array_insert_axis(gaps, d <= axis ? 0 : gaps->ndim, 1);
     return gaps;
@@ -81,7 +87,7 @@ cv_status cv_gradient(cv_array **result, const cv_array *x, const cv_array *spac
                       int64_t edge_order) {
     call_begin(__func__);
     int d = 0;
-    if (!(x = inexact_argument(x, "x", 1)) || !axis_check(&d, axis, x->ndim))
+    if (!(x = array_with_axes(x, "x", 1)) || !axis_check(&d, axis, x->ndim))
         return call_end();
     const int64_t inner = x->shape[d] - 2;
     if (edge_order < 1 || edge_order > 2 || inner < edge_order - 1)
@@ -89,12 +95,15 @@ cv_status cv_gradient(cv_array **result, const cv_array *x, const cv_array *spac
     const cv_array *gaps = call_failed() ? NULL : gaps_argument(spacing, x, d);
     if (!gaps)
         return call_end();
-    const cv_array *slopes = apply2(OP_div, array_differences(x, d), gaps), *pieces[3];
-    pieces[1] = gaps->ndim == 0 ? formula("(b - a) / (2 * h)", array_narrow(x, d, 2, inner),
-                                          array_narrow(x, d, 0, inner), gaps)
-                                : formula("(s * k + t * h) / (h + k)", stretch(slopes, d, 0, inner),
-                                          stretch(gaps, d, 1, inner), stretch(slopes, d, 1, inner),
-                                          stretch(gaps, d, 0, inner));
+    const cv_array *pieces[3],
+        *slopes = array_difference_over(array_narrow(x, d, 1, inner + 1),
+                                        array_narrow(x, d, 0, inner + 1), gaps);
+    pieces[1] = gaps->ndim == 0
+                    ? array_difference_over(array_narrow(x, d, 2, inner),
+                                            array_narrow(x, d, 0, inner), formula("2 * h", gaps))
+                    : formula("(s * k + t * h) / (h + k)", stretch(slopes, d, 0, inner),
+                              stretch(gaps, d, 1, inner), stretch(slopes, d, 1, inner),
+                              stretch(gaps, d, 0, inner));
     for (int end = 0; end < 3; end += 2) {
         const int64_t own = end ? inner : 0, next = end ? inner - 1 : 1;
         pieces[end] = stretch(slopes, d, own, 1);
@@ -103,8 +112,9 @@ cv_status cv_gradient(cv_array **result, const cv_array *x, const cv_array *spac
                 formula("s + (s - t) * (h / (h + k))", pieces[end], stretch(slopes, d, next, 1),
                         stretch(gaps, d, own, 1), stretch(gaps, d, next, 1));
     }
-    return call_return(result,
-                       call_failed() ? NULL : array_cast(array_cat(pieces, 3, d), x->dtype));
+    return call_return(result, call_failed()
+                                   ? NULL
+                                   : array_cast(array_cat(pieces, 3, d), dtype_inexact(x->dtype)));
 }
 
 cv_status cv_trapezoid(cv_array **result, const cv_array *x, const cv_array *spacing,
@@ -114,7 +124,7 @@ cv_status cv_trapezoid(cv_array **result, const cv_array *x, const cv_array *spa
     if (!(x = inexact_argument(x, "x", 1)) || !axis_check(&d, axis, x->ndim))
         return call_end();
     const int64_t gaps = max64(x->shape[d] - 1, 0);
-    const cv_array *areas = formula("(a + b) * h / 2", array_narrow(x, d, 0, gaps),
+    const cv_array *areas = formula("(a / 2 + b / 2) * h", array_narrow(x, d, 0, gaps),
                                     array_narrow(x, d, 1, gaps), gaps_argument(spacing, x, d));
     return call_return(
         result,

@@ -1,5 +1,5 @@
 /* The covariance of variables, from their weighted observations. */
-#include "ops/formula.h"
+#include "ops/elementwise/differences.h"
 #include "ops/reduce/ranged.h"
 
 #include <inttypes.h>
@@ -42,15 +42,19 @@ static cv_array *covariance(const cv_array *x, double correction, const cv_array
                   apply2(OP_maximum, apply2(OP_sub, total, lost), weak_int(0)));
 }
 
-/* As a matrix, in the class of its type. */
-static cv_array *rows_argument(const cv_array *x) {
+/* As a matrix, in the class of its type. Each row is divided by 2 to its entry in `exponents`, so
+ * that no product is out of range. */
+static cv_array *rows_argument(const cv_array **exponents, const cv_array *x) {
     if ((x = array_argument(x, "x")) && x->ndim > 2)
         fail(CV_SHAPE_ERROR, "x must be a vector or a matrix, but has shape %s",
              shape_text(x->shape, x->ndim).text);
     if (!x || call_failed())
         return NULL;
-    return array_named(array_widened(x->ndim == 2 ? x : array_insert_axis(array_ravel(x), 0, 1)),
-                       NULL);
+    x = array_named(x->ndim == 2 ? x : array_insert_axis(array_ravel(x), 0, 1), NULL);
+    x = array_widened(array_rebased(x, axis_bit(1)));
+    const cv_array *sizes = formula("abs(x * 0.5)", x);
+    *exponents = apply1(OP_exponent, array_reduce(OP_maximum, sizes, axis_bit(1)));
+    return formula("scaled(-e, x)", *exponents, x);
 }
 
 static cv_status pairs_return(cv_array **result, const cv_array *pairs, const cv_array *x) {
@@ -63,20 +67,24 @@ cv_status cv_cov(cv_array **result, const cv_array *x, double correction, const 
     call_begin(__func__);
     if (!isfinite(correction))
         fail(CV_INVALID_ARGUMENT, "correction must be finite");
-    const cv_array *rows = rows_argument(x);
+    const cv_array *exponents = NULL, *rows = rows_argument(&exponents, x);
     if (rows && fweights && array_require(fweights, "fweights"))
         fweights = weights_check(array_integer_only(fweights, "fweights"), "fweights",
                                  "fweights has a negative entry", rows);
     if (rows && aweights && !call_failed())
         aweights = weights_check(aweights, "aweights", "aweights has a negative entry", rows);
-    return pairs_return(
-        result, rows && !call_failed() ? covariance(rows, correction, fweights, aweights) : NULL,
-        x);
+    if (!rows || call_failed())
+        return call_end();
+    return pairs_return(result,
+                        formula("scaled(e + f, c)", exponents, array_transpose(exponents, 0, 1),
+                                covariance(rows, correction, fweights, aweights)),
+                        x);
 }
 
 cv_status cv_corrcoef(cv_array **result, const cv_array *x) {
     call_begin(__func__);
-    const cv_array *rows = rows_argument(x), *pairs = rows ? covariance(rows, 1, NULL, NULL) : NULL;
+    const cv_array *exponents = NULL, *rows = rows_argument(&exponents, x);
+    const cv_array *pairs = rows ? covariance(rows, 1, NULL, NULL) : NULL;
     const cv_array *spread = formula("sqrt(real(d))", array_diagonal(pairs, 0, 0, 1));
     pairs = formula("c / r / s", pairs, array_insert_axis(spread, 1, 1), spread);
     if (pairs && !dtype_is_complex(pairs->dtype))
