@@ -27,6 +27,9 @@ bool cv_program_accepts(const cv_program *program, const cv_array *const *argume
  * its end, and a failed check has stopped every later write. Threads may share a program. @waits */
 cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_program *program,
                          const cv_array *const *arguments, int64_t count);
+/* Waits at most `seconds` for other work that lies ahead of the program's checks, and gives whether
+ * it is done. A host calls it in a loop before a run, as it does cv_wait_for(). @waits */
+cv_status cv_program_wait(bool *done, const cv_program *program, double seconds);
 /* It accepts NULL. One that is still being recorded must be freed on its own thread. */
 void cv_program_free(cv_program *program);
 

@@ -11,7 +11,7 @@ from . import _tree
 from ._array import Array
 from ._binding import handles
 from ._gradient import freed_on_failure, results_of
-from ._library import call, library
+from ._library import call, library, wait_for_program
 from ._ownership import finalizer
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -74,6 +74,7 @@ def compile(f: F) -> F:
             entry = _record(f, arrays, structure)
         if not entries or entries[0] is not entry:
             entries = (entry, *[it for it in entries if it is not entry][: _MOST_PROGRAMS - 1])
+        wait_for_program(entry.program)
         count = entry.result_count
         results = results_of(library.cv_program_run, count, c_int64(count), entry.program, *given)
         return _tree.unflatten(entry.results, results)

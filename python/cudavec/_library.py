@@ -84,6 +84,13 @@ def wait_for(x: Any, evaluates: bool = False) -> None:
         pass
 
 
+def wait_for_program(program: ctypes.c_void_p) -> None:
+    """The same before a compiled function runs."""
+    done = ctypes.c_bool()
+    while not library.cv_program_wait(ctypes.byref(done), program, _SHORT_WAIT) and not done:
+        pass
+
+
 def _add_nvidia_wheels() -> None:
     """CUDA 13's share a folder. CUDA 12's have one each, as does cuDNN."""
     parts = "cuda_runtime cuda_nvrtc cublas cusolver cufft cusparse nvjitlink cudnn".split()

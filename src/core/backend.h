@@ -38,6 +38,8 @@ typedef struct backend {
 
     /* Waits at most that long for the queued work. */
     bool (*wait)(device *self, double seconds, bool *idle);
+    /* Notes how far the queue reaches now, for a copy that need not wait for later work. */
+    bool (*mark)(device *self);
     /* Has the commands' kernels compiled side by side. Their addresses need only the alignment that
      * they will have. With `scratch_bytes` it waits for that, does all else that can fail ahead of
      * a launch, and gives the most scratch that one takes. */

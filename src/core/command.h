@@ -85,6 +85,7 @@ typedef struct command {
             const void *from;
             int64_t bytes;
             bool host;
+            bool after_mark; /* to the host, after only the work that device_mark() has followed */
         } move;
         struct {
             task *const *tasks;

@@ -73,6 +73,39 @@ task *task_copy(const task *work) {
     return memory ? task_copy_into(memory, work) : NULL;
 }
 
+static bool terms_agree(const task *work, const term *a, const term *b) {
+    const cv_dtype dtype = class_rows[a->result].dtype;
+    if (a->kind != TERM_SCALAR || b->kind != TERM_SCALAR || !dtype_is_integer(dtype))
+        return memcmp(a, b, sizeof *a) == 0;
+    return a->result == b->result &&
+           memcmp(&work->scalars[a->operands[0]], &work->scalars[b->operands[0]],
+                  (size_t)dtype_size(dtype)) == 0;
+}
+
+void task_share_terms(task *work) {
+    term kept[MAX_TERMS + TASK_SPARE_TERMS];
+    uint16_t places[MAX_TERMS + TASK_SPARE_TERMS];
+    int count = 0;
+    bool saves = false;
+    for (int i = 0; !work->user && i < work->term_count; i++) {
+        term *own = &kept[count];
+        *own = work->terms[i];
+        for (int k = 0; k < term_arity(own); k++)
+            own->operands[k] = places[own->operands[k]];
+        places[i] = 0;
+        while (!terms_agree(work, &kept[places[i]], own))
+            places[i]++;
+        saves |= places[i] < count && own->kind != TERM_SCALAR;
+        count += places[i] == count;
+    }
+    if (!saves)
+        return;
+    memcpy(work->terms, kept, (size_t)count * sizeof *kept);
+    work->term_count = count;
+    for (int i = 0; i < work->output_count; i++)
+        work->results[i] = places[work->results[i]];
+}
+
 task *task_of_moves(const int64_t *shape, int ndim, const operand *inputs, const operand *outputs,
                     int count) {
     term terms[2];

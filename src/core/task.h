@@ -114,6 +114,10 @@ int task_append(task *work, term next);
 /* The term that applies an operation. */
 term term_applying(operation op, value_class runs_in, const int *operands);
 
+/* Merges the terms that are the same now that the integer scalars have their values. If that saves
+ * no operation, the task stays as it was. */
+void task_share_terms(task *work);
+
 /* A task that gives each of one or two inputs to the output of the same number, over one or two
  * axes. It lasts until the call ends. */
 task *task_of_moves(const int64_t *shape, int ndim, const operand *inputs, const operand *outputs,

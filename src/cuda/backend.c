@@ -67,6 +67,7 @@ const backend cuda_backend = {
     .shutdown = cuda_shutdown,
     .sync = cuda_sync,
     .wait = cuda_wait,
+    .mark = cuda_mark,
     .allocate = cuda_allocate,
     .release = cuda_release,
     .trim = cuda_trim,

@@ -13,6 +13,7 @@ int cuda_device_count(int *first, char *reason, size_t size);
 bool cuda_was_entered(const device *gpu);
 /* While kernels are collected for a pack, adds those that a GPU would run for this command. */
 bool cuda_collect(const command *order);
+bool cuda_uses_packs(void);
 
 /* Page-locked host memory. */
 void *cuda_pinned_allocate(device *gpu, int64_t bytes);

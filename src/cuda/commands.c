@@ -29,6 +29,8 @@ static bool command_run(device *gpu, command *order) {
         cuda_count_launch();
         return cuda_zero(gpu, order->move.to, order->move.bytes);
     case COMMAND_COPY:
+        if (order->move.after_mark)
+            return cuda_copy_after_mark(gpu, order->move.to, order->move.from, order->move.bytes);
         return cuda_copy(gpu, order->move.to, order->move.from, order->move.bytes,
                          order->move.host);
     case COMMAND_MAP: return maps_run(gpu, order);

@@ -215,6 +215,8 @@ bool cuda_wait(device *gpu, double seconds, bool *idle);
 /* This thread has more for a later cuda_wait() to await. */
 extern _Thread_local bool cuda_has_queued;
 bool cuda_order(device *gpu, void *stream, bool signal);
+bool cuda_mark(device *gpu);
+bool cuda_copy_after_mark(device *gpu, void *to, const void *from, int64_t bytes);
 
 bool cuda_run(device *gpu, command *order, int64_t *launches);
 bool cuda_map(device *gpu, task *work, void *stream);

@@ -1,6 +1,8 @@
 /* The pack beside the library, which is read once, at the first need of a kernel. */
 #include "cuda/pack.h"
 
+#include "cuda/backend.h"
+
 #include <string.h>
 
 static struct {
@@ -31,6 +33,8 @@ static bool pack_open(void) {
     pack.settled = true;
     return true;
 }
+
+bool cuda_uses_packs(void) { return collection_forms() || !pack_open() || !pack.refusal[0]; }
 
 bool pack_locate(const char **path) {
     if (!pack_open() || pack.refusal[0])

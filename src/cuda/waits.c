@@ -2,6 +2,8 @@
 #include "cuda/graph.h"
 
 static cudaEvent_t ordering_events[MAX_GPUS], awaited_events[MAX_GPUS];
+/* Each follows the default stream up to its latest mark. */
+static cudaStream_t marked_streams[MAX_GPUS];
 _Thread_local bool cuda_has_queued;
 
 bool cuda_sync(device *gpu) {
@@ -50,7 +52,27 @@ bool cuda_order(device *gpu, void *stream, bool signal) {
                       "ordering streams");
 }
 
+bool cuda_mark(device *gpu) {
+    cudaStream_t *stream = &marked_streams[gpu->id];
+    return cuda_enter(gpu) &&
+           (*stream || cuda_check(cudart.cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking),
+                                  "making a stream")) &&
+           cuda_order(gpu, *stream, true);
+}
+
+bool cuda_copy_after_mark(device *gpu, void *to, const void *from, int64_t bytes) {
+    cudaStream_t stream = marked_streams[gpu->id];
+    return cuda_enter(gpu) &&
+           cuda_check(
+               UNLOCKED(cudart.cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream)),
+               "copying") &&
+           cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(stream)), "running queued work");
+}
+
 void cuda_waits_shutdown(device *gpu) {
+    if (marked_streams[gpu->id])
+        cudart.cudaStreamDestroy(marked_streams[gpu->id]);
+    marked_streams[gpu->id] = NULL;
     cudaEvent_t *events[] = {&ordering_events[gpu->id], &awaited_events[gpu->id]};
     for (size_t i = 0; i < COUNT_OF(events); i++) {
         if (*events[i])

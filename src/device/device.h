@@ -39,6 +39,12 @@ void device_forget(device *gpu, void *kept);
 bool device_zero(device *where, void *data, int64_t bytes);
 /* Between any two devices. A CPU side is ready on return. */
 bool device_copy(device *to, void *target, device *from, const void *source, int64_t bytes);
+/* To the host, once the work before the GPU's latest mark is done. */
+bool device_read_after_mark(device *gpu, void *target, const void *source, int64_t bytes);
+
+/* Whether a pack is in use or is being collected for. A kernel's text must then not depend on
+ * values. */
+bool device_kernels_are_packed(void);
 
 /* ---- As core/backend.h describes them ---- */
 
@@ -46,6 +52,7 @@ bool device_accepts(device *where, const command *order);
 /* Whether this is a GESVD that leaves V in `right`, rather than V^H. */
 bool device_gives_v(device *where, const factorisation *work);
 bool device_sync(device *where);
+bool device_mark(device *gpu);
 /* These two have nothing to do on the CPU. */
 bool device_wait(device *where, double seconds, bool *idle);
 bool device_prepare(device *where, const command *const *orders, int count, int64_t *scratch_bytes);

@@ -152,6 +152,19 @@ bool device_copy(device *to, void *target, device *from, const void *source, int
                          &(command){COMMAND_COPY, .move = {target, source, bytes, to != from}});
 }
 
+bool device_read_after_mark(device *gpu, void *target, const void *source, int64_t bytes) {
+    return device_submit(gpu,
+                         &(command){COMMAND_COPY, .move = {target, source, bytes, true, true}});
+}
+
+bool device_kernels_are_packed(void) {
+#ifdef CUDAVEC_WITH_CUDA
+    return cuda_uses_packs();
+#else
+    return false;
+#endif
+}
+
 bool device_accepts(device *where, const command *order) {
     return !call_failed() && where->backend->accepts(where, order);
 }
@@ -161,6 +174,8 @@ bool device_gives_v(device *where, const factorisation *work) {
 }
 
 bool device_sync(device *where) { return where->backend->sync(where); }
+
+bool device_mark(device *gpu) { return gpu->backend->mark(gpu); }
 
 bool device_wait(device *where, double seconds, bool *idle) {
     *idle = true;

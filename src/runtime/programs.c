@@ -44,6 +44,15 @@ bool cv_program_accepts(const cv_program *program, const cv_array *const *argume
     return accepts;
 }
 
+cv_status cv_program_wait(bool *done, const cv_program *program, double seconds) {
+    call_begin(__func__);
+    bool idle = true;
+    if (require(done, "done") && require(program, "program") &&
+        program_wait(&idle, program, seconds))
+        *done = idle;
+    return call_end();
+}
+
 cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_program *program,
                          const cv_array *const *arguments, int64_t count) {
     call_begin(__func__);

@@ -15,15 +15,54 @@ static device *gpu_of(const recorded_command *each) {
                : NULL;
 }
 
-static void stretches_find(cv_program *self) {
+/* A program's scalars are fixed, so a task need not repeat what it does with equal ones. */
+static void terms_share(const recording *recorded) {
+    for (int i = 0; i < recorded->command_count; i++) {
+        const command *order = recorded->commands[i].order;
+        task *const *tasks = NULL;
+        if (!order || (order->kind != COMMAND_MAP && order->kind != COMMAND_REDUCE))
+            continue;
+        for (int t = command_tasks(&tasks, order) - 1; t >= 0; t--)
+            task_share_terms(tasks[t]);
+    }
+}
+
+typedef struct writer_search {
+    int block;
+    bool found;
+} writer_search;
+
+static void write_note(void *context, memory_span touched) {
+    writer_search *self = context;
+    self->found |= touched.written && recorded_block_of(touched.first) == self->block;
+}
+
+/* Sets `marked` for each wait that comes later than it must, and for the command that it awaits. */
+static void marks_find(bool *marked, const recording *recorded) {
+    const recorded_command *all = recorded->commands;
+    for (int wait = 0; wait < recorded->command_count; wait++) {
+        marked[wait] = false;
+        if (all[wait].order)
+            continue;
+        writer_search search = {recorded_block_of(all[wait].status)};
+        int writer = wait;
+        while (!search.found && writer > 0 && gpu_of(&all[writer - 1]) == all[wait].where)
+            command_visit_buffers(all[--writer].order, write_note, &search);
+        if (search.found && writer < wait - 1)
+            marked[writer] = marked[wait] = true;
+    }
+}
+
+static void stretches_find(cv_program *self, const bool *marked) {
     const recording *recorded = &self->record.commands;
     stretch *last = NULL;
     for (int i = 0; i < recorded->command_count; i++) {
         device *gpu = gpu_of(&recorded->commands[i]);
-        if (!last || !gpu || last->gpu != gpu) {
+        if (!last || !gpu || last->gpu != gpu || last->has_mark) {
             last = &self->stretches[self->stretch_count++];
             *last = (stretch){i, 0, gpu, -1};
         }
+        last->has_mark = marked[i];
         last->count++;
         if (gpu)
             tallies_add(&last->each_run, recorded->commands[i].order);
@@ -86,9 +125,13 @@ static void reliances_find(cv_program *self, const stretch *own) {
 bool program_prepare(cv_program *self) {
     const int count = self->record.commands.command_count;
     const command **orders = call_scratch(count, sizeof(command *));
-    if (!orders || !(self->stretches = host_allocate((size_t)count * sizeof(stretch))))
+    bool *marked = call_scratch(count, sizeof *marked);
+    if (call_failed() || !(self->stretches = host_allocate((size_t)count * sizeof(stretch))))
         return false;
-    stretches_find(self);
+    if (!device_kernels_are_packed())
+        terms_share(&self->record.commands);
+    marks_find(marked, &self->record.commands);
+    stretches_find(self, marked);
     /* All start to compile before any is awaited. */
     for (int waits = self->stretch_count == 1; waits <= 1; waits++)
         for (int i = 0; i < self->stretch_count; i++)

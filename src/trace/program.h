@@ -27,6 +27,9 @@ typedef struct stretch {
     int first, count;
     device *gpu; /* or NULL */
     int region;  /* of its scratch, which lies at the end, or -1 */
+    /* Work goes on between the last check and the wait for it. A mark then follows the stretch of
+     * that check, and the wait is for the mark. */
+    bool has_mark;
     int64_t scratch_bytes;
     tallies each_run;
     void *kept;
@@ -40,7 +43,8 @@ typedef struct reliance {
 /* What a run leaves for the next. One that finds it taken does without. */
 typedef struct trail {
     bool taken;
-    char *origins[]; /* of the regions */
+    int64_t launches; /* the counter, at its end */
+    char *origins[];  /* of the regions */
 } trail;
 
 struct cv_program {
@@ -73,6 +77,7 @@ bool program_end(cv_program *self, const cv_array *const *outputs, int count);
 void program_free(cv_program *self);
 
 bool program_accepts(const cv_program *self, const cv_array *const *arguments, int64_t count);
+bool program_wait(bool *done, const cv_program *self, double seconds);
 /* Of arguments that it accepts. */
 bool program_run(const cv_array **results, const cv_program *self,
                  const cv_array *const *arguments);

@@ -134,8 +134,10 @@ static void *address_find(void *context, const void *recorded) {
 static bool checks_read(run *self, const recorded_command *wait) {
     int64_t status[2];
     device *host = device_get(CV_DEVICE_CPU);
+    const void *source = address_find(self, wait->status);
     if (!host ||
-        !device_copy(host, status, wait->where, address_find(self, wait->status), sizeof status))
+        !(self->now->has_mark ? device_read_after_mark(wait->where, status, source, sizeof status)
+                              : device_copy(host, status, wait->where, source, sizeof status)))
         return false;
     if (status[0] == 0)
         return true;
@@ -188,7 +190,8 @@ static bool stretch_run(run *self, stretch *own, const bool *changed) {
         work.kept = &own->kept;
         work.changed = changed + own->first;
     }
-    return device_replay(own->gpu, &work, own->each_run);
+    return device_replay(own->gpu, &work, own->each_run) &&
+           (!own->has_mark || device_mark(own->gpu));
 }
 
 static void changes_find(bool *changed, const run *self) {
@@ -220,7 +223,21 @@ static bool stretches_run(run *self, bool *changed) {
         program->stretches[i].kept = NULL;
     }
     program->last_run->taken &= !leaves_trail;
+    program->last_run->launches = counter_read(CV_COUNTER_LAUNCHES);
     return done == program->stretch_count;
+}
+
+/* The rest of its own last run does not count, so that a loop of runs keeps the device busy. */
+bool program_wait(bool *done, const cv_program *self, double seconds) {
+    const recording *recorded = &self->record.commands;
+    if (!self->ready || self->last_run->launches == counter_read(CV_COUNTER_LAUNCHES))
+        return true;
+    for (int i = 0; *done && i < self->stretch_count; i++) {
+        const recorded_command *first = &recorded->commands[self->stretches[i].first];
+        if (!first->order && !device_wait(first->where, seconds, done))
+            return false;
+    }
+    return true;
 }
 
 bool program_run(const cv_array **results, const cv_program *program,

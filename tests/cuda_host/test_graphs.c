@@ -103,7 +103,27 @@ static void a_program_outlives_a_shutdown(void) {
     finish();
 }
 
+/* The wait is on a stream that follows the default one only as far as the check. */
+static void a_wait_for_checks_leaves_later_work_running(void) {
+    cv_array *positions = NEW(cv_zeros, DIMS(9), CV_INT64, CV_ROW_MAJOR, HERE), *own = NULL;
+    state = fresh();
+    CHECK_OK(cv_program_begin(&program, &own, (const cv_array *[]){positions}, 1));
+    CHECK_OK(cv_assign_move(state, take(NEW(cv_add, state,
+                                            NEW(cv_sum, NEW(cv_index_select, state, 0, own, 0),
+                                                NULL, CV_ALL_AXES, false, CV_DTYPE_AUTO)))));
+    CHECK_OK(cv_program_end(program, NULL, 0));
+    cv_release(own);
+    for (int i = 0; i < 3; i++) {
+        stand_in()->waiting_stream = stand_in()->awaited_stream = NULL;
+        run(1, positions, positions);
+        CHECK(stand_in()->waiting_stream &&
+              stand_in()->awaited_stream == stand_in()->waiting_stream);
+    }
+    finish();
+}
+
 int main(void) {
+    TEST(a_wait_for_checks_leaves_later_work_running);
     TEST(later_runs_are_one_launch_of_a_graph);
     TEST(another_argument_changes_only_its_kernel);
     TEST(a_copy_stays_out_for_as_long_as_it_changes);

@@ -17,9 +17,16 @@ except KeyboardInterrupt:
 """
 WAITS = ["cv.sync()", "float(cv.sum(x))", "x.tolist()", "print(x)", "cv.nonzero(x)", "x[x > 0]"]
 WAITS += ["x.to_device('cpu')", "import numpy; numpy.asarray(x)", "bool(x[0])"]
+WAITS += ["cv.eval(x + 1); cv.compile(lambda i: x[i])(cv.empty(2, dtype=cv.int64))"]
 
 
 @pytest.mark.parametrize("wait", WAITS)
 def test_a_wait(wait):
     process = start(sys.executable, "-c", SCRIPT.format(wait), STAND_IN_BUSY="1")
     assert finish(process).printed == "interrupted\n"
+
+
+def test_a_compiled_function_without_checks_does_not_wait():
+    code = "cv.eval(x + 1); cv.compile(cv.exp)(x); print('done', flush=True); os._exit(0)"
+    script = SCRIPT.format(code).replace("0.2", "60")
+    assert finish(start(sys.executable, "-c", script, STAND_IN_BUSY="1")).printed == "done\n"

@@ -143,8 +143,8 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    (void)stream;
     ARRIVE();
+    stand_in()->awaited_stream = stream;
     stand_in()->waits++;
     return cudaSuccess;
 }

@@ -52,6 +52,7 @@ typedef struct stand_in_record {
     int64_t blocks, bytes, pinned_blocks, libraries, events, graphs; /* that exist now */
     int64_t graphs_made, graph_launches, nodes_changed;
     void *recorded_stream, *waiting_stream; /* of the latest event */
+    void *awaited_stream;
     unsigned contexts; /* a bit for each GPU whose primary context has been made */
     int64_t calls_in_hosts_context, trims;
     recorded_launch last;
