@@ -191,7 +191,7 @@ def test_ldexp_of_extremes(dtype):
 @pytest.mark.parametrize("dtype", ["complex64", "complex128"])
 def test_complex_products(dtype):
     root = 2.0 ** (np.finfo(dtype).maxexp // 2)
-    z = array([1.0625 + 0.4375j, 1 + 1j, math.inf, 1 / root / root * 8], dtype) * root
+    z = array([(1.0625 + 0.4375j) * root, (1 + 1j) * root, math.inf, 8 / root], dtype)
     want = [complex(0.9375 * root * root, 0.9296875 * root * root), complex(0, math.inf)]
     for got in z * z, z**2, cv.square(z), cv.fma(z, z, 0):
         assert got[:2].tolist() == want and got[2].item().real == math.inf
