@@ -64,6 +64,8 @@ typedef enum cv_order { CV_ROW_MAJOR = 0, CV_COLUMN_MAJOR = 1 } cv_order;
 /* Handles are counted. Both accept NULL. @raw */
 void cv_retain(cv_array *x);
 void cv_release(cv_array *x);
+/* Releases each, for less than as many calls would cost. Entries may be NULL. @raw */
+void cv_release_all(cv_array *const *arrays, int64_t count);
 
 /* Host scalars, to pass wherever an array is read. They are weakly typed: beside an array they take
  * its device, and its type if that is of their kind or above. Alone they act as 0-d arrays of bool,

@@ -17,6 +17,7 @@ SCALAR T OWN(cube)(T x) { return OWN(mul)(OWN(square)(x), x); }
 SCALAR T OWN(fma)(T a, T b, T c) { return OWN(add)(OWN(mul)(a, b), c); }
 SCALAR T OWN(maximum)(T a, T b) { return a > b ? a : b; }
 SCALAR T OWN(minimum)(T a, T b) { return a < b ? a : b; }
+SCALAR T OWN(clamp)(T x, T low, T high) { return OWN(minimum)(OWN(maximum)(x, low), high); }
 SCALAR T OWN(fmax)(T a, T b) { return OWN(maximum)(a, b); }
 SCALAR T OWN(fmin)(T a, T b) { return OWN(minimum)(a, b); }
 

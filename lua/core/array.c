@@ -12,8 +12,14 @@ int array_close(lua_State *L) {
 }
 
 int array_finalize(lua_State *L) {
-    ((module_state *)lua_touserdata(L, STATE_INDEX))->handles--;
-    return array_close(L);
+    module_state *state = lua_touserdata(L, STATE_INDEX);
+    handle *x = state->dead_count < state->dead_room ? handle_test(L, 1) : NULL;
+    state->handles--;
+    if (!x)
+        return array_close(L);
+    state->dead[state->dead_count++] = x->array;
+    x->array = NULL;
+    return 0;
 }
 
 int core_is_array(lua_State *L) {

@@ -25,10 +25,15 @@ static cv_gc_kind collector_step(lua_State *L, module_state *state) {
     if (state->incremental)
         return CV_GC_NONE;
     state->incremental = lua_gc(L, LUA_GCGEN, 0, 0) == LUA_GCINC;
-    if (state->incremental)
+    if (state->incremental) {
         lua_gc(L, LUA_GCINC, 0, 0, 0);
-    else
-        lua_gc(L, LUA_GCSTEP, (step_size)0);
+        return CV_GC_YOUNG;
+    }
+    state->dead_room = MOST_DEAD;
+    lua_gc(L, LUA_GCSTEP, (step_size)0);
+    const int count = state->dead_count;
+    state->dead_count = state->dead_room = 0;
+    cv_release_all(state->dead, count);
     return CV_GC_YOUNG;
 }
 
@@ -69,8 +74,7 @@ static cv_gc_kind collector_step(lua_State *L, module_state *state) {
 
 #endif
 
-void collector_check(lua_State *L, const cv_array *x) {
-    module_state *state = lua_touserdata(L, STATE_INDEX);
+void collector_check_with(lua_State *L, module_state *state, const cv_array *x) {
     cv_gc_kind due = cv_gc_due(state->policy, x, state->handles);
     if (due == CV_GC_YOUNG)
         due = collection_report(L, state, collector_step(L, state));

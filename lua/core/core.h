@@ -10,12 +10,13 @@
 #include "cudavec.h"
 #include "loader/loader.h"
 
-/* Every function of the module has these upvalues first. */
+/* Every function of the module has these upvalues first. Reading one is a tenth of an operator's
+ * cost, so functions that end in _with take the state from their caller. */
 #define STATE_INDEX lua_upvalueindex(1)
 #define METATABLE_INDEX lua_upvalueindex(2)
 #define OWN_UPVALUE(n) lua_upvalueindex(2 + (n))
 
-enum { SPARE_SCALAR_BITS = 5 };
+enum { SPARE_SCALAR_BITS = 5, MOST_DEAD = 256 };
 
 /* A host scalar that an operator has used, for the next with that number. */
 typedef struct spare_scalar {
@@ -33,6 +34,9 @@ typedef struct module_state {
     bool incremental;     /* once the collector has been seen in that mode */
     bool collecting;      /* in a collection of the module's, before Lua 5.4 */
     spare_scalar spares[1 << SPARE_SCALAR_BITS];
+    /* During a young collection of the module's, finalizers leave their arrays here. */
+    int dead_count, dead_room;
+    cv_array *dead[MOST_DEAD];
 } module_state;
 
 /* The user values of the state. */
@@ -57,7 +61,10 @@ int core_register(lua_State *L);
 
 void collector_run(lua_State *L);
 /* Runs it if garbage may have piled up on the device of `x`. */
-void collector_check(lua_State *L, const cv_array *x);
+void collector_check_with(lua_State *L, module_state *state, const cv_array *x);
+static inline void collector_check(lua_State *L, const cv_array *x) {
+    collector_check_with(L, lua_touserdata(L, STATE_INDEX), x);
+}
 
 /* Makes a library call, again after a collection if memory ran out, and raises its failure. */
 #define CALL(L, call)                      \
@@ -94,7 +101,10 @@ void temporaries_close(lua_State *L);
 #endif
 
 /* Pushes an empty handle. */
-handle *handle_push(lua_State *L);
+handle *handle_push_with(lua_State *L, module_state *state);
+static inline handle *handle_push(lua_State *L) {
+    return handle_push_with(L, lua_touserdata(L, STATE_INDEX));
+}
 handle *handle_push_temporary(lua_State *L);
 /* NULL for any other value. */
 handle *handle_test(lua_State *L, int index);

@@ -5,35 +5,47 @@
 
 enum { MAX_OPERANDS = 4 };
 
-static cv_status row_call(lua_State *L, cv_array **result, int64_t row, const operand *operands,
-                          int count) {
+/* All that a row's function needs, as one upvalue. */
+typedef struct bound_row {
+    module_state *state;
+    int64_t row;
+    int arity;
+} bound_row;
+
+static cv_status row_call(const bound_row *bound, cv_array **result, const operand *operands) {
     cv_array *arrays[MAX_OPERANDS];
-    module_state *state = lua_touserdata(L, STATE_INDEX);
-    cv_status status = operands_take(state, operands, arrays, count);
+    bool has_scalars = false;
+    for (int i = 0; i < bound->arity; i++) {
+        arrays[i] = operands[i].owner ? operands[i].owner->array : NULL;
+        has_scalars |= !operands[i].owner;
+    }
+    cv_status status =
+        has_scalars ? operands_take(bound->state, operands, arrays, bound->arity) : CV_OK;
     if (status == CV_OK)
-        status = cv_elementwise(result, row, (const cv_array *const *)arrays, count);
-    operands_put_back(state, operands, arrays, count);
+        status = cv_elementwise(result, bound->row, (const cv_array *const *)arrays, bound->arity);
+    if (has_scalars)
+        operands_put_back(bound->state, operands, arrays, bound->arity);
     return status;
 }
 
-/* Applies the closure's row to its arguments, and pushes the result. */
-static handle *row_apply(lua_State *L) {
+/* Applies the row to the function's arguments, and pushes the result. */
+static handle *row_apply(lua_State *L, const bound_row *bound) {
     static const char *const names[MAX_OPERANDS] = {"operand 1", "operand 2", "operand 3",
                                                     "operand 4"};
-    int64_t row = lua_tointeger(L, OWN_UPVALUE(1));
-    int count = (int)cv_elementwise_arity(row);
     operand operands[MAX_OPERANDS];
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < bound->arity; i++)
         operand_check(L, i + 1, names[i], &operands[i]);
-    if (lua_gettop(L) > count)
-        error_raise(L, "too many arguments: it takes %d, and was given %d", count, lua_gettop(L));
-    handle *result = handle_push(L);
-    CALL(L, row_call(L, &result->array, row, operands, count));
+    if (lua_gettop(L) > bound->arity)
+        error_raise(L, "too many arguments: it takes %d, and was given %d", bound->arity,
+                    lua_gettop(L));
+    handle *result = handle_push_with(L, bound->state);
+    CALL(L, row_call(bound, &result->array, operands));
     return result;
 }
 
 static int row_function(lua_State *L) {
-    collector_check(L, row_apply(L)->array);
+    const bound_row *bound = lua_touserdata(L, OWN_UPVALUE(1));
+    collector_check_with(L, bound->state, row_apply(L, bound)->array);
     return 1;
 }
 
@@ -44,7 +56,7 @@ static int row_unary_operator(lua_State *L) {
 }
 
 static int row_comparison(lua_State *L) {
-    handle *mask = row_apply(L);
+    handle *mask = row_apply(L, lua_touserdata(L, OWN_UPVALUE(1)));
     handle_make_temporary(L);
     if (cv_numel(mask->array) != 1)
         error_raise(L, "< and <= compare single elements; use lt, le, gt or ge to get a mask");
@@ -70,7 +82,7 @@ static int move_into_first(lua_State *L, handle *x, handle *result) {
 
 static int row_in_place(lua_State *L) {
     handle *x = handle_check(L, 1, "x");
-    return move_into_first(L, x, row_apply(L));
+    return move_into_first(L, x, row_apply(L, lua_touserdata(L, OWN_UPVALUE(1))));
 }
 
 /* assign_move(x, result): closes `result`, and returns x. */
@@ -82,9 +94,8 @@ int core_assign_move(lua_State *L) {
 
 /* ---- Two functions that are as common as the rows, but are none ---- */
 
-static cv_status clamp_call(lua_State *L, cv_array **result, const operand *operands) {
+static cv_status clamp_call(module_state *state, cv_array **result, const operand *operands) {
     cv_array *arrays[3];
-    module_state *state = lua_touserdata(L, STATE_INDEX);
     cv_status status = operands_take(state, operands, arrays, 3);
     if (status == CV_OK)
         status = cv_clamp(result, arrays[0], arrays[1], arrays[2]);
@@ -100,9 +111,10 @@ int core_clamp(lua_State *L) {
     for (int i = 0; i < 3; i++)
         if (!lua_isnoneornil(L, i + 1))
             operand_check(L, i + 1, names[i], &operands[i]);
-    handle *result = handle_push(L);
-    CALL(L, clamp_call(L, &result->array, operands));
-    collector_check(L, result->array);
+    module_state *state = lua_touserdata(L, STATE_INDEX);
+    handle *result = handle_push_with(L, state);
+    CALL(L, clamp_call(state, &result->array, operands));
+    collector_check_with(L, state, result->array);
     return 1;
 }
 
@@ -152,7 +164,8 @@ static const struct {
 };
 
 static void row_set(lua_State *L, int table, const char *key, lua_CFunction function, int64_t row) {
-    lua_pushinteger(L, row);
+    bound_row *bound = lua_newuserdatauv(L, sizeof *bound, 0);
+    *bound = (bound_row){lua_touserdata(L, STATE_INDEX), row, (int)cv_elementwise_arity(row)};
     closure_push(L, function, 1);
     lua_setfield(L, table, key);
 }

@@ -5,12 +5,12 @@
 
 static const char handle_mark;
 
-handle *handle_push(lua_State *L) {
+handle *handle_push_with(lua_State *L, module_state *state) {
     handle *x = lua_newuserdatauv(L, sizeof *x, 0);
     *x = (handle){NULL, &handle_mark};
     lua_pushvalue(L, METATABLE_INDEX);
     lua_setmetatable(L, -2);
-    ((module_state *)lua_touserdata(L, STATE_INDEX))->handles++;
+    state->handles++;
     return x;
 }
 

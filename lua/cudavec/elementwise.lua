@@ -44,6 +44,10 @@ Array.round_ = in_place(Array.round)
 
 ---@type fun(x: cv.Operand, min?: cv.Operand|table, max?: cv.Operand): cv.Array
 function Array.clamp(x, ...)
+    local low, high = ...
+    if type(high) == "number" and select("#", ...) == 2 then
+        return C.clamp(x, low, high)
+    end
     return C.clamp(x, optional("min max", ...))
 end
 

@@ -8,6 +8,7 @@
 
 enum { COUNTERS = CV_COUNTER_BYTES_WRITTEN + 1 };
 
+_Atomic int failing_threads;
 static bool started, logging;
 static int64_t counters[COUNTERS];
 
@@ -30,7 +31,7 @@ void call_begin(const char *name) {
     if (!started)
         start();
     call.name = name;
-    call.status = CV_OK;
+    call_recover();
 }
 
 static void run_deferred(deferred *work) {
@@ -47,6 +48,7 @@ cv_status call_leave(void) {
         memcpy(call.last_error, call.message, strlen(call.message) + 1);
         call.last_cause = call.cause;
         log_line("%s", call.message);
+        call_recover();
     }
     deferred *work = call.deferred;
     call.deferred = NULL;
@@ -65,6 +67,7 @@ static void failure_record(cv_status status, int cause, const char *format, va_l
     if (call.status != CV_OK)
         return;
     call.status = status;
+    failing_threads++;
     call.cause = cause;
     const size_t used = (size_t)snprintf(call.message, MESSAGE_BYTES, "%s: ", call.name);
     vsnprintf(call.message + used, MESSAGE_BYTES - used, format, arguments);
@@ -96,11 +99,13 @@ const char *call_rename(const char *name) {
     return before;
 }
 
-bool call_failed(void) { return call.status != CV_OK; }
-
 const char *call_failure(void) { return call.message + strlen(call.name) + 2; }
 
-void call_recover(void) { call.status = CV_OK; }
+void call_recover(void) {
+    if (call.status != CV_OK)
+        failing_threads--;
+    call.status = CV_OK;
+}
 
 char *call_last_error(void) { return call.last_error; }
 

@@ -40,8 +40,10 @@ bool fail_system(int cause, const char *format, ...) PRINTF_LIKE(2, 3);
 #define fail(...) (fail(__VA_ARGS__) && false)
 #define fail_system(...) (fail_system(__VA_ARGS__) && false)
 #endif
-bool call_failed(void);
 cv_status call_status(void);
+/* How many threads' calls have failed. While it is 0, none need look up its own state. */
+extern _Atomic int failing_threads;
+static inline bool call_failed(void) { return failing_threads > 0 && call_status() != CV_OK; }
 const char *call_name(void);
 /* Gives the name before. */
 const char *call_rename(const char *name);

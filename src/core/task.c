@@ -51,6 +51,7 @@ static void operands_copy(operand *to, const operand *from, int count, int ndim)
 task *task_copy_into(void *memory, const task *work) {
     task *copy = memory;
     memcpy(copy, work, offsetof(task, shape));
+    copy->number = 0;
     for (int d = 0; d < work->ndim; d++)
         copy->shape[d] = work->shape[d];
     copy->inputs = (operand *)(copy + 1);

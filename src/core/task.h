@@ -88,6 +88,9 @@ typedef struct task {
     int folded; /* how many of the last axes */
     int term_count, input_count, scalar_count, output_count, bend_count;
     write_mode mode;
+    /* Or 0, as in any copy. Tasks with the same number differ only in their addresses, their
+     * counters' starts and their scalars. */
+    uint64_t number;
     const user_function *user;     /* or NULL */
     uint16_t results[MAX_OUTPUTS]; /* the term behind each output, in the class of its type */
     operand *inputs, *outputs;

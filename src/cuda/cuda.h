@@ -110,6 +110,7 @@ typedef struct launch {
     const void *arguments;
     void *stream; /* a caller's, or NULL */
     int cluster;  /* blocks, or 0 */
+    bool repeats; /* cuda_launch_again() may. Its struct is then one int64 */
 } launch;
 
 /* Finds or compiles the kernel, and queues it. Floating-point contraction is off, so
@@ -128,6 +129,12 @@ typedef struct kernel_draft {
 /* `draft` may be NULL. */
 bool cuda_launch_drafted(device *gpu, const kernel_request *kernel, const launch *how,
                          const kernel_draft *draft);
+
+/* Launches a map as the last with its task's number was, if that is remembered, and gives whether
+ * it was. That spares a small call the choices and the search for its kernel. */
+bool cuda_launch_again(bool *queued, device *gpu, const task *work, void *stream);
+/* When a module is unloaded, or one is loaded that may hide another. */
+void cuda_launches_forget(void);
 
 /* A user's own text, which may include the files of kernels/, and in which contraction is on. It is
  * compiled once for all of its entries. */

@@ -5,6 +5,8 @@
 #include "cuda/requests.h"
 #include "cuda/survey.h"
 
+#include <string.h>
+
 enum { USUAL_ARGUMENT_WORDS = 512 };
 /* As in kernels/task_arguments.cuh. */
 enum { MOST_WORDS_BEFORE_SM_70 = 480 };
@@ -62,6 +64,65 @@ static bool launch_by_reference(device *gpu, module_entry *entry, cudaLaunchConf
     return queued;
 }
 
+/* ---- Launches that repeat ---- */
+
+typedef struct repeat {
+    uint64_t number;
+    const device *gpu;
+    module_entry *entry;
+    int64_t blocks, argument;
+    int threads, lanes;
+} repeat;
+
+static repeat repeats[64];
+
+void cuda_launches_forget(void) { memset(repeats, 0, sizeof repeats); }
+
+static bool are_aligned(const operand *operands, int count) {
+    uint64_t bits = 0;
+    for (const operand *x = operands; x < operands + count; x++)
+        bits |= x->data ? (uintptr_t)x->data : (uint64_t)x->start;
+    return bits % 16 == 0;
+}
+
+/* Alignment is all that a numbered task's choices could differ by. */
+static repeat *repeat_place(const task *work) {
+    return work->number && are_aligned(work->inputs, work->input_count) &&
+                   are_aligned(work->outputs, work->output_count) && !collection_forms()
+               ? &repeats[work->number % COUNT_OF(repeats)]
+               : NULL;
+}
+
+static void repeat_note(const device *gpu, module_entry *entry, const fused *plan,
+                        const launch *how) {
+    repeat *place = repeat_place(plan->work);
+    if (place && !plan->wide && fused_argument_words(plan) <= MOST_WORDS_BEFORE_SM_70)
+        *place = (repeat){
+            plan->work->number, gpu,        entry, how->blocks, *(const int64_t *)how->arguments,
+            how->threads,       plan->lanes};
+}
+
+bool cuda_launch_again(bool *queued, device *gpu, const task *work, void *stream) {
+    const repeat *place = repeat_place(work);
+    if (!place || place->number != work->number || place->gpu != gpu)
+        return false;
+    repeat last = *place;
+    fused plan;
+    plan.work = work;
+    plan.lanes = last.lanes;
+    plan.wide = false;
+    uint64_t words[MOST_WORDS_BEFORE_SM_70];
+    fused_arguments(words, &plan);
+    const cudaLaunchConfig_t config = {
+        {(unsigned)last.blocks, 1, 1}, {(unsigned)last.threads, 1, 1}, 0, stream};
+    *queued =
+        cuda_enter(gpu) && entry_launch(gpu, last.entry, config, (void *[]){words, &last.argument},
+                                        last.entry->architecture >= 90, 0);
+    return true;
+}
+
+/* ---- Requests ---- */
+
 static bool request_launch(device *gpu, const kernel_request *kernel, const launch *how,
                            const kernel_draft *draft) {
     module_entry *entry = request_entry(survey_subject(gpu), kernel, draft, cuda_is_real(gpu));
@@ -80,6 +141,8 @@ static bool request_launch(device *gpu, const kernel_request *kernel, const laun
         word_count <= USUAL_ARGUMENT_WORDS ? usual : call_scratch(word_count, sizeof *words);
     if (!words || !cuda_is_real(gpu))
         return words != NULL;
+    if (how->repeats)
+        repeat_note(gpu, entry, kernel->fused, how);
     const int64_t written = kernel->fused ? fused_arguments(words, kernel->fused) : 0;
     void *arguments[] = {words, (void *)how->arguments};
     const cudaLaunchConfig_t config = {{(unsigned)how->blocks, 1, 1},

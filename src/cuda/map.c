@@ -134,11 +134,13 @@ static bool launch_lanes(device *gpu, const task *work, void *stream, bool gener
     const kernel_request kernel = {"map.cu", "map",
                                    settings, work->mode == WRITE_PLAIN ? 2 : COUNT_OF(settings),
                                    &plan,    general ? FORM_GENERAL : FORM_TUNED};
-    const launch how = {divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes, stream};
+    const launch how = {
+        divide_up(lanes, THREADS * unroll), THREADS, 0, &lanes, stream, .repeats = !general};
+    const bool is_large = lanes * plan.lanes > MOST_QUICKLY_DRAFTED;
     const kernel_draft draft = {
         "map_draft.cu",
-        {divide_up(lanes * plan.lanes, THREADS), THREADS, 0, &lanes, stream},
-        lanes * plan.lanes > MOST_QUICKLY_DRAFTED};
+        {divide_up(lanes * plan.lanes, THREADS), THREADS, 0, &lanes, stream, .repeats = !is_large},
+        is_large};
     const bool drafts = work->mode == WRITE_PLAIN && !plan.wide && !work->user && !general;
     return cuda_launch_drafted(gpu, &kernel, &how, drafts ? &draft : NULL);
 }
@@ -160,5 +162,8 @@ static bool map_general(device *gpu, task *work, void *stream) {
 
 bool cuda_map(device *gpu, task *work, void *stream) {
     fused_keep_moved_bits(work);
-    return cuda_launch_in_any_form(gpu, work, stream, map_tuned, map_general);
+    bool queued = false;
+    return cuda_launch_again(&queued, gpu, work, stream)
+               ? queued
+               : cuda_launch_in_any_form(gpu, work, stream, map_tuned, map_general);
 }

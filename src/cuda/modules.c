@@ -40,6 +40,7 @@ static void module_unload(void *value) {
 
 void cuda_kernels_shutdown(device *gpu) {
     graphs_drop(gpu);
+    cuda_launches_forget();
     table_clear(&modules[gpu->id], module_unload);
     table_clear(&absent[gpu->id], NULL);
 }
@@ -103,6 +104,7 @@ module *module_load(device *gpu, const module_key *key, const kernel_source *sou
         loaded ? table_add(&modules[gpu->id], key->pieces, key->count, sizeof *made) : NULL;
     if (made) {
         *made = (module){library, NULL, source->draft};
+        cuda_launches_forget();
         counter_add(CV_COUNTER_KERNELS, 1);
     } else if (loaded) {
         cudart.cudaLibraryUnload(library);

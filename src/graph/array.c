@@ -58,7 +58,9 @@ static cv_array *with_storage(cv_array *x, int64_t bytes) {
     store->references = 1;
     store->device = x->device;
     store->bytes = bytes;
-    memset(&store->data, 0, sizeof *store - offsetof(storage, data));
+    /* In two parts, for the reason that handle_new() gives. */
+    memset(&store->data, 0, offsetof(storage, usage) - offsetof(storage, data));
+    memset(&store->usage, 0, sizeof *store - offsetof(storage, usage));
     if (recording_now())
         store->recorded = recording_now()->serial;
     return x;

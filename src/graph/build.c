@@ -139,8 +139,44 @@ static cv_dtype dtype_in_range(cv_dtype dtype, const cv_array *const *operands, 
     return dtype;
 }
 
+/* A real host scalar that no float type would overflow or lose digits of. */
+static bool is_ordinary_number(const cv_array *x) {
+    const double size = fabs(x->dtype == CV_FLOAT64 ? x->value.f64 : (double)x->value.i64);
+    return (x->dtype == CV_FLOAT64 || x->dtype == CV_INT64) && x->ndim == 0 &&
+           (size == 0 || (size >= 0x1p-14 && size < 0x1p15));
+}
+
+/* Most operations take float arrays of one type, device and shape, and ordinary numbers. They need
+ * no promotion and no broadcast. This gives one of the arrays, or else NULL. */
+static const cv_array *uniform_operand(operation op, const cv_array *const *operands) {
+    const operation_row *row = &operation_rows[op];
+    const cv_array *like = NULL;
+    for (int i = 0; i < row->arity; i++) {
+        const cv_array *x = operands[i];
+        if (!x || !array_is_free(x) || row->operands[i] != SLOT_T)
+            return NULL;
+        if (array_is_weak(x) ? !is_ordinary_number(x)
+                             : like && like != x &&
+                                   (x->dtype != like->dtype || x->device != like->device ||
+                                    !arrays_align(x, like)))
+            return NULL;
+        like = array_is_weak(x) ? like : x;
+    }
+    return like && dtype_kind(like->dtype) == CV_KIND_FLOAT &&
+                   row->classes >> dtype_class(like->dtype) & 1 && op != OP_pow &&
+                   op != OP_nextafter
+               ? like
+               : NULL;
+}
+
 cv_array *array_apply(operation op, const cv_array *const *operands) {
     const operation_row *row = &operation_rows[op];
+    const cv_array *like = uniform_operand(op, operands);
+    if (like)
+        return node_like(&(recipe){NODE_APPLY, op, like->dtype,
+                                   slot_dtype(row->result, like->dtype), 0, like->device, operands,
+                                   row->arity},
+                         like);
     if (!operands_agree(NULL, NULL, operands, row->arity))
         return NULL;
     /* Operands in slots of a fixed type, such as a condition, come first and do not promote. */

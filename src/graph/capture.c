@@ -101,9 +101,11 @@ static int node_add(evaluation *self, snapshot_node made, const int64_t *shape, 
                       graph->number_count + 1 + CV_MAX_DIMS + 2 * MAX_PIECES))
         return capture_fail(self);
     const uint8_t computed = made.kind < NODE_VIEW ? store->pending->computed : 0;
-    made.operands = graph->operand_count;
-    made.shape = shape_add(self, shape, ndim, operands, made.operand_count);
-    made.details = graph->number_count;
+    snapshot_node *added = &graph->nodes[graph->node_count];
+    *added = made;
+    added->operands = graph->operand_count;
+    added->shape = shape_add(self, shape, ndim, operands, made.operand_count);
+    added->details = graph->number_count;
     for (int i = 0; i < made.operand_count; i++) {
         graph->operands[graph->operand_count++] = operands[i];
         if (operands[i] < 0 || made.kind == NODE_VIEW)
@@ -114,7 +116,6 @@ static int node_add(evaluation *self, snapshot_node made, const int64_t *shape, 
         read->reads += made.kind < NODE_VIEW;
         read->least_computed = computed < read->least_computed ? computed : read->least_computed;
     }
-    graph->nodes[graph->node_count] = made;
     self->entries[graph->node_count] = (entry){store, .next = -1, .least_computed = OFTEN};
     return graph->node_count++;
 }

@@ -158,6 +158,7 @@ static bool kernel_run(evaluation *self, int place, sink_finisher *finish, void 
         !outputs_allocate(self, kernel->work))
         return false;
     task *work = kernel_bind(self, kernel, self->tasks);
+    work->number = kernel->role == KERNEL_SINK ? 0 : self->made->first_number + (uint64_t)place;
     bool done = false;
     if (finish && kernel->role == KERNEL_SINK)
         done = finish(context, work, self->device);

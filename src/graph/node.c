@@ -167,9 +167,7 @@ static bool operand_shapes(const cv_array **like, const recipe *wanted, int coun
         const cv_array *x = wanted->operands[i];
         if (found->ndim == 0)
             found = x;
-        else if (x->ndim > 0 &&
-                 (x->ndim != found->ndim || !extents_equal(x->shape, found->shape, x->ndim) ||
-                  memcmp(x->names, found->names, sizeof x->names) != 0))
+        else if (x->ndim > 0 && !arrays_align(x, found))
             return false;
     }
     *like = found;
@@ -184,10 +182,14 @@ static cv_array *node_named(const recipe *wanted, const int64_t *shape, int ndim
     return result;
 }
 
+cv_array *node_like(const recipe *wanted, const cv_array *like) {
+    return node_named(wanted, like->shape, like->ndim, like->names);
+}
+
 cv_array *node_broadcast(const recipe *wanted, int count) {
     const cv_array *like;
     if (operand_shapes(&like, wanted, count))
-        return node_named(wanted, like->shape, like->ndim, like->names);
+        return node_like(wanted, like);
     int64_t shape[CV_MAX_DIMS];
     axis_name names[CV_MAX_DIMS] = {0};
     int ndim = 0;

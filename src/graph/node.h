@@ -5,6 +5,8 @@
 #include "graph/graph.h"
 #include "plan/snapshot.h"
 
+#include <string.h>
+
 /* A node's hold on one operand. It is listed among the readers of that storage. */
 typedef struct edge {
     cv_array *array;
@@ -87,6 +89,12 @@ typedef struct recipe {
 cv_array *node_new(const recipe *wanted, const int64_t *shape, int ndim);
 /* The same, unwatched. */
 cv_array *node_make(const recipe *wanted, const int64_t *shape, int ndim);
+/* The same with the shape and the names of an array. */
+cv_array *node_like(const recipe *wanted, const cv_array *like);
+static inline bool arrays_align(const cv_array *a, const cv_array *b) {
+    return a->ndim == b->ndim && extents_equal(a->shape, b->shape, a->ndim) &&
+           memcmp(a->names, b->names, sizeof a->names) == 0;
+}
 /* The same with the shape and the names that the first `count` operands broadcast to. */
 cv_array *node_broadcast(const recipe *wanted, int count);
 /* Takes it from its storage, and lets go of its operands. */

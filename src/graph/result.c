@@ -59,7 +59,7 @@ static cv_array *result_expose(const cv_array *x) {
 }
 
 static bool results_give(cv_array **const *results, const cv_array *const *arrays, int64_t count) {
-    const cv_array *few[4];
+    const cv_array *few[4] = {NULL};
     const cv_array **prepared =
         count <= (int64_t)COUNT_OF(few) ? few : call_scratch(count, sizeof(cv_array *));
     int64_t wanted = 0;

@@ -76,6 +76,9 @@ plan *plan_find(const snapshot *graph) {
             plan_release(made);
             return NULL;
         }
+        static uint64_t numbered;
+        made->first_number = numbered + 1;
+        numbered += (uint64_t)made->kernel_count;
         *cached = made;
         cached_bytes += 2 * key[0].length + key[1].length + key[2].length;
         for (int i = 0; i < made->kernel_count; i++)

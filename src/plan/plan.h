@@ -43,6 +43,7 @@ typedef struct plan_kernel {
 /* Kernels that write come last, as does a sink. Of several writes, each is a map. */
 typedef struct plan {
     int references;
+    uint64_t first_number;    /* of its kernels' tasks */
     const void *prepared_for; /* the latest device that was told of all its kernels */
     int kernel_count, buffer_count;
     plan_kernel *kernels;

@@ -17,7 +17,7 @@ bool cv_can_cast(cv_dtype from, cv_dtype to) {
 
 static bool dtype_parse(cv_dtype *dtype, const char *name) {
     for (cv_dtype each = CV_BOOL; each <= CV_COMPLEX128; each++)
-        if (strcmp(name, dtype_name(each)) == 0) {
+        if (name[0] == dtype_name(each)[0] && strcmp(name, dtype_name(each)) == 0) {
             *dtype = each;
             return true;
         }
@@ -67,6 +67,14 @@ void cv_release(cv_array *x) {
         return;
     call_begin(__func__);
     array_take_back(x);
+    call_end();
+}
+
+void cv_release_all(cv_array *const *arrays, int64_t count) {
+    call_begin(__func__);
+    for (int64_t i = 0; arrays && i < count; i++)
+        if (arrays[i])
+            array_take_back(arrays[i]);
     call_end();
 }
 

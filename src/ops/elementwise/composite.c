@@ -28,11 +28,10 @@ static cv_array *clamp(const cv_array *x, const cv_array *low, const cv_array *h
         return NULL;
     const bool taped = tape_pause(INPUTS(x, low, high));
     cv_array *value = array_operand(x, dtype, where);
-    if (low)
-        value = apply2(OP_maximum, value, low);
-    if (high)
-        value = apply2(OP_minimum, value, high);
-    value = low || high ? value : array_clone(value, CV_ROW_MAJOR);
+    value = low && high ? apply3(OP_clamp, value, low, high)
+            : low       ? apply2(OP_maximum, value, low)
+            : high      ? apply2(OP_minimum, value, high)
+                        : array_clone(value, CV_ROW_MAJOR);
     return taped ? tape_resume(value, (taping){clamp_rule, KEEP_INPUTS, INPUTS(x, low, high)})
                  : value;
 }
