@@ -118,6 +118,9 @@ local function measure_step(step)
     for i, wanted in ipairs(step.inputs) do
         made[i] = inputs.make_for_step(i - 1, wanted)
     end
+    -- Kernels that make the inputs may still be compiling, and NVRTC would let them go first.
+    local quiet = cv.clock() + (only_first and k < 12 and 0.3 or 0)
+    repeat until cv.clock() >= quiet
     local first = batch(function(...) return (work(...)) end, 1, table.unpack(made))
     if only_first then
         return 1000 * first, "0"

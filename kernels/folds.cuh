@@ -117,10 +117,11 @@ __device__ __forceinline__ void column_totals(typename Fold::value (&x)[COUNT], 
     typedef typename Fold::value value;
     value *shared = column_memory<value, COUNT>();
     const u32 apart = max(spacing, 32U), own = threadIdx.x & (apart - 1);
+    const u32 threads = HELD ? blockDim.x : THREADS;
 #pragma unroll
     for (int k = 0; k < COUNT; k++)
         x[k] = warp_total<Fold>(x[k], spacing, 32);
-    if (apart == THREADS)
+    if (apart == threads)
         return;
     __syncthreads();
 #pragma unroll
@@ -129,11 +130,11 @@ __device__ __forceinline__ void column_totals(typename Fold::value (&x)[COUNT], 
     __syncthreads();
     /* One thread for each total. */
 #pragma unroll 1
-    for (u32 k = threadIdx.x / apart; k < COUNT; k += THREADS / apart) {
+    for (u32 k = threadIdx.x / apart; k < COUNT; k += threads / apart) {
         value all[THREADS / 32];
 #pragma unroll
         for (int n = 0; n < THREADS / 32; n++)
-            all[n] = n * apart < THREADS ? shared[k * THREADS + n * apart + own] : identity;
+            all[n] = n * apart < threads ? shared[k * THREADS + n * apart + own] : identity;
         shared[k * THREADS + own] = thread_total<Fold, THREADS / 32>(all);
     }
     __syncthreads();

@@ -10,7 +10,8 @@
  *   BORDER    the first axis of the second group, which is folded; or with ACROSS, kept
  *   ITEMS     the lanes that a thread takes in a step
  *   ROWS      the rows that a team takes side by side
- *   HELD      whether one step covers the row, which then stays in registers between passes
+ *   HELD      whether one step covers the row, which then stays in registers between passes; 2 if
+ *             it covers no more
  *   FAR       the levels of steps_join() in local memory, or 1 for none
  *   PARTS     whether blocks may share a row, which needs a task of one pass
  *   GATHERED  the totals of parts that a thread joins at once
@@ -180,9 +181,9 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
 #pragma unroll
         for (int n = 0; n < SLOTS; n++) {
             const index_t lane = first + n % ITEMS * me.width + (ACROSS ? 0 : me.member % 32);
-            exists[n % ITEMS] = lane < me.end;
+            exists[n % ITEMS] = HELD == 2 || lane < me.end;
             p[n] = rows[n / ITEMS].home;
-            locate<FOLDED_FIRST, FOLDED_END>(t, p[n], lane < me.end ? lane : 0);
+            locate<FOLDED_FIRST, FOLDED_END>(t, p[n], exists[n % ITEMS] ? lane : 0);
         }
         /* A held row leaves few registers for the loads of later passes. */
         constexpr int AT_ONCE = HELD && PASS > 0 && SLOTS % LATER_SLOTS == 0 ? LATER_SLOTS : SLOTS;

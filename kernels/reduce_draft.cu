@@ -8,10 +8,10 @@
 enum { DRAFT_THREADS = 128, ROW_PASS = 1 << 8 };
 
 struct draft_arguments {
-    u32 kept, folded;     /* in lanes */
-    u32 run, team, shift; /* the first two are powers of two, and the team is 2^shift */
-    u32 parts, blocks;    /* the teams that share a row, and the blocks of each part */
-    void *partials;       /* for each part of each row, as are the tickets */
+    u32 kept, folded; /* in lanes */
+    u32 run, parts;   /* a run is a power of two; the parts are the teams that share a row */
+    u32 team_bits, block_bits; /* a team has 2^team_bits threads, and a part 2^block_bits blocks */
+    void *partials;            /* for each part of each row, as are the tickets */
     u32 *tickets;
 };
 
@@ -46,8 +46,9 @@ extern "C" __global__ void reduce(const task_arguments t, const draft_arguments 
     __shared__ totals shared[DRAFT_THREADS];
     await_earlier_work();
     enum { k, j = 0, ROW_LANES = ACROSS ? LANES : 1, RUN_LANES = ACROSS ? 1 : LANES };
-    const u32 part = PARTS ? blockIdx.x / a.blocks : 0, member = threadIdx.x & (a.team - 1);
-    const u32 row = (blockIdx.x - part * a.blocks) * (DRAFT_THREADS >> a.shift) + (threadIdx.x >> a.shift);
+    const u32 part = blockIdx.x >> a.block_bits, block = blockIdx.x - (part << a.block_bits);
+    const u32 team = 1 << a.team_bits, member = threadIdx.x & (team - 1);
+    const u32 row = block * (DRAFT_THREADS >> a.team_bits) + (threadIdx.x >> a.team_bits);
     const u32 home = row / ROW_LANES * (ACROSS ? 1 : a.folded);
     u32 lane = home;
     AXES(LOCATE, lane, row % ROW_LANES)
@@ -67,7 +68,7 @@ extern "C" __global__ void reduce(const task_arguments t, const draft_arguments 
         totals own, waiting[31];
 #pragma unroll 1
         for (u32 step = 0; step < a.run; step++) {
-            const u32 place = (part * a.team + member) * a.run + step, wanted = 1 << PASS;
+            const u32 place = (part * team + member) * a.run + step, wanted = 1 << PASS;
             u32 lane = home + place / RUN_LANES * (ACROSS ? a.kept : 1), level = 0;
             AXES(LOCATE, lane, ACROSS ? row % LANES : place % LANES)
             FOLDS(START)
@@ -83,7 +84,7 @@ extern "C" __global__ void reduce(const task_arguments t, const draft_arguments 
             waiting[level] = own;
         }
 #pragma unroll 1
-        for (u32 apart = 1; apart < a.team; apart *= 2) {
+        for (u32 apart = 1; apart < team; apart *= 2) {
             shared[threadIdx.x] = own;
             __syncthreads();
             const totals other = shared[threadIdx.x ^ apart];

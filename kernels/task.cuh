@@ -86,24 +86,28 @@ template <> struct word_of<4> { typedef u32 type; };
 template <> struct word_of<2> { typedef unsigned short type; };
 template <> struct word_of<1> { typedef unsigned char type; };
 
-template <class Value>
+/* Memory that STREAMS is global, and leaves the caches first. */
+template <bool STREAMS = false, class Value>
 __device__ __forceinline__ void aligned_read(Value &value, const void *place) {
     typedef typename word_of<sizeof(Value)>::type word;
     word words[sizeof(Value) / sizeof(word)];
 #pragma unroll
     for (int i = 0; i < (int)(sizeof(Value) / sizeof(word)); i++)
-        words[i] = ((const word *)place)[i];
+        words[i] = STREAMS ? __ldcs((const word *)place + i) : ((const word *)place)[i];
     memcpy(&value, words, sizeof value);
 }
 
-template <class Value>
+template <bool STREAMS = false, class Value>
 __device__ __forceinline__ void aligned_write(void *place, const Value &value) {
     typedef typename word_of<sizeof(Value)>::type word;
     word words[sizeof(Value) / sizeof(word)];
     memcpy(words, &value, sizeof value);
 #pragma unroll
     for (int i = 0; i < (int)(sizeof(Value) / sizeof(word)); i++)
-        ((word *)place)[i] = words[i];
+        if (STREAMS)
+            __stcs((word *)place + i, words[i]);
+        else
+            ((word *)place)[i] = words[i];
 }
 
 /* Narrow elements come in the aligned words that hold them, which are then shifted into place. */
@@ -149,7 +153,7 @@ __device__ __forceinline__ void read_lane(lane_of<Element> &lane, const task_arg
     const Element *first = data + (straight + bent);
     if constexpr (PATTERN == TILED) {
     } else if constexpr (PATTERN == VECTOR && WHOLE) {
-        aligned_read(lane, first);
+        aligned_read<GATHERS>(lane, first);
     } else if constexpr (PATTERN == UNIT && WHOLE) {
         unaligned_read(lane, first);
     } else if constexpr (PATTERN == BENT_RUN && WHOLE) {
@@ -200,7 +204,7 @@ __device__ __forceinline__ void write_lane(const lane_of<Element> &lane, char *d
                                            const task_operand &o, const position &p, int length) {
     Element *first = (Element *)data + offset_of<offset_t>(o, p, PATTERN);
     if (PATTERN == VECTOR && WHOLE) {
-        aligned_write(first, lane);
+        aligned_write<GATHERS>(first, lane);
     } else {
 #pragma unroll
         for (int k = 0; k < LANES; k++)

@@ -3,6 +3,7 @@
  *
  *   DIMS, LANES, WIDE       the axes, the lane's length, and whether indices need 64 bits
  *   WHOLE_LANES             whether the last extent is known to be a multiple of LANES
+ *   GATHERS                 whether it does. The caches are then kept for what it gathers from
  *   AXES(X, ...)            X(axis, ...) for each axis, from the last
  *   INPUT_COUNT, OUTPUT_COUNT, BEND_COUNT, SCALAR_WORDS
  *   LOADS(X), COUNTERS(X)   X(input, type or class, pattern, twin, passes) for each of that kind

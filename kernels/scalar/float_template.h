@@ -31,14 +31,15 @@ SCALAR T OWN(minimum)(T a, T b) {
     return a;
 }
 #else
+/* Where b wins, only a tie of zeros can change its sign. */
 SCALAR T OWN(maximum)(T a, T b) {
-    const T either = OWN(from_bits)(OWN(bits_of)(a) & OWN(bits_of)(b));
-    return ((a > b) | (a != a)) ? a : a == b ? either : b;
+    const T other = OWN(from_bits)(OWN(bits_of)(b) & (OWN(bits_of)(a) | (BITS)-1 >> 1));
+    return ((a > b) | (a != a)) ? a : other;
 }
 
 SCALAR T OWN(minimum)(T a, T b) {
-    const T either = OWN(from_bits)(OWN(bits_of)(a) | OWN(bits_of)(b));
-    return ((a < b) | (a != a)) ? a : a == b ? either : b;
+    const T other = OWN(from_bits)(OWN(bits_of)(b) | (OWN(bits_of)(a) & ~((BITS)-1 >> 1)));
+    return ((a < b) | (a != a)) ? a : other;
 }
 #endif
 

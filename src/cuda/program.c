@@ -251,6 +251,10 @@ static void head_write(const writer *self) {
         text_print(out, "%s#line 1 \"program.cuh\"\n", work->user->text);
     text_print(out, "#define DIMS %d\n#define LANES %d\n#define WHOLE_LANES %d\n#define WIDE %d\n",
                work->ndim, self->plan->lanes, self->plan->whole_lanes, self->plan->wide);
+    bool gathers = false;
+    for (int i = 0; i < work->term_count; i++)
+        gathers |= work->terms[i].kind == TERM_GATHER;
+    text_print(out, "#define GATHERS %d\n", gathers);
     text_print(out, "#define INPUT_COUNT %d\n#define OUTPUT_COUNT %d\n", work->input_count,
                work->output_count);
     text_print(out, "#define BEND_COUNT %d\n#define SCALAR_WORDS %d\n", work->bend_count,

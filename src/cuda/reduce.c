@@ -14,6 +14,7 @@ enum {
     FAR = 20,
     ENOUGH_BLOCKS_EACH = 64, /* multiprocessor */
     LEAST_STEPS = 4,
+    MOST_ROW_ITEMS = 4,
     /* Smaller work is not worth kernels that are tuned to the length of its rows. */
     LARGE_WORK = 1 << 16,
     SHORT_PROGRAM = 24,
@@ -36,7 +37,7 @@ typedef struct reduce_arguments {
 } reduce_arguments;
 
 typedef struct draft_arguments {
-    uint32_t kept, folded, run, team, shift, parts, blocks;
+    uint32_t kept, folded, run, parts, team_bits, block_bits;
     void *partials;
     uint32_t *tickets;
 } draft_arguments;
@@ -252,6 +253,11 @@ static bool hold_along(sharing *self) {
         hold(self, 1, min64(power_of_two_from(most + 1) / 2, self->plan.lanes == 1 ? 8 : 4));
         return true;
     }
+    if (self->passes == 1 && lanes <= MOST_ROW_ITEMS * WARP && most >= MOST_ROW_ITEMS) {
+        team_set(self, WARP);
+        hold(self, divide_up(lanes, WARP), 2);
+        return true;
+    }
     if (self->passes == 1 || most < 2)
         return false;
     /* A thread takes more than it has to only if the block would be too large. */
@@ -308,7 +314,7 @@ static void teams_set(sharing *self, int threads, int64_t team) {
 static bool hold_across(sharing *self) {
     const int64_t most = power_of_two_from(most_held(self) + 1) / 2;
     int64_t items = min64(most, power_of_two_from(self->a.folded));
-    while (items > 4 && self->a.folded <= items * THREADS / 4)
+    while (items > 4 && self->a.folded <= items * WARP / 2)
         items /= 2;
     if (items < 2 || self->plan.lanes * self->total_bytes > TOTAL_BYTES)
         return false;
@@ -318,6 +324,9 @@ static bool hold_across(sharing *self) {
     if (team * neighbours > MOST_THREADS)
         return false;
     teams_set(self, (int)min64(max64(2 * team * neighbours, THREADS), MOST_THREADS), team);
+    /* Warps that would lie past the end are not launched. */
+    const int64_t each_warp = divide_up(WARP, self->a.teams);
+    self->a.team = (uint32_t)(divide_up(self->a.folded, items * each_warp) * each_warp);
     hold(self, items, 1);
     return true;
 }
@@ -354,6 +363,12 @@ static int least_blocks(const sharing *self) {
     return !plan->held && (plan->across ? is_light : has_many_folds(self)) ? 3 : 0;
 }
 
+/* No lane then needs a test of whether it exists. */
+static bool fills_its_step(const sharing *self) {
+    return self->plan.held && self->large &&
+           self->a.folded == (int64_t)self->items * self->a.team * self->a.parts;
+}
+
 static bool parts_prepare(sharing *self, device *gpu) {
     reduce_arguments *a = &self->a;
     if (a->parts == 1 || self->cluster)
@@ -368,7 +383,7 @@ static bool parts_prepare(sharing *self, device *gpu) {
 }
 
 /* Its parts are no more than the tuned kernel's, whose scratch it uses. */
-static draft_arguments draft_share(const sharing *self) {
+static draft_arguments draft_share(int64_t *blocks, const sharing *self) {
     const reduce_arguments *a = &self->a;
     const bool across = self->plan.across;
     const int64_t rows = a->kept * (across ? self->plan.lanes : 1);
@@ -376,13 +391,15 @@ static draft_arguments draft_share(const sharing *self) {
     const int64_t team = min64(power_of_two_from(divide_up(length, 8)), DRAFT_THREADS);
     const int64_t most_parts = a->partials ? max64(min64(a->parts, DRAFT_BLOCKS / rows), 1) : 1;
     const int64_t run = power_of_two_from(divide_up(length, team * most_parts));
+    const int64_t parts = divide_up(length, team * run),
+                  each = divide_up(rows, DRAFT_THREADS / team);
+    *blocks = ((parts - 1) << bits_to_count(each)) + each;
     return (draft_arguments){(uint32_t)a->kept,
                              (uint32_t)a->folded,
                              (uint32_t)run,
-                             (uint32_t)team,
+                             (uint32_t)parts,
                              (uint32_t)bits_to_count(team),
-                             (uint32_t)divide_up(length, team * run),
-                             (uint32_t)divide_up(rows, DRAFT_THREADS / team),
+                             (uint32_t)bits_to_count(each),
                              a->partials,
                              a->tickets};
 }
@@ -425,7 +442,7 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
                                 {"ACROSS", NULL, across},
                                 {"ITEMS", NULL, self.items},
                                 {"ROWS", NULL, self.rows},
-                                {"HELD", NULL, plan->held},
+                                {"HELD", NULL, plan->held + fills_its_step(&self)},
                                 {"FAR", NULL, self.far ? FAR : 1},
                                 {"PARTS", NULL, self.parts},
                                 {"GATHERED", NULL, parts_gathered(&self)},
@@ -440,9 +457,9 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
                         .cluster = self.cluster ? (int)self.a.parts : 0};
     if (general || plan->wide || work->user || task_size(work) > MOST_DRAFTED)
         return cuda_launch(gpu, &kernel, &how);
-    const draft_arguments quick = draft_share(&self);
-    const kernel_draft draft = {
-        "reduce_draft.cu", {(int64_t)quick.blocks * quick.parts, DRAFT_THREADS, 0, &quick}, true};
+    int64_t draft_blocks = 0;
+    const draft_arguments quick = draft_share(&draft_blocks, &self);
+    const kernel_draft draft = {"reduce_draft.cu", {draft_blocks, DRAFT_THREADS, 0, &quick}, true};
     return cuda_launch_drafted(gpu, &kernel, &how, &draft);
 }
 

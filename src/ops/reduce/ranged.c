@@ -67,10 +67,14 @@ static cv_array *shrunken_mean(const cv_array *x, uint32_t axes, const cv_array 
 }
 
 static cv_array *real_mean(const cv_array *x, uint32_t axes, const cv_array *count, bool guarded) {
-    cv_array *plain = apply2(OP_div, total(x, axes), count);
-    if (!guarded)
-        return plain;
-    return apply3(OP_where, apply1(OP_isfinite, plain), plain, shrunken_mean(x, axes, count));
+    const cv_array *plain = total(x, axes);
+    if (!guarded || !plain)
+        return apply2(OP_div, plain, count);
+    const double factor = sum_shrinking(x, axes);
+    const cv_array *fits = apply1(OP_isfinite, plain);
+    const cv_array *quotient =
+        formula("where(f, p, s) / n", fits, plain, total(times(x, factor), axes), count);
+    return apply3(OP_where, fits, quotient, times(quotient, 1 / factor));
 }
 
 /* The halves of 64-bit integers add up exactly, so large ones may cancel. */
