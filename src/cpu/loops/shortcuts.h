@@ -93,6 +93,31 @@ SPECIALISED void draw(operation op, value_class runs_in, void *out, const u64 *p
     }
 EACH_FLOAT(MODEST_ANGLES, 0)
 
+/* ---- Complex products, which vectorise if no term can overflow ---- */
+
+#define MODEST_PRODUCTS(class, part, limit)                                               \
+    SPECIALISED bool modest_products_##class(class out[], const class *a, const class *b, \
+                                             int64_t count) {                             \
+        i32 large = 0;                                                                    \
+        for (int64_t i = 0; i < 2 * count; i++)                                           \
+            large |= (abs_##part(((const part *)a)[i]) > (limit)) |                       \
+                     (abs_##part(((const part *)b)[i]) > (limit));                        \
+        if (!large)                                                                       \
+            FOR_EACH (i, count)                                                           \
+                out[i] = plain_mul_##class(a[i], b[i]);                                   \
+        return !large;                                                                    \
+    }
+MODEST_PRODUCTS(c64, f32, 0x1p63F)
+MODEST_PRODUCTS(c128, f64, 0x1p511)
+
+SPECIALISED bool took_products(value_class runs_in, void *out, const void *a, const void *b,
+                               int64_t count) {
+    return runs_in == CLASS_c64 ? modest_products_c64(out, a, b, count)
+                                : runs_in == CLASS_c128 && modest_products_c128(out, a, b, count);
+}
+
+/* ---- The rest ---- */
+
 static inline bool rounded_to_halves(f32 *out, const f32 *x, int64_t count) {
     FOR_EACH_FROM (i, halves_round(out, x, count), count)
         out[i] = to_float16_f32(x[i]);
@@ -105,6 +130,27 @@ SPECIALISED bool took_extremes(bool largest, f32 *out, const f32 *a, const f32 *
     return true;
 }
 
+/* In two loops, since compilers turn the two choices together into branches. */
+SPECIALISED bool took_clamps(value_class runs_in, void *out, const void *x, const void *low,
+                             const void *high, int64_t count) {
+    enum { BATCH = 256 };
+    for (int64_t done = 0; done < count; done += BATCH) {
+        const int64_t length = min64(BATCH, count - done);
+        if (runs_in == CLASS_f32) {
+            f32 raised[BATCH];
+            took_extremes(true, raised, (const f32 *)x + done, (const f32 *)low + done, length);
+            took_extremes(false, (f32 *)out + done, raised, (const f32 *)high + done, length);
+        } else {
+            f64 raised[BATCH];
+            FOR_EACH (i, length)
+                raised[i] = maximum_f64(((const f64 *)x)[done + i], ((const f64 *)low)[done + i]);
+            FOR_EACH (i, length)
+                ((f64 *)out)[done + i] = minimum_f64(raised[i], ((const f64 *)high)[done + i]);
+        }
+    }
+    return true;
+}
+
 SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, const void *a,
                                const void *b, const void *c, int64_t count) {
     switch (op) {
@@ -114,6 +160,9 @@ SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, con
     case OP_maximum:
     case OP_minimum:
         return runs_in == CLASS_f32 && took_extremes(op == OP_maximum, out, a, b, count);
+    case OP_clamp: return CLASSES_FLOAT >> runs_in & 1 && took_clamps(runs_in, out, a, b, c, count);
+    case OP_mul: return took_products(runs_in, out, a, b, count);
+    case OP_square: return took_products(runs_in, out, a, a, count);
     case OP_to_float16: return runs_in == CLASS_f32 && rounded_to_halves(out, a, count);
     case OP_fast_sin: return runs_in == CLASS_f32 && modest_angles_f32(OP_sin, out, a, count);
     case OP_fast_cos: return runs_in == CLASS_f32 && modest_angles_f32(OP_cos, out, a, count);
