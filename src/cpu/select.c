@@ -133,6 +133,16 @@ static void select_row(void *context, int64_t row, int worker) {
     work->positions[row] = position + work->origin;
 }
 
+/* From `first` on; or `count`, if there is none. */
+static int64_t first_below(const uint64_t *keys, int64_t first, int64_t count, uint64_t bar) {
+    while (first + 4 <= count && keys[first] >= bar && keys[first + 1] >= bar &&
+           keys[first + 2] >= bar && keys[first + 3] >= bar)
+        first += 4;
+    while (first < count && keys[first] >= bar)
+        first++;
+    return first;
+}
+
 /* The best so far are kept in order. Few later elements beat the last of them. */
 static void list_leaders(void *context, int64_t row, int worker) {
     (void)worker;
@@ -144,8 +154,8 @@ static void list_leaders(void *context, int64_t row, int worker) {
     left.first = row * work->rows.length;
     for (int64_t start = 0; start < work->rows.length; start += KEY_BLOCK) {
         for (int64_t i = 0, count = read_block(keys, &left, start); i < count; i++) {
-            if (keys[i] >= bar && start + i > last)
-                continue;
+            if (start + i > last && (i = first_below(keys, i, count, bar)) == count)
+                break;
             int64_t place = min64(start + i, last);
             for (; place > 0 && best[place - 1] > keys[i]; place--) {
                 best[place] = best[place - 1];

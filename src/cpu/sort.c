@@ -45,6 +45,16 @@ static void sort_short_rows(void *context, int64_t item, int worker) {
         sort_short_row(job, row);
 }
 
+/* As the high digits of small integers do. Counted one by one, each would wait for the last. */
+static bool share_their_digit(const uint64_t *keys, int64_t count, int shift) {
+    uint64_t differences = keys[0] ^ keys[count - 1];
+    if (differences >> shift & 255)
+        return false;
+    for (int64_t i = 0; i < count; i++)
+        differences |= keys[i] ^ keys[0];
+    return (differences >> shift & 255) == 0;
+}
+
 static void count_digits(int64_t *counts, const sort_job *job, int64_t first, int64_t end) {
     uint64_t keys[KEY_BLOCK];
     const int shift = job->shift;
@@ -52,8 +62,11 @@ static void count_digits(int64_t *counts, const sort_job *job, int64_t first, in
     for (; first < end; first += KEY_BLOCK) {
         const int64_t count = min64(KEY_BLOCK, end - first);
         keys_read(keys, &job->reader, job->pass.from_values, first, count);
-        for (int64_t i = 0; i < count; i++)
-            counts[keys[i] >> shift & 255]++;
+        if (share_their_digit(keys, count, shift))
+            counts[keys[0] >> shift & 255] += count;
+        else
+            for (int64_t i = 0; i < count; i++)
+                counts[keys[i] >> shift & 255]++;
     }
 }
 
@@ -96,11 +109,19 @@ static void move_elements(int64_t *places, const sort_job *job, int64_t first, i
     for (; first < end; first += KEY_BLOCK) {
         const int64_t count = min64(KEY_BLOCK, end - first);
         keys_read(targets, &job->reader, pass.from_values, first, count);
-        for (int64_t i = 0; i < count; i++)
-            targets[i] = (uint64_t)places[targets[i] >> shift & 255]++;
-        if (pass.to_values)
-            scatter(pass.to_values, (const char *)pass.from_values + first * size, targets, NULL,
-                    count);
+        const char *values = (const char *)pass.from_values + first * size;
+        if (share_their_digit(targets, count, shift)) {
+            const int64_t place = (places[targets[0] >> shift & 255] += count) - count;
+            for (int64_t i = 0; i < count; i++)
+                targets[i] = (uint64_t)(place + i);
+            if (pass.to_values)
+                memmove((char *)pass.to_values + place * size, values, (size_t)(count * size));
+        } else {
+            for (int64_t i = 0; i < count; i++)
+                targets[i] = (uint64_t)places[targets[i] >> shift & 255]++;
+            if (pass.to_values)
+                scatter(pass.to_values, values, targets, NULL, count);
+        }
         if (pass.to_positions)
             move_positions(job, targets, first, count);
     }

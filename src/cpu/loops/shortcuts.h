@@ -130,6 +130,17 @@ SPECIALISED bool took_extremes(bool largest, f32 *out, const f32 *a, const f32 *
     return true;
 }
 
+/* Before AVX-512 only the conversion to 32 bits vectorises. */
+static inline bool took_modest_integers(i64 *out, const f32 *x, int64_t count) {
+    i32 modest = 1;
+    for (int64_t i = 0; i < count; i++)
+        modest &= abs_f32(x[i]) < 0x1p31F;
+    if (modest)
+        FOR_EACH (i, count)
+            out[i] = (i32)x[i];
+    return modest;
+}
+
 /* In two loops, since compilers turn the two choices together into branches. */
 SPECIALISED bool took_clamps(value_class runs_in, void *out, const void *x, const void *low,
                              const void *high, int64_t count) {
@@ -163,6 +174,7 @@ SPECIALISED bool took_shortcut(operation op, value_class runs_in, void *out, con
     case OP_clamp: return CLASSES_FLOAT >> runs_in & 1 && took_clamps(runs_in, out, a, b, c, count);
     case OP_mul: return took_products(runs_in, out, a, b, count);
     case OP_square: return took_products(runs_in, out, a, a, count);
+    case OP_to_i64: return runs_in == CLASS_f32 && took_modest_integers(out, a, count);
     case OP_to_float16: return runs_in == CLASS_f32 && rounded_to_halves(out, a, count);
     case OP_fast_sin: return runs_in == CLASS_f32 && modest_angles_f32(OP_sin, out, a, count);
     case OP_fast_cos: return runs_in == CLASS_f32 && modest_angles_f32(OP_cos, out, a, count);
