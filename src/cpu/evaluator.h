@@ -85,7 +85,8 @@ typedef enum instruction_kind {
 /* Values are numbered as the instructions that make them, from 1. Value 0 is NULL. */
 typedef struct instruction {
     uint8_t kind, phase, element_bytes;
-    bool copies; /* a load whose value may not be left in the input's memory */
+    uint8_t link, runs_in; /* a chain_link and its class, while it may yet be part of a chain */
+    bool copies;           /* a load whose value may not be left in the input's memory */
     int16_t operands[MAX_ARITY];
     int16_t last_reader; /* its place in the order */
     int16_t slot;

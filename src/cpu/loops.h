@@ -42,6 +42,16 @@ typedef struct type_loops {
     cpu_loop *scatter_add;    /* out[b[i]] += a[i], with `a` in the class */
 } type_loops;
 
+/* A step of a chain. The last subtracts the first step's result from its own operand. */
+typedef enum chain_link {
+    LINK_NONE,
+    LINK_ADD,
+    LINK_SUB,
+    LINK_MUL,
+    LINK_SUB_FROM,
+    LINKS
+} chain_link;
+
 typedef struct loop_table {
     move_loops moves[SIZE_COUNT];
     type_loops types[DTYPE_COUNT];
@@ -51,6 +61,7 @@ typedef struct loop_table {
     pair_loop *pairs[CLASS_COUNT][2]; /* by whether they multiply */
     screening_loop *screenings[CLASS_COUNT][2];
     correlation_loop *correlations[CLASS_COUNT];
+    cpu_loop *chains[CLASS_COUNT][LINKS][LINKS]; /* second(first(a, b), c), or NULL */
     int64_t (*count_flags)(const int32_t *flags, int64_t count);
 } loop_table;
 

@@ -3,13 +3,16 @@
 
 #include <string.h>
 
+enum { SCALAR_BITS = 6 };
+
 typedef struct builder {
     schedule *out;
     const task *work;
     const totals_room *totals;
     /* Each term's value, as it is in memory, in its class, and spread along rows; 0 until made. */
     int16_t *raw, *value, *spread;
-    uint8_t *bits_read; /* how many of an i32 term's low bits make a difference */
+    uint8_t *bits_read;                /* how many of an i32 term's low bits make a difference */
+    int16_t scalars[1 << SCALAR_BITS]; /* the latest value of each hash */
 } builder;
 
 /* A term is at most a conversion of its offset, a read, a widening and a spreading. */
@@ -95,7 +98,12 @@ static void find_bits_read(builder *self, const program *wanted) {
 
 static int emit_apply(builder *self, const term *source) {
     const int arity = operation_rows[source->source].arity;
-    instruction next = {.run.loop = cpu_loop_of(source->source, source->runs_in)};
+    instruction next = {.link = source->source == OP_add   ? LINK_ADD
+                                : source->source == OP_sub ? LINK_SUB
+                                : source->source == OP_mul ? LINK_MUL
+                                                           : LINK_NONE,
+                        .runs_in = source->runs_in,
+                        .run.loop = cpu_loop_of(source->source, source->runs_in)};
     for (int k = 0; k < arity; k++) {
         next.operands[k] = (int16_t)term_value(self, source->operands[k]);
         next.phase |= phase_of(self, next.operands[k]);
@@ -177,6 +185,20 @@ static int emit_total(builder *self, int index) {
     return emit(self, next, class_size(source->result));
 }
 
+/* Equal scalars share a slot, which leaves more of the cache for the rest. */
+static int emit_scalar(builder *self, const scalar *value, int64_t bytes) {
+    uint64_t bits = 0;
+    memcpy(&bits, value, sizeof bits);
+    bits = bytes == 4 ? (uint32_t)bits : bits;
+    int16_t *known = &self->scalars[bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SCALAR_BITS)];
+    const instruction *same = &self->out->instructions[*known];
+    if (*known && same->element_bytes == bytes && memcmp(same->source, value, (size_t)bytes) == 0)
+        return *known;
+    const instruction next = {
+        .kind = INSTRUCTION_FILL, .run.read = cpu_moves(bytes)->read, .source = value};
+    return *known = (int16_t)emit(self, next, bytes);
+}
+
 static bool is_total(const term *source) { return source->kind >= TERM_FOLD; }
 
 static int emit_term(builder *self, int index) {
@@ -194,10 +216,7 @@ static int emit_term(builder *self, int index) {
         cpu_loop *widen = cpu_loops()->types[self->work->inputs[source->source].dtype].widen;
         return emit_conversion(self, widen, term_raw(self, index), bytes);
     }
-    const instruction next = {.kind = INSTRUCTION_FILL,
-                              .run.read = cpu_moves(bytes)->read,
-                              .source = &self->work->scalars[source->operands[0]]};
-    return emit(self, next, bytes);
+    return emit_scalar(self, &self->work->scalars[source->operands[0]], bytes);
 }
 
 static int term_value(builder *self, int index) {
@@ -247,6 +266,34 @@ static int emit_result(builder *self, wanted_result wanted) {
                            dtype_size(dtype));
 }
 
+/* A step of arithmetic that only one other reads joins that one, and then has no phase. */
+static void chains_form(schedule *self, int result_count, int16_t *readers) {
+    const loop_table *loops = cpu_loops();
+    memset(readers, 0, (size_t)(self->count + 1) * sizeof *readers);
+    for (int value = 1; value <= self->count; value++)
+        for (int k = 0; k < MAX_ARITY && self->instructions[value].operands[k]; k++)
+            readers[self->instructions[value].operands[k]]++;
+    for (int i = 0; i < result_count; i++)
+        readers[self->results[i]]++;
+    for (instruction *next = self->instructions + 1; next <= self->instructions + self->count;
+         next++) {
+        for (int k = 0; next->link && k < 2; k++) {
+            instruction *first = &self->instructions[next->operands[k]];
+            const int second = k == 1 && next->link == LINK_SUB ? LINK_SUB_FROM : next->link;
+            cpu_loop *both = loops->chains[next->runs_in][first->link][second];
+            if (!both || readers[next->operands[k]] > 1 || first->phase != next->phase ||
+                first->runs_in != next->runs_in)
+                continue;
+            next->operands[2] = next->operands[1 - k];
+            next->operands[0] = first->operands[0];
+            next->operands[1] = first->operands[1];
+            next->run.loop = both;
+            next->link = LINK_NONE;
+            first->phase = PHASE_COUNT;
+        }
+    }
+}
+
 static void order_by_phase(schedule *self) {
     int placed = 0;
     for (int stage = 0; stage < PHASE_COUNT; stage++) {
@@ -259,7 +306,7 @@ static void order_by_phase(schedule *self) {
 
 /* A value that later patches use again, and a result, is never done with. */
 static void find_last_readers(schedule *self, int result_count) {
-    for (int place = 0; place < self->count; place++) {
+    for (int place = 0; place < self->phase_ends[PHASE_FULL]; place++) {
         const instruction *reader = &self->instructions[self->order[place]];
         for (int k = 0; k < MAX_ARITY && reader->operands[k]; k++) {
             instruction *read = &self->instructions[reader->operands[k]];
@@ -274,7 +321,7 @@ static void find_last_readers(schedule *self, int result_count) {
 /* The slot freed last is taken first, while it is still in the cache. */
 static void assign_slots(schedule *self, int16_t *unused) {
     int unused_count = 0;
-    for (int place = 0; place < self->count; place++) {
+    for (int place = 0; place < self->phase_ends[PHASE_FULL]; place++) {
         instruction *next = &self->instructions[self->order[place]];
         next->slot = (int16_t)(unused_count ? unused[--unused_count] : self->slot_count++);
         for (int k = 0; k < MAX_ARITY && next->operands[k]; k++) {
@@ -306,6 +353,7 @@ void schedule_make(schedule *self, void *memory, const program *wanted) {
         if (result.form == FORM_ELEMENT && wanted->result_count > 1)
             self->instructions[self->results[i]].copies = true;
     }
+    chains_form(self, wanted->result_count, unused);
     order_by_phase(self);
     find_last_readers(self, wanted->result_count);
     assign_slots(self, unused);

@@ -1,4 +1,5 @@
 /* Defines every loop, and their tables under the names OPERATION_TABLE and LOOP_TABLE. */
+#include "cpu/loops/chains.h"
 #include "cpu/loops/moves.h"
 #include "cpu/loops/operations.h"
 #include "cpu/loops/values.h"
@@ -41,5 +42,6 @@ const loop_table LOOP_TABLE = {
     .pairs = {EACH_FLOAT(PAIRS, pairs) EACH_COMPLEX(PAIRS, pairs)},
     .screenings = {EACH_REAL(SCREENINGS, screen)},
     .correlations = {EACH_FLOAT(BY_CLASS, correlate) EACH_COMPLEX(BY_CLASS, correlate)},
+    .chains = {EACH_CHAIN(CHAIN_ENTRY)},
     .count_flags = count_flags,
 };
