@@ -17,10 +17,10 @@
 #define TURN(owner, bend, kind, d, index) \
     +(owner == index ? bend_offset<kind>(t.bends[bend], at##d) : 0)
 #define PAST_END(d, ...) || (d == DIMS - 1 && at##d >= (u32)t.axes[d].extent)
-#define OFFSET(Offset, index, pattern) \
-    AXES(STEP, Offset, t.operands[index], pattern) BENDS(TURN, index)
-#define ELEMENT(index, type, pattern) \
-    ((element_##type *)t.operands[index].data)[OFFSET(i32, index, pattern)]
+#define OFFSET(Offset, index, pattern, twin) \
+    AXES(STEP, Offset, t.operands[twin], pattern) BENDS(TURN, index)
+#define ELEMENT(index, type, pattern, twin) \
+    ((element_##type *)t.operands[index].data)[OFFSET(i32, index, pattern, twin)]
 
 #define LOAD_MEMBER(input, type, ...) \
     struct {                          \
@@ -31,8 +31,9 @@
         type at[1];                      \
     } in##input;
 #define RESULT_MEMBER(Value, member) Value member[1];
-#define READ(input, type, pattern, ...) in.in##input.at[0] = ELEMENT(input, type, pattern);
-#define COUNT(input, type, pattern, ...) \
-    in.in##input.at[0] = (type)t.operands[input].start OFFSET(type, input, pattern);
+#define READ(input, type, pattern, twin, ...) \
+    in.in##input.at[0] = ELEMENT(input, type, pattern, twin);
+#define COUNT(input, type, pattern, twin, ...) \
+    in.in##input.at[0] = (type)t.operands[input].start OFFSET(type, input, pattern, twin);
 #define WRITE(output, type, pattern, twin, passes, member) \
-    ELEMENT(INPUT_COUNT + output, type, pattern) = store_##type(r.member[0]);
+    ELEMENT(INPUT_COUNT + output, type, pattern, twin) = store_##type(r.member[0]);

@@ -13,7 +13,8 @@
  *   HELD      whether one step covers the row, which then stays in registers between passes; 2 if
  *             it covers no more
  *   FAR       the levels of steps_join() in local memory, or 1 for none
- *   PARTS     whether blocks may share a row, which needs a task of one pass
+ *   PARTS     whether blocks may share a row, which needs a task of one pass; 2 if the
+ *             draft's do not
  *   GATHERED  the totals of parts that a thread joins at once
  *   CLUSTER   whether the blocks of a cluster hold a row between them
  *   LEAST_BLOCKS   that a multiprocessor must have the registers for, or 0

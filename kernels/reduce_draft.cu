@@ -91,7 +91,7 @@ extern "C" __global__ void reduce(const task_arguments t, const draft_arguments 
             __syncthreads();
             FOLDS(JOIN)
         }
-#if PARTS
+#if PARTS == 1
         /* Of two neighbouring groups of parts, the later to finish goes on with both. */
         totals *slots = (totals *)a.partials + row * a.parts;
 #pragma unroll 1

@@ -382,11 +382,20 @@ static bool parts_prepare(sharing *self, device *gpu) {
                                gpu, max64((int64_t)a->blocks * a->block_tickets, DRAFT_BLOCKS)));
 }
 
+static int64_t draft_rows(const sharing *self) {
+    return self->a.kept * (self->plan.across ? self->plan.lanes : 1);
+}
+
+/* With many rows a draft has no parts, and compiles sooner without their code. */
+static int parts_setting(const sharing *self) {
+    return !self->parts ? 0 : self->large && draft_rows(self) > DRAFT_BLOCKS / 2 ? 2 : 1;
+}
+
 /* Its parts are no more than the tuned kernel's, whose scratch it uses. */
 static draft_arguments draft_share(int64_t *blocks, const sharing *self) {
     const reduce_arguments *a = &self->a;
     const bool across = self->plan.across;
-    const int64_t rows = a->kept * (across ? self->plan.lanes : 1);
+    const int64_t rows = draft_rows(self);
     const int64_t length = a->folded * (across ? 1 : self->plan.lanes);
     const int64_t team = min64(power_of_two_from(divide_up(length, 8)), DRAFT_THREADS);
     const int64_t most_parts = a->partials ? max64(min64(a->parts, DRAFT_BLOCKS / rows), 1) : 1;
@@ -444,7 +453,7 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
                                 {"ROWS", NULL, self.rows},
                                 {"HELD", NULL, plan->held + fills_its_step(&self)},
                                 {"FAR", NULL, self.far ? FAR : 1},
-                                {"PARTS", NULL, self.parts},
+                                {"PARTS", NULL, parts_setting(&self)},
                                 {"GATHERED", NULL, parts_gathered(&self)},
                                 {"CLUSTER", NULL, self.cluster},
                                 {"LEAST_BLOCKS", NULL, least_blocks(&self)}};
