@@ -1,6 +1,7 @@
 /* Sharing out a task that folds; kernels/reduce.cu has the terms used here. Nothing that is chosen
  * changes the bits. */
-#include "cuda/fused.h"
+#include "cuda/reduce.h"
+
 #include "cuda/pack.h"
 
 enum {
@@ -21,26 +22,9 @@ enum {
     /* The registers, in bytes, that a thread may give to a held row, and to its running totals. */
     HELD_BYTES = 128,
     TOTAL_BYTES = 32,
-    DRAFT_THREADS = 128,
-    /* The most blocks that a draft's parts make, and the most elements that it takes. */
-    DRAFT_BLOCKS = 2048,
-    MOST_DRAFTED = 1 << 29,
     /* A general form has at least this many axes in each group. */
     GENERAL_AXES = 3
 };
-
-typedef struct reduce_arguments {
-    int64_t kept, folded, run;
-    void *partials;
-    uint32_t *tickets;
-    uint32_t parts, blocks, block_tickets, teams, team, shift;
-} reduce_arguments;
-
-typedef struct draft_arguments {
-    uint32_t kept, folded, run, parts, team_bits, block_bits;
-    void *partials;
-    uint32_t *tickets;
-} draft_arguments;
 
 typedef struct sharing {
     fused plan;
@@ -55,8 +39,6 @@ typedef struct sharing {
     bool has_clusters, cluster;
     reduce_arguments a;
 } sharing;
-
-static int64_t power_of_two_from(int64_t least) { return INT64_C(1) << bits_to_count(least); }
 
 static int64_t class_bytes(int value) { return dtype_size(class_rows[value].dtype); }
 
@@ -382,37 +364,6 @@ static bool parts_prepare(sharing *self, device *gpu) {
                                gpu, max64((int64_t)a->blocks * a->block_tickets, DRAFT_BLOCKS)));
 }
 
-static int64_t draft_rows(const sharing *self) {
-    return self->a.kept * (self->plan.across ? self->plan.lanes : 1);
-}
-
-/* With many rows a draft has no parts, and compiles sooner without their code. */
-static int parts_setting(const sharing *self) {
-    return !self->parts ? 0 : self->large && draft_rows(self) > DRAFT_BLOCKS / 2 ? 2 : 1;
-}
-
-/* Its parts are no more than the tuned kernel's, whose scratch it uses. */
-static draft_arguments draft_share(int64_t *blocks, const sharing *self) {
-    const reduce_arguments *a = &self->a;
-    const bool across = self->plan.across;
-    const int64_t rows = draft_rows(self);
-    const int64_t length = a->folded * (across ? 1 : self->plan.lanes);
-    const int64_t team = min64(power_of_two_from(divide_up(length, 8)), DRAFT_THREADS);
-    const int64_t most_parts = a->partials ? max64(min64(a->parts, DRAFT_BLOCKS / rows), 1) : 1;
-    const int64_t run = power_of_two_from(divide_up(length, team * most_parts));
-    const int64_t parts = divide_up(length, team * run),
-                  each = divide_up(rows, DRAFT_THREADS / team);
-    *blocks = ((parts - 1) << bits_to_count(each)) + each;
-    return (draft_arguments){(uint32_t)a->kept,
-                             (uint32_t)a->folded,
-                             (uint32_t)run,
-                             (uint32_t)parts,
-                             (uint32_t)bits_to_count(team),
-                             (uint32_t)bits_to_count(each),
-                             a->partials,
-                             a->tickets};
-}
-
 /* A power of two, so that GPUs of a like size take the same kernels. */
 static int64_t enough_blocks_for(const device *gpu) {
     return ENOUGH_BLOCKS_EACH * power_of_two_from(divide_up(2 * gpu->processors, 3));
@@ -446,17 +397,19 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
     self.a.blocks = (uint32_t)blocks;
     /* A run may start well past the end of its row. */
     plan->wide |= self.a.folded > INT32_MAX / 4;
-    const setting settings[] = {{"THREADS", NULL, self.threads},
-                                {"BORDER", NULL, border},
-                                {"ACROSS", NULL, across},
-                                {"ITEMS", NULL, self.items},
-                                {"ROWS", NULL, self.rows},
-                                {"HELD", NULL, plan->held + fills_its_step(&self)},
-                                {"FAR", NULL, self.far ? FAR : 1},
-                                {"PARTS", NULL, parts_setting(&self)},
-                                {"GATHERED", NULL, parts_gathered(&self)},
-                                {"CLUSTER", NULL, self.cluster},
-                                {"LEAST_BLOCKS", NULL, least_blocks(&self)}};
+    const setting settings[] = {
+        {"THREADS", NULL, self.threads},
+        {"BORDER", NULL, border},
+        {"ACROSS", NULL, across},
+        {"ITEMS", NULL, self.items},
+        {"ROWS", NULL, self.rows},
+        {"HELD", NULL, plan->held + fills_its_step(&self)},
+        {"FAR", NULL, self.far ? FAR : 1},
+        {"PARTS", NULL,
+         self.parts + (self.parts && self.large && !fold_draft_has_parts(plan, &self.a))},
+        {"GATHERED", NULL, parts_gathered(&self)},
+        {"CLUSTER", NULL, self.cluster},
+        {"LEAST_BLOCKS", NULL, least_blocks(&self)}};
     const kernel_request kernel = {"reduce.cu", "reduce",
                                    settings,    COUNT_OF(settings),
                                    plan,        general ? FORM_GENERAL : FORM_TUNED};
@@ -464,12 +417,7 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
         return false;
     const launch how = {blocks * self.a.parts, (int)(self.a.team * self.a.teams), 0, &self.a,
                         .cluster = self.cluster ? (int)self.a.parts : 0};
-    if (general || plan->wide || work->user || task_size(work) > MOST_DRAFTED)
-        return cuda_launch(gpu, &kernel, &how);
-    int64_t draft_blocks = 0;
-    const draft_arguments quick = draft_share(&draft_blocks, &self);
-    const kernel_draft draft = {"reduce_draft.cu", {draft_blocks, DRAFT_THREADS, 0, &quick}, true};
-    return cuda_launch_drafted(gpu, &kernel, &how, &draft);
+    return fold_launch_drafted(gpu, &kernel, &how);
 }
 
 /* A launch is what shows that a GPU has no room for a cluster. */

@@ -89,6 +89,9 @@ FOLDS = [
         ((37, 7), [1], "float32"),
         ((30, 5, 44), [1, 3], "float32"),
         ((9, 300, 30), [2], "bfloat16"),
+        ((3, 384, 64), [2], "float32"),
+        ((1100, 384), [2], "float32"),
+        ((1100, 150), [2], "float64"),
     ],
 )
 def test_folds(compare, shape, axes, dtype):

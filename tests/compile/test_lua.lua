@@ -135,6 +135,15 @@ case("positions count from 1 or from the end", function()
     end
 end)
 
+case("repeated checks of equal positions each keep their extent", function()
+    local long, short = cv.array { 10, 20, 30 }, cv.array { 1, 2 }
+    local f = cv.compile(function(i) return long[i + 1] + long[i + 1] + short[i + 1] end)
+    same(f(cv.array({ 0, 1 }, "int64")), { 21, 42 })
+    raises("position 3 is out of range for an extent of 2", function()
+        f(cv.array({ 0, 2 }, "int64"))
+    end)
+end)
+
 case("what cannot be compiled is an error that names the call", function()
     local x, block, escaped = cv.array { 1, 2 }, cv.flat.CudaMalloc(16), nil
     for cause, f in pairs {

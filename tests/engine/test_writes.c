@@ -149,7 +149,19 @@ static void two_wraps_of_one_block_overlap(void) {
     CHECK(digest(x) == expected);
 }
 
+static void many_are_released_in_one_call(void) {
+    cv_array *x = VECTOR(CV_FLOAT32, 1, 2);
+    const int64_t before = memory_in_use();
+    cv_retain(x);
+    cv_array *all[] = {take(VECTOR(CV_FLOAT32, 3)), NULL, x, take(VECTOR(CV_FLOAT32, 4))};
+    CHECK(memory_in_use() > before);
+    cv_release_all(all, COUNT_OF(all));
+    CHECK_INT(memory_in_use(), before);
+    CHECK_VALUES(x, 1, 2);
+}
+
 int main(void) {
+    TEST(many_are_released_in_one_call);
     TEST(a_write_ignores_readers_that_it_does_not_touch);
     TEST(a_small_reader_gets_only_its_region);
     TEST(a_whole_array_takes_its_own_transpose_in_one_kernel);

@@ -263,3 +263,11 @@ def test_explain_tells_what_is_read_and_written_and_why():
         "result 2 is stored already",
         "2 kernels",
     ]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float32"])
+def test_one_plan_serves_any_alignment(dtype):
+    values = np.arange(120).astype(dtype)
+    x = cv.asarray(values, copy=True)
+    for start in 0, 0, 1, 16, 3, 0:
+        assert (x[start : start + 99] - start).tolist() == list(range(99))
