@@ -12,6 +12,7 @@ local function report(title, calls, work)
     local times = {}
     for i = 0, 5 do
         collectgarbage()
+        cv.trim_memory "cpu"
         times[math.max(i, 1)] = 1000 * batch(work, calls)
     end
     table.sort(times)
@@ -39,7 +40,4 @@ local here = cv.ones(BYTES, "uint8", "cpu"):eval()
 local there = here:to(cv.default_device()):eval()
 report("upload of 1 GiB", 1, function() there:copy_(here) end)
 report("download of 1 GiB, into memory that is in use", 1, function() here:copy_(there) end)
-report("download of 1 GiB, into new memory", 1, function()
-    there:to("cpu"):close()
-    cv.trim_memory "cpu"
-end)
+report("download of 1 GiB, into new memory", 1, function() there:to "cpu" end)

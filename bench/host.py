@@ -23,7 +23,9 @@ def main() -> int:
     offer_cudnn()
 
     print("in ms", flush=True)
-    subprocess.check_call([options.lua, HERE / "host.lua"])
+    subprocess.check_call(
+        [options.lua, HERE / "host.lua"], env=os.environ | {"CUDAVEC_DRAFTS": "0"}
+    )
     steps = make_steps(int(options.shrink))
     requests: dict[Key, str] = {key: request(key, step) for key, step in steps.items()}
     command = [options.lua, str(HERE / "rows.lua"), "--shrink", options.shrink, "--first"]
