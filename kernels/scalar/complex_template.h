@@ -53,7 +53,7 @@ SCALAR T OWN(plain_fma)(T a, T b, T c) {
  * of the shrunken factors, unless that has none either. */
 SCALAR T OWN(shrunken)(T z) { return OWN(scale)(z, 1 / ROOT); }
 SCALAR R OWN(part_restored)(R plain, R shrunken) {
-    return PART(isfinite)(plain) | !PART(isfinite)(shrunken) ? plain : shrunken * ROOT * ROOT;
+    return (PART(isfinite)(plain) | !PART(isfinite)(shrunken)) ? plain : shrunken * ROOT * ROOT;
 }
 SCALAR T OWN(restored)(T plain, T shrunken) {
     return OWN(make)(OWN(part_restored)(plain.re, shrunken.re),

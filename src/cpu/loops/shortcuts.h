@@ -100,8 +100,8 @@ EACH_FLOAT(MODEST_ANGLES, 0)
                                              int64_t count) {                             \
         i32 large = 0;                                                                    \
         for (int64_t i = 0; i < 2 * count; i++)                                           \
-            large |= (abs_##part(((const part *)a)[i]) > (limit)) |                       \
-                     (abs_##part(((const part *)b)[i]) > (limit));                        \
+            large |= (i32)(abs_##part(((const part *)a)[i]) > (limit)) |                  \
+                     (i32)(abs_##part(((const part *)b)[i]) > (limit));                   \
         if (!large)                                                                       \
             FOR_EACH (i, count)                                                           \
                 out[i] = plain_mul_##class(a[i], b[i]);                                   \

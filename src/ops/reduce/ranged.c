@@ -87,7 +87,9 @@ static cv_array *long_total(const cv_array *x, uint32_t axes) {
 }
 
 static cv_array *mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype) {
-    if (x && dtype_is_long_integer(x->dtype) && axes_size(x, axes) <= INT32_MAX)
+    if (!x)
+        return NULL;
+    if (dtype_is_long_integer(x->dtype) && axes_size(x, axes) <= INT32_MAX)
         return array_cast(apply2(OP_div, long_total(x, axes), count), dtype);
     const cv_array *wide = array_widened(array_cast(x, dtype));
     if (!wide)
