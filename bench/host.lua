@@ -11,7 +11,6 @@ local batch = require "batch"
 local function report(title, calls, work)
     local times = {}
     for i = 0, 5 do
-        collectgarbage()
         cv.trim_memory "cpu"
         times[math.max(i, 1)] = 1000 * batch(work, calls)
     end

@@ -198,7 +198,9 @@ bool array_is_contiguous(const cv_array *x, cv_order order);
 /* Whether x has each element of a stretch of its storage once, and whether that is all of it. */
 bool array_is_dense(const cv_array *x);
 bool array_fills_storage(const cv_array *x);
-bool array_same_shape(const cv_array *a, const cv_array *b);
+static inline bool array_same_shape(const cv_array *a, const cv_array *b) {
+    return a->ndim == b->ndim && extents_equal(a->shape, b->shape, a->ndim);
+}
 /* The least and the greatest of position . strides, for an array that is not empty. */
 void array_extent(const cv_array *x, int64_t *lowest, int64_t *highest);
 

@@ -113,10 +113,13 @@ static cv_array *compare(operation op, cv_dtype dtype, const cv_array *const *op
     return array_apply_in(op, dtype, sides);
 }
 
+/* Whether a magnitude is a normal number in every float type, float16 included. */
+static bool fits_every_float(double size) { return size >= 0x1p-14 && size < 0x1p15; }
+
 /* Whether a float type would make a number infinite, or drop its digits by underflow. */
 static bool is_out_of_range(double value, cv_dtype dtype) {
     const double size = fabs(value), least = dtype == CV_FLOAT16 ? 0x1p-14 : FLT_MIN;
-    if ((size >= least && size < 0x1p15) || dtype == CV_FLOAT64 || !isfinite(size))
+    if (fits_every_float(size) || dtype == CV_FLOAT64 || !isfinite(size))
         return false;
     const scalar held = scalar_cast((scalar){.f64 = size}, CV_FLOAT64, dtype);
     return isinf(held.f32) || (size < least && held.f32 != size);
@@ -143,7 +146,7 @@ static cv_dtype dtype_in_range(cv_dtype dtype, const cv_array *const *operands, 
 static bool is_ordinary_number(const cv_array *x) {
     const double size = fabs(x->dtype == CV_FLOAT64 ? x->value.f64 : (double)x->value.i64);
     return (x->dtype == CV_FLOAT64 || x->dtype == CV_INT64) && x->ndim == 0 &&
-           (size == 0 || (size >= 0x1p-14 && size < 0x1p15));
+           (size == 0 || fits_every_float(size));
 }
 
 /* Most operations take float arrays of one type, device and shape, and ordinary numbers. They need
@@ -155,18 +158,19 @@ static const cv_array *uniform_operand(operation op, const cv_array *const *oper
         const cv_array *x = operands[i];
         if (!x || !array_is_free(x) || row->operands[i] != SLOT_T)
             return NULL;
-        if (array_is_weak(x) ? !is_ordinary_number(x)
-                             : like && like != x &&
-                                   (x->dtype != like->dtype || x->device != like->device ||
-                                    !arrays_align(x, like)))
+        if (array_is_weak(x)) {
+            if (!is_ordinary_number(x))
+                return NULL;
+            continue;
+        }
+        if (like && like != x &&
+            (x->dtype != like->dtype || x->device != like->device || !arrays_align(x, like)))
             return NULL;
-        like = array_is_weak(x) ? like : x;
+        like = x;
     }
-    return like && dtype_kind(like->dtype) == CV_KIND_FLOAT &&
-                   row->classes >> dtype_class(like->dtype) & 1 && op != OP_pow &&
-                   op != OP_nextafter
-               ? like
-               : NULL;
+    if (!like || dtype_kind(like->dtype) != CV_KIND_FLOAT || op == OP_pow || op == OP_nextafter)
+        return NULL;
+    return row->classes >> dtype_class(like->dtype) & 1 ? like : NULL;
 }
 
 cv_array *array_apply(operation op, const cv_array *const *operands) {

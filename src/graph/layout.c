@@ -87,10 +87,6 @@ bool array_is_contiguous(const cv_array *x, cv_order order) {
     return packed || stride == 0;
 }
 
-bool array_same_shape(const cv_array *a, const cv_array *b) {
-    return a->ndim == b->ndim && memcmp(a->shape, b->shape, (size_t)a->ndim * sizeof(int64_t)) == 0;
-}
-
 void array_extent(const cv_array *x, int64_t *lowest, int64_t *highest) {
     *lowest = *highest = 0;
     for (int d = 0; d < x->ndim; d++)

@@ -92,8 +92,7 @@ cv_array *node_make(const recipe *wanted, const int64_t *shape, int ndim);
 /* The same with the shape and the names of an array. */
 cv_array *node_like(const recipe *wanted, const cv_array *like);
 static inline bool arrays_align(const cv_array *a, const cv_array *b) {
-    return a->ndim == b->ndim && extents_equal(a->shape, b->shape, a->ndim) &&
-           memcmp(a->names, b->names, sizeof a->names) == 0;
+    return array_same_shape(a, b) && memcmp(a->names, b->names, sizeof a->names) == 0;
 }
 /* The same with the shape and the names that the first `count` operands broadcast to. */
 cv_array *node_broadcast(const recipe *wanted, int count);
