@@ -128,6 +128,9 @@ static const char *project_extreme(const char *name, operation op, const float *
     if (array_size(p.x) > 0)
         values = p.mask ? masked_extreme(&positions, op, p.x, p.mask, p.axis)
                         : plain_extreme(p.where ? &positions : NULL, op, p.x, p.axis);
+    /* Planned apart, the values and the positions would each take a pass over x. */
+    if (p.where && !p.mask && !call_failed() && array_size(p.x) > 0)
+        arrays_evaluate((const cv_array *[]){values, positions}, 2);
     if (p.where)
         pointer_store(p.where, positions);
     return cudamat_store(p.out, values);
