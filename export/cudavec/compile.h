@@ -10,6 +10,7 @@ extern "C" {
 #endif
 
 typedef struct cv_program cv_program;
+typedef struct cv_run cv_run;
 
 /* From here on this thread's calls are recorded, and nothing runs. `results` gets a stand-in for
  * each argument. Any other array that the calls use is kept by the program, and read or written in
@@ -27,11 +28,24 @@ bool cv_program_accepts(const cv_program *program, const cv_array *const *argume
  * its end, and a failed check has stopped every later write. Threads may share a program. @waits */
 cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_program *program,
                          const cv_array *const *arguments, int64_t count);
-/* Waits at most `seconds` for other work that lies ahead of the program's checks, and gives whether
- * it is done. A host calls it in a loop before a run, as it does cv_wait_for(). @waits */
-cv_status cv_program_wait(bool *done, const cv_program *program, double seconds);
 /* It accepts NULL. One that is still being recorded must be freed on its own thread. */
 void cv_program_free(cv_program *program);
+
+/* ---- The same run in short waits, for a host that must stay awake to signals ---- */
+
+/* Some programs wait midway too. This waits at most `seconds` for other work that would hold up
+ * such a wait, and gives whether it is done. @waits */
+cv_status cv_program_wait(bool *done, const cv_program *program, double seconds);
+/* As cv_program_run(), less the wait at its end. `run` gets NULL if there is none; otherwise the
+ * results mean nothing until cv_run_wait() is done. @waits */
+cv_status cv_program_start(cv_run **run, cv_array **results, int64_t result_count,
+                           const cv_program *program, const cv_array *const *arguments,
+                           int64_t count);
+/* Waits at most `seconds` for the run's checks, and gives whether they are done. It fails if one
+ * has failed. The program must still exist. @waits */
+cv_status cv_run_wait(bool *done, cv_run *run, double seconds);
+/* It accepts NULL. Work that is not done goes on, and a failed check still stops later writes. */
+void cv_run_free(cv_run *run);
 
 #ifdef __cplusplus
 }

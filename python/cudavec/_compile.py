@@ -11,7 +11,7 @@ from . import _tree
 from ._array import Array
 from ._binding import handles
 from ._gradient import freed_on_failure, results_of
-from ._library import call, library, wait_for_program
+from ._library import call, library, wait_until_done
 from ._ownership import finalizer
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,6 +23,11 @@ _is_tracing.restype = _accepts.restype = c_bool
 class _Program(c_void_p):
     __slots__ = ()
     __del__ = finalizer("cv_program_free")
+
+
+class _Run(c_void_p):
+    __slots__ = ()
+    __del__ = finalizer("cv_run_free")
 
 
 class _Entry(NamedTuple):
@@ -56,6 +61,18 @@ def _record(f: Callable[..., Any], arrays: list[Array], structure: _tree.Structu
     return _Entry(structure, program, results, len(outputs))
 
 
+def _run(entry: _Entry, *given: Any) -> list[Array]:
+    run, count = _Run(), entry.result_count
+    wait_until_done(library.cv_program_wait, entry.program)
+    results = results_of(
+        library.cv_program_start, count, c_int64(count), entry.program, *given, before=[byref(run)]
+    )
+    if run:
+        with freed_on_failure(run, library.cv_run_free):
+            wait_until_done(library.cv_run_wait, run)
+    return results
+
+
 def compile(f: F) -> F:
     """A function that means what f does, but runs f only once for each signature."""
     entries: tuple[_Entry, ...] = ()  # the latest first; replaced whole, since threads share it
@@ -74,9 +91,6 @@ def compile(f: F) -> F:
             entry = _record(f, arrays, structure)
         if not entries or entries[0] is not entry:
             entries = (entry, *[it for it in entries if it is not entry][: _MOST_PROGRAMS - 1])
-        wait_for_program(entry.program)
-        count = entry.result_count
-        results = results_of(library.cv_program_run, count, c_int64(count), entry.program, *given)
-        return _tree.unflatten(entry.results, results)
+        return _tree.unflatten(entry.results, _run(entry, *given))
 
     return cast(F, compiled)

@@ -84,11 +84,11 @@ def wait_for(x: Any, evaluates: bool = False) -> None:
         pass
 
 
-def wait_for_program(program: ctypes.c_void_p) -> None:
-    """The same before a compiled function runs."""
+def wait_until_done(wait: Callable[..., int], subject: ctypes.c_void_p) -> None:
+    """The same for a program or a run, whose errors it raises."""
     done = ctypes.c_bool()
-    while not library.cv_program_wait(ctypes.byref(done), program, _SHORT_WAIT) and not done:
-        pass
+    while not done:
+        call(wait, ctypes.byref(done), subject, _SHORT_WAIT)
 
 
 def _add_nvidia_wheels() -> None:

@@ -40,6 +40,7 @@ typedef struct backend {
     bool (*wait)(device *self, double seconds, bool *idle);
     /* Notes how far the queue reaches now, for a copy that need not wait for later work. */
     bool (*mark)(device *self);
+    bool (*wait_for_mark)(device *self, double seconds, bool *reached);
     /* Has the commands' kernels compiled side by side. Their addresses need only the alignment that
      * they will have. With `scratch_bytes` it waits for that, does all else that can fail ahead of
      * a launch, and gives the most scratch that one takes. */

@@ -68,6 +68,7 @@ const backend cuda_backend = {
     .sync = cuda_sync,
     .wait = cuda_wait,
     .mark = cuda_mark,
+    .wait_for_mark = cuda_wait_for_mark,
     .allocate = cuda_allocate,
     .release = cuda_release,
     .trim = cuda_trim,

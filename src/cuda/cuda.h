@@ -223,6 +223,9 @@ bool cuda_wait(device *gpu, double seconds, bool *idle);
 extern _Thread_local bool cuda_has_queued;
 bool cuda_order(device *gpu, void *stream, bool signal);
 bool cuda_mark(device *gpu);
+bool cuda_wait_for_mark(device *gpu, double seconds, bool *reached);
+/* It follows the default stream up to the latest mark. */
+void *cuda_marked_stream(const device *gpu);
 bool cuda_copy_after_mark(device *gpu, void *to, const void *from, int64_t bytes);
 
 bool cuda_run(device *gpu, command *order, int64_t *launches);

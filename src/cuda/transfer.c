@@ -23,14 +23,14 @@ bool cuda_zero(device *gpu, void *data, int64_t bytes) {
                                                       "zeroing"));
 }
 
-static bool copy_queue(void *to, const void *from, int64_t bytes) {
-    return cuda_check(UNLOCKED(cudart.cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault,
-                                                      graph_stream())),
-                      "copying");
+static bool copy_queue(void *to, const void *from, int64_t bytes, void *stream) {
+    return cuda_check(
+        UNLOCKED(cudart.cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream)),
+        "copying");
 }
 
-static bool queue_finish(void) {
-    return cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(NULL)), "running queued work");
+static bool queue_finish(void *stream) {
+    return cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(stream)), "running queued work");
 }
 
 static char *buffer_for(int64_t first) { return buffers + first % (2 * (int64_t)PIECE_BYTES); }
@@ -39,19 +39,20 @@ static bool upload(char *to, const char *from, int64_t bytes) {
     for (int64_t first = 0; first < bytes; first += PIECE_BYTES) {
         const int64_t length = min64(bytes - first, PIECE_BYTES);
         cpu_copy(buffer_for(first), from + first, length);
-        if (!queue_finish() || !copy_queue(to + first, buffer_for(first), length))
+        if (!queue_finish(NULL) || !copy_queue(to + first, buffer_for(first), length, NULL))
             return false;
     }
-    return queue_finish();
+    return queue_finish(NULL);
 }
 
 static bool download(char *to, const char *from, int64_t bytes) {
-    if (!copy_queue(buffers, from, PIECE_BYTES))
+    if (!copy_queue(buffers, from, PIECE_BYTES, NULL))
         return false;
     for (int64_t first = 0; first < bytes; first += PIECE_BYTES) {
         const int64_t next = first + PIECE_BYTES;
-        if (!queue_finish() || (next < bytes && !copy_queue(buffer_for(next), from + next,
-                                                            min64(bytes - next, PIECE_BYTES))))
+        if (!queue_finish(NULL) ||
+            (next < bytes &&
+             !copy_queue(buffer_for(next), from + next, min64(bytes - next, PIECE_BYTES), NULL)))
             return false;
         cpu_copy(to + first, buffer_for(first), min64(bytes - first, PIECE_BYTES));
     }
@@ -80,8 +81,13 @@ bool cuda_copy(device *gpu, void *to, const void *from, int64_t bytes, bool host
     if (call_failed())
         return false;
     if (uploads == downloads || !buffers_take(gpu))
-        return copy_queue(to, from, bytes) && (!host || queue_finish());
+        return copy_queue(to, from, bytes, graph_stream()) && (!host || queue_finish(NULL));
     const bool done = uploads ? upload(to, from, bytes) : download(to, from, bytes);
     buffers_taken = false;
     return done;
+}
+
+bool cuda_copy_after_mark(device *gpu, void *to, const void *from, int64_t bytes) {
+    void *stream = cuda_marked_stream(gpu);
+    return cuda_enter(gpu) && copy_queue(to, from, bytes, stream) && queue_finish(stream);
 }

@@ -2,7 +2,6 @@
 #include "cuda/graph.h"
 
 static cudaEvent_t ordering_events[MAX_GPUS], awaited_events[MAX_GPUS];
-/* Each follows the default stream up to its latest mark. */
 static cudaStream_t marked_streams[MAX_GPUS];
 _Thread_local bool cuda_has_queued;
 
@@ -21,11 +20,11 @@ static bool event_record(cudaEvent_t *event, void *stream) {
            cuda_check(cudart.cudaEventRecord(*event, stream), "ordering streams");
 }
 
-/* It spins, as CUDA's own waits do. With no event it is for the whole queue. */
-static cudaError_t poll_until(double deadline, cudaEvent_t event) {
+/* It spins, as CUDA's own waits do. With no event it is for the whole stream. */
+static cudaError_t poll_until(double deadline, cudaEvent_t event, cudaStream_t stream) {
     cudaError_t result = cudaSuccess;
     do
-        result = event ? cudart.cudaEventQuery(event) : cudart.cudaStreamQuery(NULL);
+        result = event ? cudart.cudaEventQuery(event) : cudart.cudaStreamQuery(stream);
     while (result == cudaErrorNotReady && machine_seconds() < deadline);
     return result;
 }
@@ -38,7 +37,7 @@ bool cuda_wait(device *gpu, double seconds, bool *idle) {
     if (!cuda_enter(gpu))
         return false;
     const cudaError_t result =
-        (cudaError_t)UNLOCKED(poll_until(machine_seconds() + seconds, awaited));
+        (cudaError_t)UNLOCKED(poll_until(machine_seconds() + seconds, awaited, NULL));
     *idle = result != cudaErrorNotReady;
     unfinished = *idle ? NULL : gpu;
     cuda_has_queued = false;
@@ -60,13 +59,16 @@ bool cuda_mark(device *gpu) {
            cuda_order(gpu, *stream, true);
 }
 
-bool cuda_copy_after_mark(device *gpu, void *to, const void *from, int64_t bytes) {
+void *cuda_marked_stream(const device *gpu) { return marked_streams[gpu->id]; }
+
+bool cuda_wait_for_mark(device *gpu, double seconds, bool *reached) {
     cudaStream_t stream = marked_streams[gpu->id];
-    return cuda_enter(gpu) &&
-           cuda_check(
-               UNLOCKED(cudart.cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream)),
-               "copying") &&
-           cuda_check(UNLOCKED(cudart.cudaStreamSynchronize(stream)), "running queued work");
+    if (!cuda_enter(gpu))
+        return false;
+    const cudaError_t result =
+        (cudaError_t)UNLOCKED(poll_until(machine_seconds() + seconds, NULL, stream));
+    *reached = result != cudaErrorNotReady;
+    return !*reached || cuda_check(result, "running queued work");
 }
 
 void cuda_waits_shutdown(device *gpu) {

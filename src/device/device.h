@@ -53,6 +53,7 @@ bool device_accepts(device *where, const command *order);
 bool device_gives_v(device *where, const factorisation *work);
 bool device_sync(device *where);
 bool device_mark(device *gpu);
+bool device_wait_for_mark(device *gpu, double seconds, bool *reached);
 /* These two have nothing to do on the CPU. */
 bool device_wait(device *where, double seconds, bool *idle);
 bool device_prepare(device *where, const command *const *orders, int count, int64_t *scratch_bytes);

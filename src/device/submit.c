@@ -177,11 +177,18 @@ bool device_sync(device *where) { return where->backend->sync(where); }
 
 bool device_mark(device *gpu) { return gpu->backend->mark(gpu); }
 
+static bool seconds_check(double seconds) {
+    return seconds >= 0 || fail(CV_INVALID_ARGUMENT, "seconds must be 0 or more, not %g", seconds);
+}
+
 bool device_wait(device *where, double seconds, bool *idle) {
     *idle = true;
-    if (!(seconds >= 0))
-        return fail(CV_INVALID_ARGUMENT, "seconds must be 0 or more, not %g", seconds);
-    return !device_is_gpu(where) || where->backend->wait(where, seconds, idle);
+    return seconds_check(seconds) &&
+           (!device_is_gpu(where) || where->backend->wait(where, seconds, idle));
+}
+
+bool device_wait_for_mark(device *gpu, double seconds, bool *reached) {
+    return seconds_check(seconds) && gpu->backend->wait_for_mark(gpu, seconds, reached);
 }
 
 bool device_prepare(device *where, const command *const *orders, int count,

@@ -3,6 +3,8 @@
 #include "ops/ops.h"
 #include "trace/program.h"
 
+#include <stdlib.h>
+
 enum { MOST_ARRAYS = 1 << 16 };
 
 static bool arrays_listed(const cv_array *const *arrays, int64_t count, const char *name) {
@@ -53,13 +55,14 @@ cv_status cv_program_wait(bool *done, const cv_program *program, double seconds)
     return call_end();
 }
 
-cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_program *program,
-                         const cv_array *const *arguments, int64_t count) {
-    call_begin(__func__);
+/* Gives the results. */
+static const cv_array **started(cv_run *rest, cv_array **results, int64_t result_count,
+                                const cv_program *program, const cv_array *const *arguments,
+                                int64_t count) {
     if (!require(program, "program") ||
         !list_check((void *)results, result_count, MOST_ARRAYS, "results") ||
         !arrays_listed(arguments, count, "arguments"))
-        return call_end();
+        return NULL;
     if (watcher_now() || recording_now())
         fail(CV_UNSUPPORTED, "this thread is tracing; call the function as it stands");
     else if (!program_accepts(program, arguments, count))
@@ -67,9 +70,48 @@ cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_prog
     else if (result_count != program->output_count)
         fail(CV_INVALID_ARGUMENT, "result_count must be %d", program->output_count);
     const cv_array **made = call_failed() ? NULL : call_scratch(result_count, sizeof(cv_array *));
-    return made && program_run(made, program, arguments)
-               ? call_return_list(results, made, result_count)
-               : call_end();
+    return made && program_start(rest, made, program, arguments) ? made : NULL;
+}
+
+cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_program *program,
+                         const cv_array *const *arguments, int64_t count) {
+    call_begin(__func__);
+    cv_run rest;
+    const cv_array **made = started(&rest, results, result_count, program, arguments, count);
+    return made && run_finish(&rest) ? call_return_list(results, made, result_count) : call_end();
+}
+
+cv_status cv_program_start(cv_run **run, cv_array **results, int64_t result_count,
+                           const cv_program *program, const cv_array *const *arguments,
+                           int64_t count) {
+    call_begin(__func__);
+    cv_run *rest = require((void *)run, "run") ? host_allocate(sizeof *rest) : NULL;
+    const cv_array **made =
+        rest ? started(rest, results, result_count, program, arguments, count) : NULL;
+    const bool given = made && results_hand_over(results, made, result_count);
+    if (given)
+        *run = array_retain(rest->memory) ? rest : NULL;
+    if (!given || !*run)
+        free(rest);
+    return call_end();
+}
+
+cv_status cv_run_wait(bool *done, cv_run *run, double seconds) {
+    call_begin(__func__);
+    bool idle = true;
+    if (require(done, "done") && require(run, "run") && run_wait(&idle, run, seconds) &&
+        (!idle || run_finish(run)))
+        *done = idle;
+    return call_end();
+}
+
+void cv_run_free(cv_run *run) {
+    if (!run)
+        return;
+    call_begin(__func__);
+    array_release(run->memory);
+    free(run);
+    call_end();
 }
 
 void cv_program_free(cv_program *program) {

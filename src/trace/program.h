@@ -2,6 +2,7 @@
 #ifndef TRACE_PROGRAM_H
 #define TRACE_PROGRAM_H
 
+#include "core/draws.h"
 #include "graph/shadow.h"
 
 /* Memory that a run provides: a shadow's real storage, a result, or a device's temporaries. */
@@ -64,6 +65,14 @@ struct cv_program {
     size_t command_bytes; /* of the largest */
 };
 
+/* A run whose last wait is still to come. */
+struct cv_run {
+    const cv_program *program;
+    cv_array *memory; /* that `status` lies in */
+    const void *status;
+    draws counters;
+};
+
 /* Drops the commands that nothing needs, and gives the blocks their places. */
 bool program_arrange(cv_program *program);
 /* That of a device's temporaries, which it adds if there is none. */
@@ -78,8 +87,11 @@ void program_free(cv_program *self);
 
 bool program_accepts(const cv_program *self, const cv_array *const *arguments, int64_t count);
 bool program_wait(bool *done, const cv_program *self, double seconds);
-/* Of arguments that it accepts. */
-bool program_run(const cv_array **results, const cv_program *self,
-                 const cv_array *const *arguments);
+/* Of arguments that it accepts. It leaves the wait at its end to `rest`, whose `status` is NULL if
+ * there is none and whose `memory` is a temporary. */
+bool program_start(cv_run *rest, const cv_array **results, const cv_program *self,
+                   const cv_array *const *arguments);
+bool run_wait(bool *done, const cv_run *rest, double seconds);
+bool run_finish(cv_run *rest);
 
 #endif

@@ -1,5 +1,4 @@
 /* Running a program. */
-#include "core/draws.h"
 #include "graph/readers.h"
 #include "trace/program.h"
 
@@ -131,17 +130,19 @@ static void *address_find(void *context, const void *recorded) {
 
 /* ---- Commands ---- */
 
-static bool checks_read(run *self, const recorded_command *wait) {
+static const recorded_command *first_of(const cv_program *program, const stretch *own) {
+    return &program->record.commands.commands[own->first];
+}
+
+static bool checks_read(const cv_program *program, const stretch *wait, const void *source) {
     int64_t status[2];
-    device *host = device_get(CV_DEVICE_CPU);
-    const void *source = address_find(self, wait->status);
-    if (!host ||
-        !(self->now->has_mark ? device_read_after_mark(wait->where, status, source, sizeof status)
-                              : device_copy(host, status, wait->where, source, sizeof status)))
+    device *host = device_get(CV_DEVICE_CPU), *where = first_of(program, wait)->where;
+    if (!host || !(wait->has_mark ? device_read_after_mark(where, status, source, sizeof status)
+                                  : device_copy(host, status, where, source, sizeof status)))
         return false;
     if (status[0] == 0)
         return true;
-    const check_report *report = &self->program->record.checks[status[0] - 1];
+    const check_report *report = &program->record.checks[status[0] - 1];
     const char *name = call_rename(report->call);
     report->function(report, status[1]);
     call_rename(name);
@@ -164,10 +165,10 @@ static command *command_at(void *context, int place) {
 }
 
 static bool lone_run(run *self) {
-    const recorded_command *each = &self->program->record.commands.commands[self->now->first];
+    const recorded_command *each = first_of(self->program, self->now);
     const command *order = each->order;
     if (!order)
-        return checks_read(self, each);
+        return checks_read(self->program, self->now, address_find(self, each->status));
     if (order->kind == COMMAND_COPY)
         return device_copy(device_of(self, order->move.to), address_find(self, order->move.to),
                            device_of(self, order->move.from), address_find(self, order->move.from),
@@ -206,6 +207,13 @@ static void changes_find(bool *changed, const run *self) {
     memcpy((void *)before, (void *)self->origins, (size_t)program->region_count * sizeof *before);
 }
 
+/* The wait at the program's end, or NULL. */
+static const stretch *last_wait(const cv_program *program) {
+    const int count = program->stretch_count;
+    const stretch *last = count > 0 ? &program->stretches[count - 1] : NULL;
+    return last && !first_of(program, last)->order ? last : NULL;
+}
+
 static bool stretches_run(run *self, bool *changed) {
     const cv_program *program = self->program;
     const bool leaves_trail = !program->last_run->taken;
@@ -213,35 +221,35 @@ static bool stretches_run(run *self, bool *changed) {
         program->last_run->taken = true;
         changes_find(changed, self);
     }
+    const int count = program->stretch_count - (last_wait(program) != NULL);
     int done = 0;
-    while (done < program->stretch_count &&
+    while (done < count &&
            stretch_run(self, &program->stretches[done], leaves_trail ? changed : NULL))
         done++;
     /* Those that have not run have missed the changes. */
-    for (int i = done; leaves_trail && i < program->stretch_count; i++) {
+    for (int i = done; leaves_trail && i < count; i++) {
         device_forget(program->stretches[i].gpu, program->stretches[i].kept);
         program->stretches[i].kept = NULL;
     }
     program->last_run->taken &= !leaves_trail;
     program->last_run->launches = counter_read(CV_COUNTER_LAUNCHES);
-    return done == program->stretch_count;
+    return done == count;
 }
 
 /* The rest of its own last run does not count, so that a loop of runs keeps the device busy. */
 bool program_wait(bool *done, const cv_program *self, double seconds) {
-    const recording *recorded = &self->record.commands;
     if (!self->ready || self->last_run->launches == counter_read(CV_COUNTER_LAUNCHES))
         return true;
-    for (int i = 0; *done && i < self->stretch_count; i++) {
-        const recorded_command *first = &recorded->commands[self->stretches[i].first];
+    for (int i = 0; *done && i + 1 < self->stretch_count; i++) {
+        const recorded_command *first = first_of(self, &self->stretches[i]);
         if (!first->order && !device_wait(first->where, seconds, done))
             return false;
     }
     return true;
 }
 
-bool program_run(const cv_array **results, const cv_program *program,
-                 const cv_array *const *arguments) {
+bool program_start(cv_run *rest, const cv_array **results, const cv_program *program,
+                   const cv_array *const *arguments) {
     const recording *recorded = &program->record.commands;
     const int regions = program->region_count;
     run self = {program, call_scratch(regions, sizeof(cv_array *)),
@@ -256,8 +264,31 @@ bool program_run(const cv_array **results, const cv_program *program,
     if (call_failed() || !regions_open(&self))
         return false;
     self.counters = draws_take(recorded->drawn);
-    if (stretches_run(&self, changed))
+    if (!stretches_run(&self, changed)) {
+        draws_give_back(self.counters);
+        return false;
+    }
+    *rest = (cv_run){program, .counters = self.counters};
+    const stretch *wait = last_wait(program);
+    if (wait) {
+        const void *status = first_of(program, wait)->status;
+        rest->memory =
+            (cv_array *)self.arrays[program->placements[recorded_block_of(status)].region];
+        rest->status = address_find(&self, status);
+    }
+    return true;
+}
+
+bool run_wait(bool *done, const cv_run *rest, double seconds) {
+    const stretch *wait = last_wait(rest->program);
+    return (wait->has_mark ? device_wait_for_mark : device_wait)(rest->memory->device, seconds,
+                                                                 done);
+}
+
+bool run_finish(cv_run *rest) {
+    if (!rest->status || checks_read(rest->program, last_wait(rest->program), rest->status))
         return true;
-    draws_give_back(self.counters);
+    draws_give_back(rest->counters);
+    rest->counters.end = rest->counters.first;
     return false;
 }

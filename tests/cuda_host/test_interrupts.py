@@ -8,7 +8,7 @@ from processes import finish, start
 SCRIPT = """
 import os, signal, threading
 import cudavec as cv
-x = cv.empty(3, dtype=cv.float32)
+x, i = cv.empty(3, dtype=cv.float32), cv.empty(2, dtype=cv.int64)
 threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     {}
@@ -17,7 +17,9 @@ except KeyboardInterrupt:
 """
 WAITS = ["cv.sync()", "float(cv.sum(x))", "x.tolist()", "print(x)", "cv.nonzero(x)", "x[x > 0]"]
 WAITS += ["x.to_device('cpu')", "import numpy; numpy.asarray(x)", "bool(x[0])"]
-WAITS += ["cv.eval(x + 1); cv.compile(lambda i: x[i])(cv.empty(2, dtype=cv.int64))"]
+# A compiled function's own work, with none before it; and with more after its last check.
+WAITS += ["cv.compile(lambda i: x[i])(i)", "cv.compile(lambda i: cv.sort(x[i]))(i)"]
+WAITS += ["cv.eval(x + 1); cv.compile(lambda i: x[i])(i)"]
 
 
 @pytest.mark.parametrize("wait", WAITS)

@@ -102,6 +102,55 @@ static void programs_refuse_misuse(void) {
     cv_release(x);
 }
 
+static cv_array *position(int64_t place) {
+    cv_array *at = NULL;
+    CHECK_OK(cv_from_host(&at, &place, sizeof place, (int64_t[]){1}, 1, CV_INT64, CV_ROW_MAJOR,
+                          CV_DEVICE_DEFAULT));
+    return at;
+}
+
+/* Gives the status of a run that reads x at `place`, and leaves its result. */
+static cv_status read_in_short_waits(cv_array **result, const cv_program *program, int64_t place) {
+    cv_array *at = position(place);
+    cv_run *run = NULL;
+    cv_status status = CV_OK;
+    CHECK_OK(cv_program_start(&run, result, 1, program, ONE(at)));
+    CHECK(run && cv_run_wait(&(bool){false}, run, -1) == CV_INVALID_ARGUMENT);
+    for (bool done = false; !done && status == CV_OK;)
+        status = cv_run_wait(&done, run, 0.001);
+    cv_run_free(run);
+    cv_release(at);
+    return status;
+}
+
+static void a_started_run_reports_its_checks_later(void) {
+    cv_array *x = NULL, *at = position(0), *stand_in = NULL, *result = NULL;
+    cv_program *program = NULL;
+    CHECK_OK(cv_from_host(&x, (double[]){4, 7}, 16, (int64_t[]){2}, 1, CV_FLOAT64, CV_ROW_MAJOR,
+                          CV_DEVICE_DEFAULT));
+    CHECK_OK(cv_program_begin(&program, &stand_in, ONE(at)));
+    CHECK_OK(cv_index_select(&result, x, 0, stand_in, 0));
+    CHECK_OK(cv_program_end(program, ONE(result)));
+    cv_release(result);
+    CHECK_OK(read_in_short_waits(&result, program, 1));
+    CHECK(taken(result) == 7);
+    CHECK(read_in_short_waits(&result, program, 9) != CV_OK);
+    cv_release(result);
+    cv_program_free(program);
+    cv_release(stand_in);
+    cv_release(at);
+    cv_release(x);
+
+    cv_run *run = (cv_run *)&program;
+    x = scalar(3);
+    program = slope_program(x, x);
+    CHECK_OK(cv_program_start(&run, &result, 1, program, ONE(x)));
+    CHECK(!run && taken(result) == 18);
+    cv_run_free(run);
+    cv_program_free(program);
+    cv_release(x);
+}
+
 #ifndef _WIN32
 static cv_array *shared_factor;
 static cv_program *shared_program;
@@ -137,6 +186,7 @@ static void threads_trace_side_by_side(void) {
 int main(void) {
     RUN(tapes_refuse_misuse);
     RUN(programs_refuse_misuse);
+    RUN(a_started_run_reports_its_checks_later);
 #ifndef _WIN32
     RUN(threads_trace_side_by_side);
 #endif
