@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 import cudavec as cv
+import cudavec.numpy as xp
 import numpy as np
 import pytest
 from common import assert_equal
@@ -215,3 +216,85 @@ def test_covariances_at_any_scale(dtype):
     assert_near(cv.corrcoef(x), [[1, -1], [-1, 1]], dtype)
     assert_near(cv.cov(x, correction=0)[0, 1], -1, dtype)
     assert_near(cv.cov(x[0] / math.sqrt(big), correction=0), big, dtype)
+
+
+def check_scaling(f, dtype, shape, degree=1, small=True):
+    """f(s * x) is s^degree * f(x), where x is in (-2, 2) and s is near either end of the range."""
+    x = np.random.default_rng(0).uniform(-1.2, 1.9, shape).astype(dtype)
+    want, info = np.asarray(f(array(x, dtype))), np.finfo(dtype)
+    room = max(math.frexp(abs(want).max())[1], 1) if degree else 1
+    for exponent in [info.maxexp - room, *[info.minexp + 24] * small]:
+        exponent //= max(degree, 1)
+        got = np.ldexp(np.asarray(f(array(np.ldexp(x, exponent), dtype))), -degree * exponent)
+        np.testing.assert_allclose(got, want, rtol=0, atol=32 * info.eps * abs(want).max())
+
+
+def uneven(x):
+    return cv.asarray([0.0, 1, 10, 10.5, 40, 41, 41.25, 90], dtype=x.dtype)
+
+
+def labels(x):
+    return cv.zeros(x.shape[0], dtype=cv.int64)
+
+
+LINEAR = {
+    "gradient": lambda x: cv.gradient(x[0], uneven(x)),
+    "gradient with curved ends": lambda x: cv.gradient(x[0], uneven(x), edge_order=2),
+    "even gradient with curved ends": lambda x: cv.gradient(x, 0.5, axis=1, edge_order=2),
+    "trapezoid": lambda x: cv.trapezoid(cv.concat([abs(x), -abs(x[1:])])),
+    "interp": lambda x: cv.interp(uneven(x) * 0.99e-9, uneven(x) * 1e-9, x[0]),
+    "interp far apart": lambda x: cv.interp(uneven(x) * 0.99e30, uneven(x) * 1e30, x[0]),
+    "avg_pool1d": lambda x: cv.avg_pool1d(x, 4),
+    "avg_pool2d": lambda x: cv.avg_pool2d(x[None], 3, 2, 1, count_include_pad=False),
+    "adaptive_avg_pool2d": lambda x: cv.adaptive_avg_pool2d(x[None], (3, 2)),
+    "area": lambda x: cv.interpolate(x[None], 3, mode="area"),
+    "nanmean": lambda x: xp.nanmean(xp.where(x < 0, math.nan, x), axis=0),
+    "mean where": lambda x: xp.mean(x, axis=0, where=x > 0),
+    "std": lambda x: xp.std(x, axis=0),
+    "nanstd": lambda x: xp.nanstd(xp.where(x < 0, math.nan, x), axis=0, ddof=1),
+    "average": lambda x: xp.average(x, axis=1, weights=uneven(x)),
+}
+
+
+@pytest.mark.parametrize("dtype", REALS)
+@pytest.mark.parametrize("name", LINEAR)
+def test_means_and_slopes_at_any_scale(name, dtype):
+    check_scaling(LINEAR[name], dtype, (40, 8))
+
+
+NORMS = {
+    "layer": lambda x: cv.layer_norm(x, x.shape[1:], eps=0),
+    "rms": lambda x: cv.rms_norm(x, x.shape[1:], eps=0),
+    "group": lambda x: cv.group_norm(x, 2, eps=0),
+    "batch": lambda x: cv.batch_norm(x, None, None, training=True, eps=0),
+}
+
+
+@pytest.mark.parametrize("dtype", REALS)
+@pytest.mark.parametrize("name", NORMS)
+def test_normalising_at_any_scale(name, dtype):
+    check_scaling(NORMS[name], dtype, (6, 4, 50), degree=0)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", *REALS])
+def test_normalising_large_values_with_the_usual_eps(dtype):
+    x = cv.asarray([2.0**100, -(2.0**100)] * 4, dtype=getattr(cv, dtype))
+    assert cv.layer_norm(x, (8,)).tolist() == cv.rms_norm(x, (8,)).tolist() == [1, -1] * 4
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_losses_near_overflow(dtype):
+    check_scaling(lambda x: cv.mse_loss(x, x[::-1]), dtype, 500, degree=2, small=False)
+    check_scaling(lambda x: xp.nanvar(x), dtype, 500, degree=2, small=False)
+    big = extremes(dtype)[0]
+    logits = array([[-big, big]] * 8, dtype)
+    assert_near(cv.cross_entropy(logits, labels(logits)), 2 * big, dtype)
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_clipping_gradients_whose_squares_overflow(dtype):
+    big = extremes(dtype)[0] / 2**30
+    weights = [cv.zeros(1, dtype=getattr(cv, dtype)) for _ in range(2)]
+    optimiser = cv.optim.SGD(weights, lr=1, max_grad_norm=5)
+    optimiser.step([array([3 * big], dtype), array([-4 * big], dtype)])
+    assert_near(cv.concat(weights), [-3, 4], dtype)

@@ -91,42 +91,44 @@ def mean(
     axes = many_axes(axis, x.ndim)
     if where is True and axes and x.dtype.kind in "fc":
         return deliver(C.mean(x, axes, keepdims, None), out)
-    wide = "float32" if x.dtype.name == "float16" else x.dtype
-    total = sum(x, axis, wide, keepdims=keepdims, where=where)
+    if axes and x.dtype.kind in "fc":
+        counted = raw(broadcast_to(where, x.shape), bool)
+        of_numbers = C.nanmean(raw(choose_where(counted, x, math.nan)), axes, keepdims, None)
+        spoiled = any(wrap(x) != x, axis, keepdims=keepdims, where=counted)
+        return deliver(raw(choose_where(spoiled, math.nan, of_numbers)), out)
+    total = sum(x, axis, x.dtype, keepdims=keepdims, where=where)
     return deliver(raw(total / _count(x, axis, keepdims, where), x.dtype), out)
 
 
-def var(
-    a: Any,
-    axis: Any = None,
-    dtype: Any = None,
-    out: Any = None,
-    ddof: float = 0,
-    keepdims: bool = False,
-    *,
-    where: Any = True,
-    correction: float | None = None,
-) -> Any:
-    x, lost = floating(raw(a, dtype)), ddof if correction is None else correction
-    axes = many_axes(axis, x.ndim)
-    if where is True and axes:
-        return deliver(C.var(x, axes, keepdims, lost), out)
-    squares = abs(wrap(x) - mean(x, axis, keepdims=True, where=where)) ** 2
-    freedom = UFUNCS["maximum"](_count(x, axis, keepdims, where) - lost, 0)
-    total = sum(squares, axis, keepdims=keepdims, where=where)
-    return deliver(raw(total / freedom, total.dtype), out)
+def _spreading(name: str, power: float) -> Function:
+    """`power` is that of the variance."""
 
-
-def _root(name: str, variance: Function) -> Function:
-    def deviation(
-        a: Any, axis: Any = None, dtype: Any = None, out: Any = None, *rest: Any, **options: Any
+    def spread(
+        a: Any,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: Any = True,
+        correction: float | None = None,
     ) -> Any:
-        return deliver(C.sqrt(variance(a, axis, dtype, None, *rest, **options)._array), out)
+        x, lost = floating(raw(a, dtype)), ddof if correction is None else correction
+        axes, find = many_axes(axis, x.ndim), getattr(C, name)
+        if where is True and axes:
+            return deliver(find(x, axes, keepdims, lost), out)
+        # What is left out stands at the mean, where it adds no deviation.
+        filled = raw(choose_where(where, x, mean(x, axis, keepdims=True, where=where)))
+        whole = find(filled, axes, keepdims, 0) if axes else abs(filled - filled)
+        freedom = UFUNCS["maximum"](_count(x, axis, keepdims, where) - lost, 0)
+        share = _count(x, axis, keepdims, True) / freedom
+        return deliver(raw(wrap(whole) * share**power, whole.dtype), out)
 
-    return named(name, deviation)
+    return named(name, spread)
 
 
-std = _root("std", var)
+var, std = _spreading("var", 1), _spreading("std", 0.5)
 
 
 def average(
@@ -149,6 +151,8 @@ def average(
         if not C.is_tracing() and (total == 0).any():
             raise ZeroDivisionError("the weights sum to zero")
         result = sum(x * w, axis, keepdims=keepdims) / total
+        by_shares = sum(x * (w / sum(w, axis, keepdims=True)), axis, keepdims=keepdims)
+        result = value(raw(choose_where(UFUNCS["isfinite"](result), result, by_shares)))
     return (result, value(broadcast_to(total, result.shape)._array.copy())) if returned else result
 
 

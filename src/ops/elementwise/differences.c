@@ -13,15 +13,6 @@ cv_array *array_difference(const cv_array *a, const cv_array *b) {
     return formula("where(a < b, -g, g)", a, b, array_widened(gap));
 }
 
-cv_array *array_difference_over(const cv_array *a, const cv_array *b, const cv_array *divisor) {
-    const cv_array *whole = array_difference(a, b);
-    if (!whole || !dtype_is_inexact(a->dtype))
-        return apply2(OP_div, whole, divisor);
-    const cv_array *half = formula("a * 0.5 - b * 0.5", array_widened(a), array_widened(b));
-    return formula("where(isinf(d), h, d) / where(isinf(d), s * 0.5, s)", whole, half,
-                   array_operand(divisor, dtype_real(whole->dtype), whole->device));
-}
-
 cv_array *array_rebased(const cv_array *x, uint32_t axes) {
     if (!x || !dtype_is_long_integer(x->dtype) || array_size(x) == 0)
         return (cv_array *)x;

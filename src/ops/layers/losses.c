@@ -1,23 +1,28 @@
 #include "ops/elementwise/differences.h"
 #include "ops/index/take.h"
 #include "ops/layers/layers.h"
+#include "ops/reduce/ranged.h"
 
 static bool reduction_check(cv_reduction reduction) {
     return (unsigned)reduction <= CV_REDUCTION_NONE ||
            fail(CV_INVALID_ARGUMENT, "%d is not a reduction", (int)reduction);
 }
 
+static cv_array *without_axes(const cv_array *x) {
+    return x ? array_drop_axes(x, all_axes(x->ndim)) : NULL;
+}
+
 static cv_array *total(const cv_array *x) {
-    return x ? array_drop_axes(array_reduce(OP_add, x, all_axes(x->ndim)), all_axes(x->ndim))
-             : NULL;
+    return x ? without_axes(array_reduce(OP_add, x, all_axes(x->ndim))) : NULL;
 }
 
 /* A mean divides by the sum of `shares`, or with NULL by the count. */
 static cv_array *reduced(const cv_array *losses, const cv_array *shares, cv_reduction reduction,
                          cv_dtype dtype) {
     if (losses && reduction == CV_REDUCTION_MEAN)
-        losses = apply2(OP_div, total(losses),
-                        shares ? total(shares) : weak_float((double)array_size(losses)));
+        losses = without_axes(array_mean(
+            losses, all_axes(losses->ndim),
+            shares ? total(shares) : weak_float((double)array_size(losses)), losses->dtype));
     return array_cast(reduction == CV_REDUCTION_SUM ? total(losses) : losses, dtype);
 }
 
@@ -34,9 +39,13 @@ cv_status cv_mse_loss(cv_array **result, const cv_array *input, const cv_array *
         fail(CV_SHAPE_ERROR, "the input has the shape %s, but the target %s",
              shape_text(input->shape, input->ndim).text,
              shape_text(target->shape, target->ndim).text);
-    const cv_array *squares =
-        call_failed() ? NULL : apply1(OP_square, array_difference(input, target));
-    return call_return(result, reduced(squares, NULL, reduction, dtype_inexact(dtype)));
+    const cv_array *gaps = call_failed() ? NULL : array_difference(input, target);
+    if (!gaps || reduction != CV_REDUCTION_MEAN)
+        return call_return(result,
+                           reduced(apply1(OP_square, gaps), NULL, reduction, dtype_inexact(dtype)));
+    const mean_square mean =
+        array_mean_square(gaps, all_axes(gaps->ndim), NULL, !dtype_has_headroom(dtype));
+    return call_return(result, array_cast(without_axes(mean.value), dtype_inexact(dtype)));
 }
 
 static cv_array *class_sum(const cv_array *x, int axis) {

@@ -1,16 +1,13 @@
 /* Normalisation layers. Each is two folds and what lies around them, which the planner joins. */
 #include "graph/watch.h"
 #include "ops/layers/layers.h"
+#include "ops/reduce/ranged.h"
 
 #include <float.h>
 #include <inttypes.h>
 
-static cv_array *mean_over(const cv_array *x, uint32_t axes) {
-    return x ? apply2(OP_div, array_reduce(OP_add, x, axes), weak_float((double)axes_size(x, axes)))
-             : NULL;
-}
-
-/* ---- (x - mean) * scale * weight + bias, where the scale is 1 / sqrt(variance + eps) ---- */
+/* ---- deviation * scale * weight + bias, where the scale gives the deviations a variance of 1 ----
+ */
 
 /* The rule has the last two as inputs too, which no tape follows. */
 enum { X, WEIGHT, BIAS, MEAN, SCALE };
@@ -19,22 +16,44 @@ typedef struct normalising {
     uint32_t axes;
     double eps;
     bool in_rows; /* whether one kernel can do it all */
+    bool guarded; /* against overflow. Deviations are then halves, which always fit */
 } normalising;
 
 typedef struct moments {
-    const cv_array *mean, *variance;
+    const cv_array *mean, *variance, *scale;
 } moments;
 
 /* One pass saves a launch and a read where the folds are kernels of their own. It cancels only as
  * far as the first value is an outlier, which float32 has the digits for beside a 16-bit result. */
+static bool takes_one_pass(const cv_array *x, bool in_rows) {
+    return !in_rows && dtype_size(x->dtype) == 2 && array_size(x) > 0;
+}
+
+static normalising normalising_of(const cv_array *x, uint32_t axes, double eps, bool in_rows) {
+    return (normalising){axes, eps, in_rows,
+                         !dtype_has_headroom(x->dtype) && !takes_one_pass(x, in_rows)};
+}
+
+static cv_array *deviations(const cv_array *x, const cv_array *mean, normalising how) {
+    return formula(how.guarded ? "x * 0.5 - m * 0.5" : "x - m", array_widened(x), mean);
+}
+
+static moments moments_in_two_passes(const cv_array *x, normalising how) {
+    const cv_array *mean = array_mean(x, how.axes, weak_float((double)axes_size(x, how.axes)),
+                                      dtype_widened(x->dtype));
+    const mean_square found =
+        array_mean_square(deviations(x, mean, how), how.axes,
+                          weak_float(how.guarded ? how.eps / 4 : how.eps), how.guarded);
+    return (moments){mean, how.guarded ? formula("v * 4", found.value) : found.value,
+                     found.inverse_root};
+}
+
 static moments moments_of(const cv_array *given, normalising how) {
+    if (!takes_one_pass(given, how.in_rows))
+        return moments_in_two_passes(given, how);
     const cv_array *x = array_widened(given);
-    if (!x || how.in_rows || dtype_size(given->dtype) > 2 || array_size(x) == 0) {
-        const cv_array *mean = mean_over(x, how.axes);
-        return (moments){mean, mean_over(formula("square(x - m)", x, mean), how.axes)};
-    }
     const cv_array *first = given;
-    for (int d = 0; d < x->ndim; d++)
+    for (int d = 0; d < given->ndim; d++)
         first = how.axes & axis_bit(d) ? array_narrow(first, d, 0, 1) : first;
     const cv_array *from_first = apply2(OP_sub, x, first = array_widened(first));
     const cv_array *sums[] = {array_reduce(OP_add, from_first, how.axes),
@@ -42,12 +61,10 @@ static moments moments_of(const cv_array *given, normalising how) {
     if (call_failed() || !arrays_evaluate(sums, 2))
         return (moments){0};
     const cv_array *count = weak_float((double)axes_size(x, how.axes));
-    return (moments){formula("f + s / n", first, sums[0], count),
-                     formula("maximum(q / n - square(s / n), 0)", sums[1], count, sums[0])};
-}
-
-static cv_array *scale_of(moments found, double eps) {
-    return formula("rsqrt(v + e)", found.variance, weak_float(eps));
+    const cv_array *variance =
+        formula("maximum(q / n - square(s / n), 0)", sums[1], count, sums[0]);
+    return (moments){formula("f + s / n", first, sums[0], count), variance,
+                     formula("rsqrt(v + e)", variance, weak_float(how.eps))};
 }
 
 /* The weight and the bias may be NULL. */
@@ -62,8 +79,8 @@ static bool varies_along(const cv_array *parameter, const cv_array *x, uint32_t 
 
 /* Each use gets expressions of its own, since a wide value that two kernels share would be stored.
  */
-static cv_array *unit_of(const cv_array *const *of) {
-    return formula("(x - m) * s", array_widened(of[X]), of[MEAN], of[SCALE]);
+static cv_array *unit_of(const cv_array *const *of, normalising how) {
+    return apply2(OP_mul, deviations(of[X], of[MEAN], how), of[SCALE]);
 }
 
 static cv_array *pull_of(const backward *step, const cv_array *weight) {
@@ -80,11 +97,11 @@ static void normalised_rule(const backward *step) {
     if (tape_follows(x)) {
         const moments again = moments_of(x, *how);
         of[MEAN] = again.mean;
-        of[SCALE] = scale_of(again, how->eps);
+        of[SCALE] = again.scale;
     }
     const bool varies =
         varies_along(weight, x, how->axes) || varies_along(step->inputs[BIAS], x, how->axes);
-    const cv_array *pull = pull_of(step, varies ? weight : NULL), *unit = unit_of(of);
+    const cv_array *pull = pull_of(step, varies ? weight : NULL), *unit = unit_of(of, *how);
     const cv_array *sums[] = {array_reduce(OP_add, pull, how->axes),
                               array_reduce(OP_add, apply2(OP_mul, pull, unit), how->axes),
                               array_backed(step->gradients[0])};
@@ -92,12 +109,13 @@ static void normalised_rule(const backward *step) {
         return;
     if (!how->in_rows) {
         pull = pull_of(step, varies ? weight : NULL);
-        unit = unit_of(of);
+        unit = unit_of(of, *how);
     }
+    const cv_array *slope = how->guarded ? formula("s * 0.5", of[SCALE]) : of[SCALE];
     step->results[X] = formula("(p - a * k - u * (b * k)) * s", pull, sums[0],
                                weak_float(1 / (double)axes_size(x, how->axes)), unit, sums[1],
-                               !varies && weight ? apply2(OP_mul, of[SCALE], weight) : of[SCALE]);
-    step->results[WEIGHT] = varies ? pull_of(step, unit_of(of)) : sums[1];
+                               !varies && weight ? apply2(OP_mul, slope, weight) : slope);
+    step->results[WEIGHT] = varies ? pull_of(step, unit_of(of, *how)) : sums[1];
     step->results[BIAS] = varies ? pull_of(step, NULL) : sums[0];
 }
 
@@ -107,8 +125,8 @@ static cv_array *normalised(moments *found, const cv_array *const *of, normalisi
         return NULL;
     const bool taped = tape_pause(of, MEAN);
     *found = moments_of(of[X], how);
-    const cv_array *mean = found->mean, *scale = scale_of(*found, how.eps);
-    cv_array *y = affine(formula("(x - m) * s", array_widened(of[X]), mean, scale), of);
+    const cv_array *mean = found->mean, *scale = found->scale;
+    cv_array *y = affine(apply2(OP_mul, deviations(of[X], mean, how), scale), of);
     if (!taped || call_failed())
         return y;
     const cv_array *wanted[] = {mean, scale, array_backed(of[X]), y};
@@ -154,7 +172,7 @@ cv_status cv_layer_norm(cv_array **result, const cv_array *input, const int64_t 
     if (!of[X])
         return call_end();
     parameters_read(of, of[X]->ndim - (int)count, (int)count);
-    const cv_array *y = normalised(&(moments){0}, of, (normalising){axes, eps, true});
+    const cv_array *y = normalised(&(moments){0}, of, normalising_of(of[X], axes, eps, true));
     return call_return(result, array_named(y, input->names));
 }
 
@@ -169,8 +187,9 @@ cv_status cv_rms_norm(cv_array **result, const cv_array *input, const int64_t *n
     parameters_read(of, x->ndim - (int)count, (int)count);
     eps = eps ? scalar_argument(eps, "eps")
               : weak_float(x->dtype == CV_FLOAT32 ? FLT_EPSILON : DBL_EPSILON);
-    const cv_array *y = formula("x * rsqrt(m + e)", x, mean_over(apply1(OP_square, x), axes),
-                                array_source(eps, x->dtype, x->device));
+    eps = eps && array_is_weak(eps) ? array_real_only(eps) : array_source(eps, x->dtype, x->device);
+    const mean_square found = array_mean_square(x, axes, eps, !dtype_has_headroom(of[X]->dtype));
+    const cv_array *y = apply2(OP_mul, x, found.inverse_root);
     return call_return(result, array_named(affine(y, of), input->names));
 }
 
@@ -194,7 +213,7 @@ cv_status cv_group_norm(cv_array **result, const cv_array *input, int64_t num_gr
     const cv_array *groups =
         shape_check(shape, 3, CV_FLOAT64) ? array_reshape(array_widened(x), shape, 3) : NULL;
     const cv_array *y = normalised(&(moments){0}, (const cv_array *[]){groups, NULL, NULL},
-                                   (normalising){axis_bit(2), eps, true});
+                                   normalising_of(x, axis_bit(2), eps, true));
     return call_return(result,
                        array_named(affine(array_reshape(y, x->shape, x->ndim), of), input->names));
 }
@@ -245,7 +264,7 @@ cv_status cv_batch_norm(cv_array **result, const cv_array *input, const cv_array
     if (call_failed())
         return call_end();
     moments batch = {0};
-    const cv_array *y = training ? normalised(&batch, of, (normalising){axes, eps})
+    const cv_array *y = training ? normalised(&batch, of, normalising_of(x, axes, eps, false))
                                  : affine(formula("(x - m) * rsqrt(v + e)", array_widened(x),
                                                   each[0], each[1], weak_float(eps)),
                                           of);

@@ -34,16 +34,13 @@ static bool lists_check(const update *u, int64_t count) {
 }
 
 static cv_array *clipping_factor(const update *u, double limit) {
-    const cv_array *sum = array_operand(weak_int(0), CV_FLOAT64, u->steps->device);
+    const cv_array *norm = array_operand(weak_int(0), CV_FLOAT64, u->steps->device);
     for (int i = 0; i < u->count; i++) {
-        const cv_array *g = array_widened(u->gradients[i]);
-        sum = g ? apply2(
-                      OP_add, sum,
-                      array_drop_axes(array_reduce(OP_add, apply1(OP_square, g), all_axes(g->ndim)),
-                                      all_axes(g->ndim)))
-                : NULL;
+        const uint32_t axes = all_axes(u->gradients[i]->ndim);
+        const cv_array *own = array_norm(array_widened(u->gradients[i]), axes, 2);
+        norm = apply2(OP_hypot, norm, array_drop_axes(own, axes));
     }
-    return formula("minimum(m / (sqrt(s) + 0.000001), 1)", weak_float(limit), sum);
+    return formula("minimum(m / (n + 0.000001), 1)", weak_float(limit), norm);
 }
 
 static void write_add(update *u, const cv_array *destination, const cv_array *value) {

@@ -1,6 +1,7 @@
 /* Pooling, as folds over views of windows. */
 #include "ops/index/take.h"
 #include "ops/layers/layers.h"
+#include "ops/reduce/ranged.h"
 
 #include <math.h>
 
@@ -17,6 +18,10 @@ static cv_array *largest(const cv_array *x, uint32_t axes) {
 
 static cv_array *total(const cv_array *x, uint32_t axes) {
     return x ? array_drop_axes(array_sum(x, axes, dtype_widened(x->dtype)), axes) : NULL;
+}
+
+static cv_array *average(const cv_array *x, uint32_t axes, const cv_array *count) {
+    return x ? array_drop_axes(array_mean(x, axes, count, dtype_widened(x->dtype)), axes) : NULL;
 }
 
 /* How many taps of each window count: those in the input, or in it and the padding asked for. */
@@ -174,10 +179,9 @@ static cv_status pool(const char *name, cv_array **result, const cv_array *input
     x = w.later ? channels_to_end(x, x->ndim) : x;
     if (!x || !window_read(&w, &r, x))
         return call_end();
-    const cv_array *y = r.op == OP_add
-                            ? apply2(OP_div, total(windows_of(&w, x, NULL), taps_axes(&w, x)),
-                                     taps_counted(&w, x, r.count_include_pad))
-                            : largest_of_windows(&w, x);
+    const cv_array *y = r.op == OP_add ? average(windows_of(&w, x, NULL), taps_axes(&w, x),
+                                                 taps_counted(&w, x, r.count_include_pad))
+                                       : largest_of_windows(&w, x);
     y = array_cast(y, x->dtype);
     return call_return(result, array_named(w.later ? channels_from_end(y) : y, input->names));
 }
@@ -206,15 +210,15 @@ static cv_array *adaptive_along(const cv_array *x, int axis, int64_t size, opera
             formula("where(s + k < e, s + k, n)", start,
                     axis_counter(shape, 2, 1, 0, 1, CV_INT64, x->device), end, weak_int(-1));
         windows = array_take_or(x, axis, taps, weak_float(op == OP_add ? 0 : -INFINITY));
-        length = array_cast(along_axis(array_ravel(apply2(OP_sub, end, start)), axis, x->ndim),
-                            x->dtype);
+        length = array_cast(along_axis(array_ravel(apply2(OP_sub, end, start)), axis, x->ndim + 1),
+                            dtype_widened(x->dtype));
     }
-    return op == OP_add ? apply2(OP_div, total(windows, axis_bit(axis + 1)), length)
+    return op == OP_add ? average(windows, axis_bit(axis + 1), length)
                         : largest(windows, axis_bit(axis + 1));
 }
 
 cv_array *adaptive_pool(const cv_array *x, const int64_t *sizes, int rank, operation op) {
-    const cv_array *y = op == OP_add ? array_widened(x) : x;
+    const cv_array *y = x;
     for (int i = rank - 1; y && i >= 0; i--) {
         const int axis = x->ndim - rank + i;
         if (x->shape[axis] == 0 || x->shape[axis] > INT32_MAX)

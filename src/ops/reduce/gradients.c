@@ -13,9 +13,12 @@ static const cv_array *gradient(const backward *step) { return array_widened(ste
 
 void mean_rule(const backward *step) {
     const cv_array *g = gradient(step);
-    if (g)
-        step->results[0] =
-            apply2(OP_div, g, array_operand(step->inputs[1], dtype_real(g->dtype), g->device));
+    if (!g)
+        return;
+    step->results[0] =
+        apply2(OP_div, g, array_operand(step->inputs[1], dtype_real(g->dtype), g->device));
+    if (step->wanted[1])
+        step->results[1] = formula("-real(s * conj(y))", step->results[0], output(step));
 }
 
 /* The product of the others. The first zero and the second stand apart from the rest, so that this
@@ -49,6 +52,21 @@ void variance_rule(const backward *step) {
 void deviation_rule(const backward *step) {
     step->results[0] = formula("where(y == 0, 0, g / (2 * where(y == 0, 1, y))) * s", output(step),
                                gradient(step), variance_slope(step));
+}
+
+static const cv_array *share_of_one(const backward *step) {
+    return weak_float(1 / (double)axes_size(step->inputs[0], axes_of(step)));
+}
+
+void mean_square_rule(const backward *step) {
+    step->results[0] =
+        formula("x * (g * (2 * k))", input(step), gradient(step), share_of_one(step));
+}
+
+void inverse_root_rule(const backward *step) {
+    const cv_array *y = output(step), *g = gradient(step);
+    step->results[0] = formula("x * y * -(g * y * y * k)", input(step), y, g, share_of_one(step));
+    step->results[1] = step->wanted[1] ? formula("g * y * y * y * -0.5", g, y) : NULL;
 }
 
 void norm_rule(const backward *step) {

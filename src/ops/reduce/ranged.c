@@ -17,9 +17,6 @@ static cv_array *within(const cv_array *x, int64_t limit) {
     return apply2(OP_minimum, apply2(OP_maximum, x, weak_int(-limit)), weak_int(limit));
 }
 
-/* Whether even the squares of a type's values are far inside the range that it is added up in. */
-static bool has_headroom(cv_dtype dtype) { return dtype == CV_FLOAT16 || !dtype_is_inexact(dtype); }
-
 /* ---- Products ---- */
 
 static cv_array *log2_of_size(const cv_array *x) { return apply1(OP_log2, apply1(OP_abs, x)); }
@@ -94,7 +91,7 @@ static cv_array *mean(const cv_array *x, uint32_t axes, const cv_array *count, c
     const cv_array *wide = array_widened(array_cast(x, dtype));
     if (!wide)
         return NULL;
-    const bool guarded = !has_headroom(x->dtype) && !has_headroom(dtype);
+    const bool guarded = !dtype_has_headroom(x->dtype) && !dtype_has_headroom(dtype);
     if (!dtype_is_complex(dtype))
         return array_cast(real_mean(wide, axes, count, guarded), dtype);
     return apply2(OP_complex, real_mean(apply1(OP_real, wide), axes, count, guarded),
@@ -102,9 +99,10 @@ static cv_array *mean(const cv_array *x, uint32_t axes, const cv_array *count, c
 }
 
 cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv_dtype dtype) {
-    const bool taped = tape_pause(INPUTS(x));
+    const uint32_t keeps = 1 << 1 | (tape_follows(count) ? KEEP_OUTPUTS : 0);
+    const bool taped = tape_pause(INPUTS(x, count));
     cv_array *y = mean(x, axes, count, dtype);
-    return taped ? tape_resume(y, (taping){mean_rule, 2, INPUTS(x, count)}) : y;
+    return taped ? tape_resume(y, (taping){mean_rule, keeps, INPUTS(x, count)}) : y;
 }
 
 /* Two passes, since a mean of squares less a squared mean loses the digits of a small spread. The
@@ -171,18 +169,24 @@ static cv_array *root_of_squares(const cv_array *x, uint32_t axes, double factor
     return factor == 1 ? root : times(root, 1 / factor);
 }
 
+/* Factors for values whose squares are too large or too small, which is under `least_plain`. */
+typedef struct rescaling {
+    double shrinking, floor, growth, least_plain;
+} rescaling;
+
+static rescaling rescaling_of(const cv_array *x) {
+    return dtype_real(x->dtype) == CV_FLOAT64 ? (rescaling){0x1p-600, 0x1p100, 0x1p600, 0x1p-400}
+                                              : (rescaling){0x1p-80, 0x1p20, 0x1p90, 0x1p-35};
+}
+
 static cv_array *euclidean_norm(const cv_array *x, uint32_t axes) {
-    static const struct {
-        double shrinking, floor, growth, least_plain;
-    } by_width[] = {{0x1p-80, 0x1p20, 0x1p90, 0x1p-35}, {0x1p-600, 0x1p100, 0x1p600, 0x1p-400}};
-    const int width = dtype_real(x->dtype) == CV_FLOAT64;
+    const rescaling by = rescaling_of(x);
     cv_array *plain = root_of_squares(x, axes, 1, 0);
-    if (has_headroom(x->dtype))
+    if (dtype_has_headroom(x->dtype))
         return plain;
-    const cv_array *large =
-        root_of_squares(x, axes, by_width[width].shrinking, by_width[width].floor);
-    const cv_array *small = root_of_squares(x, axes, by_width[width].growth, 0);
-    return apply3(OP_where, apply2(OP_lt, plain, weak_float(by_width[width].least_plain)), small,
+    const cv_array *large = root_of_squares(x, axes, by.shrinking, by.floor);
+    const cv_array *small = root_of_squares(x, axes, by.growth, 0);
+    return apply3(OP_where, apply2(OP_lt, plain, weak_float(by.least_plain)), small,
                   apply3(OP_where, apply1(OP_isinf, plain), large, plain));
 }
 
@@ -225,4 +229,52 @@ cv_array *array_norm(const cv_array *x, uint32_t axes, double p) {
                               : power_norm(x, axes, p);
     norm = array_cast(norm, dtype_real(dtype_inexact(x->dtype)));
     return taped ? with_rule(norm, norm_rule, x, (reduced){axes, p}) : norm;
+}
+
+/* ---- Mean squares ---- */
+
+static bool may_be_under(const cv_array *eps, double limit) {
+    return !array_is_weak(eps) || eps->dtype != CV_FLOAT64 || eps->value.f64 < limit;
+}
+
+static mean_square mean_square_of(const cv_array *x, uint32_t axes, const cv_array *eps,
+                                  bool guarded) {
+    const rescaling by = rescaling_of(x);
+    const double least = by.least_plain * by.least_plain;
+    const cv_array *count = weak_float((double)axes_size(x, axes));
+    const cv_array *sum = total(squares_scaled(x, 1, 0), axes);
+    if (!guarded) {
+        cv_array *value = apply2(OP_div, sum, count);
+        return (mean_square){value, eps ? formula("rsqrt(v + e)", value, eps) : NULL};
+    }
+    const cv_array *is_large = apply1(OP_isinf, sum);
+    const cv_array *is_small = eps && may_be_under(eps, least)
+                                   ? formula("s / n + e < l", sum, count, eps, weak_float(least))
+                                   : NULL;
+    const cv_array *factor = apply3(OP_where, is_large, weak_float(by.shrinking),
+                                    array_operand(weak_int(1), x->dtype, x->device));
+    sum = apply3(OP_where, is_large, total(squares_scaled(x, by.shrinking, by.floor), axes), sum);
+    if (is_small) {
+        factor = apply3(OP_where, is_small, weak_float(by.growth), factor);
+        sum = apply3(OP_where, is_small, total(squares_scaled(x, by.growth, 0), axes), sum);
+    }
+    const cv_array *scaled = apply2(OP_div, sum, count);
+    return (mean_square){formula("v / f / f", scaled, factor),
+                         eps ? formula("rsqrt(v + e * f * f) * f", scaled, eps, factor) : NULL};
+}
+
+mean_square array_mean_square(const cv_array *x, uint32_t axes, const cv_array *eps, bool guarded) {
+    if (!x || call_failed())
+        return (mean_square){0};
+    const bool taped = tape_pause(INPUTS(x, eps));
+    mean_square found = mean_square_of(x, axes, eps, guarded);
+    const reduced how = {axes};
+    if (taped && eps)
+        found.inverse_root =
+            tape_resume(found.inverse_root, (taping){inverse_root_rule, 1 | KEEP_OUTPUTS,
+                                                     INPUTS(x, eps), OPTIONS(how)});
+    else if (taped)
+        found.value = tape_resume(found.value,
+                                  (taping){mean_square_rule, KEEP_INPUTS, INPUTS(x), OPTIONS(how)});
+    return found;
 }

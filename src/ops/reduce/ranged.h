@@ -5,6 +5,11 @@
 
 #include "ops/ops.h"
 
+/* Whether even the squares of a type's values are far inside the range that it is added up in. */
+static inline bool dtype_has_headroom(cv_dtype dtype) {
+    return dtype == CV_FLOAT16 || !dtype_is_inexact(dtype);
+}
+
 /* significand * 2^exponent, with an int64 exponent. */
 typedef struct scaled_number {
     cv_array *significand, *exponent;
@@ -20,5 +25,13 @@ cv_array *array_mean(const cv_array *x, uint32_t axes, const cv_array *count, cv
 cv_array *array_variance(const cv_array *x, uint32_t axes, double correction, bool root);
 /* The product itself, in the class of x's inexact type. */
 cv_array *array_product(const cv_array *x, uint32_t axes);
+
+typedef struct mean_square {
+    cv_array *value, *inverse_root; /* the second is 1 / sqrt(value + eps) */
+} mean_square;
+
+/* Of float32 or float64. A tape follows the inverse root, or with no `eps` the value. Values from a
+ * type with headroom need not be `guarded`. */
+mean_square array_mean_square(const cv_array *x, uint32_t axes, const cv_array *eps, bool guarded);
 
 #endif

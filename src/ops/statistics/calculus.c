@@ -1,7 +1,9 @@
 /* Sampled functions: lines between their points, slopes, integrals and polynomials. */
 #include "ops/elementwise/differences.h"
 #include "ops/order/order.h"
+#include "ops/reduce/ranged.h"
 
+#include <float.h>
 #include <math.h>
 
 static cv_array *inexact_argument(const cv_array *x, const char *name, int ndim) {
@@ -13,6 +15,17 @@ static cv_array *taken(const cv_array *vector, const cv_array *positions) {
     return array_gather(
         array_is_contiguous(vector, CV_ROW_MAJOR) ? vector : array_clone(vector, CV_ROW_MAJOR),
         positions);
+}
+
+/* Through (a, f) and (b, g), at x. Where the slope is out of range it is a weighted mean. */
+static cv_array *line_between(const cv_array *x, const cv_array *a, const cv_array *b,
+                              const cv_array *f, const cv_array *g, const cv_array *single) {
+    const cv_array *slope = formula("(g - f) / where(s, 1, b - a)", g, f, single, b, a);
+    const cv_array *quick = formula("f + s * (x - a)", f, slope, x, a);
+    const cv_array *share =
+        formula("(x * 0.5 - a * 0.5) / where(s, 1, b * 0.5 - a * 0.5)", x, a, single, b);
+    return formula("where(isfinite(q) & (abs(s) >= t | f == g), q, f * (1 - w) + g * w)", quick,
+                   slope, weak_float(x->dtype == CV_FLOAT32 ? FLT_MIN : DBL_MIN), f, g, share);
 }
 
 cv_status cv_interp(cv_array **result, const cv_array *x, const cv_array *xp, const cv_array *fp,
@@ -45,9 +58,10 @@ cv_status cv_interp(cv_array **result, const cv_array *x, const cv_array *xp, co
     const cv_array *low = formula("maximum(a - 1, 0)", above),
                    *high = apply2(OP_minimum, above, weak_int(last));
     const cv_array *from = taken(xp, low), *start = taken(fp, low);
-    const cv_array *y = formula("where(isnan(x), x, where(l == h | x == a, f, f + (g - f) / "
-                                "where(l == h, 1, b - a) * (x - a)))",
-                                x, low, high, from, start, taken(fp, high), taken(xp, high));
+    const cv_array *single = apply2(OP_eq, low, high);
+    const cv_array *y =
+        formula("where(isnan(x), x, where(s | x == a, f, y))", x, single, from, start,
+                line_between(x, from, taken(xp, high), start, taken(fp, high), single));
     if (left)
         y = formula("where(x < a, v, y)", x, array_select(xp, 0, 0),
                     array_source(scalar_argument(left, "left"), wide, where), y);
@@ -83,6 +97,33 @@ static const cv_array *stretch(const cv_array *x, int axis, int64_t start, int64
     return x && x->ndim > 0 ? array_narrow(x, axis, start, length) : x;
 }
 
+/* What is linear in samples is found again from these, where it has overflowed on the way. */
+static cv_array *shrunken(const cv_array *x) {
+    return apply2(OP_mul, array_widened(x), weak_float(0x1p-40));
+}
+
+static cv_array *finite_of(const cv_array *plain, const cv_array *of_shrunken) {
+    return formula("where(isfinite(p), p, s * g)", plain, of_shrunken, weak_float(0x1p40));
+}
+
+/* The slopes at `count` samples, from the differences that begin at `own` and at `next`. An inner
+ * sample lies between those two, and one at an edge outside them. */
+static cv_array *slopes_at(const cv_array *x, const cv_array *gaps, int axis, int64_t own,
+                           int64_t next, int64_t count, bool inner) {
+    const cv_array *h = stretch(gaps, axis, own, count), *k = stretch(gaps, axis, next, count);
+    const cv_array *here = array_narrow(x, axis, own, count);
+    const cv_array *after = array_narrow(x, axis, next + 1, count);
+    if (inner && gaps->ndim == 0)
+        return apply2(OP_div, array_difference(after, here), formula("2 * h", gaps));
+    cv_array *s = apply2(OP_div, array_difference(array_narrow(x, axis, own + 1, count), here), h);
+    if (own == next)
+        return s;
+    const cv_array *t =
+        apply2(OP_div, array_difference(after, array_narrow(x, axis, next, count)), k);
+    return inner ? formula("s * (k / (h + k)) + t * (h / (h + k))", s, k, h, t)
+                 : formula("s + (s - t) * (h / (h + k))", s, t, h, k);
+}
+
 cv_status cv_gradient(cv_array **result, const cv_array *x, const cv_array *spacing, int64_t axis,
                       int64_t edge_order) {
     call_begin(__func__);
@@ -95,26 +136,27 @@ cv_status cv_gradient(cv_array **result, const cv_array *x, const cv_array *spac
     const cv_array *gaps = call_failed() ? NULL : gaps_argument(spacing, x, d);
     if (!gaps)
         return call_end();
-    const cv_array *pieces[3],
-        *slopes = array_difference_over(array_narrow(x, d, 1, inner + 1),
-                                        array_narrow(x, d, 0, inner + 1), gaps);
-    pieces[1] = gaps->ndim == 0
-                    ? array_difference_over(array_narrow(x, d, 2, inner),
-                                            array_narrow(x, d, 0, inner), formula("2 * h", gaps))
-                    : formula("(s * k + t * h) / (h + k)", stretch(slopes, d, 0, inner),
-                              stretch(gaps, d, 1, inner), stretch(slopes, d, 1, inner),
-                              stretch(gaps, d, 0, inner));
-    for (int end = 0; end < 3; end += 2) {
-        const int64_t own = end ? inner : 0, next = end ? inner - 1 : 1;
-        pieces[end] = stretch(slopes, d, own, 1);
-        if (edge_order == 2)
-            pieces[end] =
-                formula("s + (s - t) * (h / (h + k))", pieces[end], stretch(slopes, d, next, 1),
-                        stretch(gaps, d, own, 1), stretch(gaps, d, next, 1));
+    const int64_t reach = edge_order - 1;
+    const int64_t spans[][3] = {{0, reach, 1}, {0, 1, inner}, {inner, inner - reach, 1}};
+    const cv_array *pieces[3];
+    for (int i = 0; i < 3; i++) {
+        const int64_t *at = spans[i];
+        pieces[i] = slopes_at(x, gaps, d, at[0], at[1], at[2], i == 1);
+        if (!dtype_has_headroom(x->dtype))
+            pieces[i] =
+                finite_of(pieces[i], slopes_at(shrunken(x), gaps, d, at[0], at[1], at[2], i == 1));
     }
     return call_return(result, call_failed()
                                    ? NULL
                                    : array_cast(array_cat(pieces, 3, d), dtype_inexact(x->dtype)));
+}
+
+static cv_array *area_under(const cv_array *x, const cv_array *gaps, int axis) {
+    const int64_t count = x ? max64(x->shape[axis] - 1, 0) : 0;
+    const cv_array *areas = formula("(a / 2 + b / 2) * h", array_narrow(x, axis, 0, count),
+                                    array_narrow(x, axis, 1, count), gaps);
+    return areas ? array_drop_axes(array_sum(areas, axis_bit(axis), areas->dtype), axis_bit(axis))
+                 : NULL;
 }
 
 cv_status cv_trapezoid(cv_array **result, const cv_array *x, const cv_array *spacing,
@@ -123,12 +165,10 @@ cv_status cv_trapezoid(cv_array **result, const cv_array *x, const cv_array *spa
     int d = 0;
     if (!(x = inexact_argument(x, "x", 1)) || !axis_check(&d, axis, x->ndim))
         return call_end();
-    const int64_t gaps = max64(x->shape[d] - 1, 0);
-    const cv_array *areas = formula("(a / 2 + b / 2) * h", array_narrow(x, d, 0, gaps),
-                                    array_narrow(x, d, 1, gaps), gaps_argument(spacing, x, d));
-    return call_return(
-        result,
-        areas ? array_drop_axes(array_sum(areas, axis_bit(d), areas->dtype), axis_bit(d)) : NULL);
+    const cv_array *gaps = gaps_argument(spacing, x, d), *area = area_under(x, gaps, d);
+    if (area && !dtype_has_headroom(x->dtype))
+        area = array_cast(finite_of(area, area_under(shrunken(x), gaps, d)), area->dtype);
+    return call_return(result, area);
 }
 
 cv_status cv_unwrap(cv_array **result, const cv_array *x, int64_t axis, double period,
