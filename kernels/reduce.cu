@@ -10,11 +10,10 @@
  *   BORDER    the first axis of the second group, which is folded; or with ACROSS, kept
  *   ITEMS     the lanes that a thread takes in a step
  *   ROWS      the rows that a team takes side by side
- *   HELD      whether one step covers the row, which then stays in registers between passes; 2 if
- *             it covers no more
+ *   HELD      whether one step covers the row, which then stays in registers between passes
+ *   FILLED    whether that step covers no more than the row
  *   FAR       the levels of steps_join() in local memory, or 1 for none
- *   PARTS     whether blocks may share a row, which needs a task of one pass; 2 if the
- *             draft's do not
+ *   PARTS     whether blocks may share a row, which needs a task of one pass
  *   GATHERED  the totals of parts that a thread joins at once
  *   CLUSTER   whether the blocks of a cluster hold a row between them
  *   LEAST_BLOCKS   that a multiprocessor must have the registers for, or 0
@@ -30,7 +29,6 @@ constexpr int KEPT_FIRST = ACROSS ? BORDER : 0, KEPT_END = ACROSS ? DIMS : BORDE
 constexpr int FOLDED_FIRST = ACROSS ? 0 : BORDER, FOLDED_END = ACROSS ? BORDER : DIMS;
 constexpr int TOTALS = ACROSS ? LANES : 1, SLOTS = ROWS * ITEMS;
 constexpr int NEAR = 4, LATER_SLOTS = THREADS > 256 ? 1 : 4;
-constexpr u32 ROW_PASS = 1 << 8;
 
 struct reduce_arguments {
     i64 kept, folded; /* in lanes */
@@ -182,7 +180,7 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
 #pragma unroll
         for (int n = 0; n < SLOTS; n++) {
             const index_t lane = first + n % ITEMS * me.width + (ACROSS ? 0 : me.member % 32);
-            exists[n % ITEMS] = HELD == 2 || lane < me.end;
+            exists[n % ITEMS] = FILLED || lane < me.end;
             p[n] = rows[n / ITEMS].home;
             locate<FOLDED_FIRST, FOLDED_END>(t, p[n], exists[n % ITEMS] ? lane : 0);
         }

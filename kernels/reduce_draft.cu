@@ -1,11 +1,11 @@
 /* The draft of reduce.cu, for a row that is not held. Each thread of a team takes a run of the row,
  * an element at a time. One loop serves all the passes, so the code that joins stands once.
  *
- * Settings: ACROSS and PARTS. */
+ * Settings: ACROSS, and DRAFT_PARTS: whether teams may share a row. */
 #include "draft.cuh"
 #include "joins.cuh"
 
-enum { DRAFT_THREADS = 128, ROW_PASS = 1 << 8 };
+enum { DRAFT_THREADS = 128 };
 
 struct draft_arguments {
     u32 kept, folded; /* in lanes */
@@ -91,7 +91,7 @@ extern "C" __global__ void reduce(const task_arguments t, const draft_arguments 
             __syncthreads();
             FOLDS(JOIN)
         }
-#if PARTS == 1
+#if DRAFT_PARTS
         /* Of two neighbouring groups of parts, the later to finish goes on with both. */
         totals *slots = (totals *)a.partials + row * a.parts;
 #pragma unroll 1

@@ -28,7 +28,8 @@ typedef u32 index_t;
 typedef i32 offset_t;
 #endif
 
-/* As in src/cuda/cuda.h and src/core/bend.h. */
+/* As in src/cuda/fused.h, src/cuda/cuda.h and src/core/bend.h. */
+enum { ROW_PASS = 1 << 8 };
 enum access_pattern { VECTOR, UNIT, BROADCAST, STRIDED, TILED, BENT, BENT_RUN };
 enum bend_kind { CLAMP, REFLECT, WRAP };
 
