@@ -6,6 +6,7 @@ output once. The original's times were taken on an H100, so the ratios hold only
 
 import argparse
 import ctypes
+import os
 import statistics
 import sys
 from collections.abc import Iterator
@@ -105,6 +106,7 @@ def main() -> None:
     options = parser.parse_args()
     if not 8 <= options.side <= 768:
         parser.error("--side must be 8 to 768")
+    os.environ["CUDAVEC_DRAFTS"] = "0"
     library = ctypes.CDLL(str(options.library.resolve()))
     library.CudaMalloc.restype, library.cv_last_error.restype = pointer, ctypes.c_char_p
     comparable = options.side == parser.get_default("side")
