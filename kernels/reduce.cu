@@ -12,6 +12,7 @@
  *   ROWS      the rows that a team takes side by side
  *   HELD      whether one step covers the row, which then stays in registers between passes
  *   FILLED    whether that step covers no more than the row
+ *   STAGED    whether stores go through shared memory, since they are not aligned
  *   FAR       the levels of steps_join() in local memory, or 1 for none
  *   PARTS     whether blocks may share a row, which needs a task of one pass
  *   GATHERED  the totals of parts that a thread joins at once
@@ -160,6 +161,48 @@ __device__ __forceinline__ void team_totals(typename Fold::value (&totals)[TOTAL
     }
 }
 
+/* Of a runner's lanes, where rows start anywhere. They go through shared memory, so that
+ * neighbouring threads write neighbouring elements, and so whole sectors. The row is the last axis,
+ * and `first` is the runner's first lane. */
+template <class Element>
+__device__ __forceinline__ void staged_write(const lane_of<Element> &lane, const task_arguments &t,
+                                             char *data, const task_operand &o,
+                                             const row_state &row, const place &me, index_t first) {
+    uint4 *slots = column_memory<uint4, 1>();
+    const u32 own = threadIdx.x & (me.width - 1);
+    const Element *staged = (const Element *)(slots + (threadIdx.x - own));
+    __syncwarp();
+    aligned_write((Element *)staged + own * LANES, lane);
+    __syncwarp();
+    position p = row.home;
+    const index_t at = p.at[DIMS - 1] = first * LANES + own;
+    const index_t end = row.exists ? (index_t)t.axes[DIMS - 1].extent : 0;
+    Element *target = (Element *)data + offset_of<offset_t>(o, p, UNIT);
+#pragma unroll
+    for (int k = 0; k < LANES; k++)
+        if (at + k * me.width < end)
+            target[k * me.width] = staged[own + k * me.width];
+}
+
+/* `p` is the thread's lane, if that `exists`. */
+template <int PASS>
+__device__ __forceinline__ void lane_store(const task_arguments &t, const lane_results &r,
+                                           const position &p, bool exists, const row_state &row,
+                                           const place &me, index_t first) {
+#define STAGE(output, type, pattern, twin, passes, member)                                        \
+    if constexpr (passes >> PASS & 1) {                                                           \
+        lane_of<element_##type> lane;                                                             \
+        _Pragma("unroll") for (int k = 0; k < LANES; k++) lane.at[k] = store_##type(r.member[k]); \
+        staged_write(lane, t, t.operands[INPUT_COUNT + output].data, t.operands[twin], row, me,   \
+                     first);                                                                      \
+    }
+    if constexpr (STAGED) {
+        STORES(STAGE)
+    } else if (exists && row.exists) {
+        task_store_lane<1U << PASS>(t, r, p);
+    }
+}
+
 template <int PASS>
 __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_arguments &a,
                                          const place &me, row_state (&rows)[ROWS],
@@ -171,9 +214,14 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
         IDENTITY(term, given);
     FOLDS(START)
     const index_t stride = ITEMS * me.width;
+    /* The shuffle hides that each pass has the same addresses, or the compiler would keep them all
+     * in registers. */
+    const bool is_crowded = HELD && !FILLED && (ITEMS > 4 || THREADS > 256);
+    const index_t start =
+        is_crowded && PASS > 0 ? __shfl_sync(0xffffffff, me.start, threadIdx.x % 32) : me.start;
     u32 step = 0;
 #pragma unroll 1
-    for (index_t first = me.start; HELD ? step == 0 : first < me.end; first += stride, step++) {
+    for (index_t first = start; HELD ? step == 0 : first < me.end; first += stride, step++) {
         /* A lane past the end reads the row's first, and counts for nothing. */
         position p[SLOTS];
         bool exists[ITEMS];
@@ -193,8 +241,8 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
                 task_load_all<1U << PASS>(t, in, p + n);
             lane_results results;
             lane_compute<PASS>(t, rows[n / ITEMS], in[n % AT_ONCE], values[n], results);
-            if (exists[n % ITEMS] && rows[n / ITEMS].exists)
-                task_store_lane<1U << PASS>(t, results, p[n]);
+            lane_store<PASS>(t, results, p[n], exists[n % ITEMS], rows[n / ITEMS], me,
+                             first + n % ITEMS * me.width);
             const int length = exists[n % ITEMS] ? lane_length(t, p[n]) : 0;
 #define LANE(term, pass, given, ...)                                          \
     if constexpr (pass == PASS)                                               \

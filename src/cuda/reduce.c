@@ -19,6 +19,8 @@ enum {
     /* Smaller work is not worth kernels that are tuned to the length of its rows. */
     LARGE_WORK = 1 << 16,
     SHORT_PROGRAM = 24,
+    /* A thread holds no more lanes than this if its stores are staged. */
+    MOST_STAGED_ITEMS = 4,
     /* The registers, in bytes, that a thread may give to a held row, and to its running totals. */
     HELD_BYTES = 128,
     TOTAL_BYTES = 32,
@@ -35,7 +37,7 @@ typedef struct sharing {
      */
     int64_t enough_blocks;
     int threads, items, rows;
-    bool far, parts;
+    bool far, parts, staged;
     bool has_clusters, cluster;
     reduce_arguments a;
 } sharing;
@@ -79,12 +81,22 @@ static int64_t input_bytes(const fused *plan, bool per_row) {
     return bytes;
 }
 
-static bool stores_are_aligned(const task *work, int lanes) {
-    for (int i = 0; i < work->output_count; i++)
-        if (!work->outputs[i].per_row &&
-            fused_pattern(work, &work->outputs[i], lanes) != ACCESS_VECTOR)
+/* Whether each that is not of a whole row has that pattern, or is aligned. */
+static bool stores_are(access_pattern pattern, const task *work, int lanes) {
+    for (int i = 0; i < work->output_count; i++) {
+        const access_pattern own = fused_pattern(work, &work->outputs[i], lanes);
+        if (!work->outputs[i].per_row && own != ACCESS_VECTOR && own != pattern)
             return false;
+    }
     return true;
+}
+
+/* Whether wide lanes, stored through shared memory, beat narrow ones that are aligned. They do not
+ * if those have four elements, or if a few single elements keep one warp busy. */
+static bool gains_by_staging(const sharing *self, const task *work) {
+    const int64_t extent = work->shape[work->ndim - 1];
+    return !self->plan.across && self->large && work->folded == 1 && extent >= 8 &&
+           (extent <= 2 * WARP || extent > 8 * WARP) && !stores_are(ACCESS_VECTOR, work, 4);
 }
 
 /* One pass along, with many folds, is bound by arithmetic. */
@@ -117,9 +129,10 @@ static int lanes_choose(const sharing *self, const task *work) {
         lanes /= 2;
     /* A short lane in the middle of a row would upset the pairs. */
     const bool must_divide = !plan->across && self->ordered && work->folded > 1;
+    const access_pattern allowed = gains_by_staging(self, work) ? ACCESS_UNIT : ACCESS_VECTOR;
     while (lanes > 1 &&
            ((self->large && lanes >= 2 * extent) || (must_divide && extent % lanes) ||
-            !stores_are_aligned(work, (int)lanes) || lanes * work->term_count > MAX_TERMS))
+            !stores_are(allowed, work, (int)lanes) || lanes * work->term_count > MAX_TERMS))
         lanes /= 2;
     return (int)lanes;
 }
@@ -244,12 +257,15 @@ static bool hold_along(sharing *self) {
         return false;
     /* A thread takes more than it has to only if the block would be too large. */
     const int64_t lane_bytes = self->plan.lanes * widest_element(self->plan.work, &self->plan);
-    const int64_t largest = power_of_two_from(most + 1) / 2;
+    const int64_t fitting = power_of_two_from(most + 1) / 2;
+    const int64_t largest = self->staged ? min64(fitting, MOST_STAGED_ITEMS) : fitting;
     int64_t items = min64(largest, self->plan.lanes > 1 ? 4 : max64(32 / lane_bytes, 4));
     if (self->has_clusters && lanes > 2 * THREADS * largest &&
-        hold_in_cluster(self, items, largest))
+        hold_in_cluster(self, items, fitting))
         return true;
-    while (items < largest && lanes > THREADS * items)
+    /* The last doubling leaves few registers for anything else. */
+    const int64_t widest = self->plan.lanes == 1 ? MOST_THREADS : 2 * THREADS;
+    while (items < largest && lanes > (2 * items == largest ? widest : THREADS) * items)
         items *= 2;
     /* One warp needs no barrier, and its items need not be a power of two. */
     if (lanes <= WARP * items)
@@ -384,6 +400,7 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
     fused_plan(plan, work, general ? 1 : lanes_choose(&self, work));
     if (general)
         fused_generalise(plan);
+    self.staged = plan->lanes > 1 && !stores_are(ACCESS_VECTOR, work, plan->lanes);
     plan->folds = true;
     plan->across = across;
     plan->whole_lanes =
@@ -405,6 +422,7 @@ static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
         {"ROWS", NULL, self.rows},
         {"HELD", NULL, plan->held},
         {"FILLED", NULL, fills_its_step(&self)},
+        {"STAGED", NULL, self.staged},
         {"FAR", NULL, self.far ? FAR : 1},
         {"PARTS", NULL, self.parts},
         {"DRAFT_PARTS", NULL, self.parts && (!self.large || fold_draft_has_parts(plan, &self.a))},
