@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
 
+cudavec_c_test(launches)
 cudavec_c_test(properties)
 if(CUDAVEC_CUDA AND CUDAVEC_CUDA_INCLUDE)
   target_include_directories(cudamat_properties SYSTEM PRIVATE ${CUDAVEC_CUDA_INCLUDE})
