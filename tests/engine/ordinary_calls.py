@@ -20,7 +20,7 @@ PARAMETERS = {
     for name, it in DESCRIBED.items()
     if it["returns"] == "cv_status"
     and "DLManaged" not in str(it["parameters"])
-    and not re.search("_(plugin|tape|program)_?|custom_gradient", name)
+    and not re.search("_(plugin|tape|program)_?|^cv_run_|custom_gradient", name)
 }
 FUNCTIONS = {
     function: {name: re.sub(r"const|\s", "", it["type"]) for name, it in parameters.items()}

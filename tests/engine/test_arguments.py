@@ -183,8 +183,8 @@ def test_no_function_is_missed():
     declared = re.findall(r"cv_status\s+(cv_\w+)", library.cv_declarations().decode())
     # tests/standard/test_dlpack.c has the bad arguments of those that take a tensor.
     # tests/plugins/test_calls.c has those of the functions for plugins.
-    # tests/gradients/test_c.c has those of tapes and programs.
-    elsewhere = "_dlpack|_plugin|_tape_|_program_|custom_gradient"
+    # tests/gradients/test_c.c has those of tapes, programs and runs.
+    elsewhere = "_dlpack|_plugin|_tape_|_program_|^cv_run_|custom_gradient"
     assert list(FUNCTIONS) == [name for name in declared if not re.search(elsewhere, name)]
     assert FUNCTIONS["cv_add"] == {"result": "cv_array**", "a": "cv_array*", "b": "cv_array*"}
 

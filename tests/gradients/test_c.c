@@ -116,6 +116,8 @@ static cv_status read_in_short_waits(cv_array **result, const cv_program *progra
     cv_status status = CV_OK;
     CHECK_OK(cv_program_start(&run, result, 1, program, ONE(at)));
     CHECK(run && cv_run_wait(&(bool){false}, run, -1) == CV_INVALID_ARGUMENT);
+    cv_run_wait(NULL, run, 0);
+    CHECK_ERROR("done is NULL");
     for (bool done = false; !done && status == CV_OK;)
         status = cv_run_wait(&done, run, 0.001);
     cv_run_free(run);
@@ -144,8 +146,14 @@ static void a_started_run_reports_its_checks_later(void) {
     cv_run *run = (cv_run *)&program;
     x = scalar(3);
     program = slope_program(x, x);
+    cv_program_start(NULL, &result, 1, program, ONE(x));
+    CHECK_ERROR("run is NULL");
+    cv_program_start(&run, &result, 2, program, ONE(x));
+    CHECK_ERROR("result_count must be 1");
     CHECK_OK(cv_program_start(&run, &result, 1, program, ONE(x)));
     CHECK(!run && taken(result) == 18);
+    cv_run_wait(&(bool){false}, run, 0);
+    CHECK_ERROR("run is NULL");
     cv_run_free(run);
     cv_program_free(program);
     cv_release(x);
