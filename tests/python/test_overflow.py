@@ -298,3 +298,8 @@ def test_clipping_gradients_whose_squares_overflow(dtype):
     optimiser = cv.optim.SGD(weights, lr=1, max_grad_norm=5)
     optimiser.step([array([3 * big], dtype), array([-4 * big], dtype)])
     assert_near(cv.concat(weights), [-3, 4], dtype)
+
+
+def test_a_small_variance_of_few_float16_values_among_many_nan():
+    x = xp.asarray([1 / 64, -1 / 64] + [math.nan] * 60_000, dtype="float16")
+    assert xp.nanvar(x).dtype == "float16" and xp.nanvar(x) == 1 / 4096

@@ -119,11 +119,13 @@ def _spreading(name: str, power: float) -> Function:
         if where is True and axes:
             return deliver(find(x, axes, keepdims, lost), out)
         # What is left out stands at the mean, where it adds no deviation.
+        is_half = x.dtype.name == "float16"
+        x = raw(x, "float32") if is_half else x
         filled = raw(choose_where(where, x, mean(x, axis, keepdims=True, where=where)))
         whole = find(filled, axes, keepdims, 0) if axes else abs(filled - filled)
         freedom = UFUNCS["maximum"](_count(x, axis, keepdims, where) - lost, 0)
         share = _count(x, axis, keepdims, True) / freedom
-        return deliver(raw(wrap(whole) * share**power, whole.dtype), out)
+        return deliver(raw(wrap(whole) * share**power, "float16" if is_half else whole.dtype), out)
 
     return named(name, spread)
 
