@@ -11,7 +11,6 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,7 @@ from typing import Any
 import numpy as np
 import torch
 from models_torch import gpt, make_step, network, resnet
-from runners import CORES, offer_cudnn
+from runners import offer_cudnn
 
 # The tolerance is a share of the result's norm.
 ROWS = {
@@ -114,11 +113,19 @@ def main() -> int:
     offer_cudnn()
 
     print_line("in ms", "cudavec", "first, s", "peak MiB", *MODES, "eager MiB", "ratio", "result")
-    with tempfile.TemporaryDirectory() as folder:
-        rows, paths = options.rows, [f"{folder}/{row}" for row in options.rows]
-        with ProcessPoolExecutor(min(len(rows), CORES), get_context("spawn")) as pool:
-            devices = list(pool.map(prepare, rows, paths, repeat(options)))
-        outcomes = list(map(run_row, rows, paths, devices, repeat(options)))
+    rows = list(dict.fromkeys(options.rows))
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+        # In a process that has compiled another model, torch.compile would take shapes as dynamic.
+        workers = {row: ProcessPoolExecutor(1, get_context("spawn")) for row in rows}
+        preparing = [
+            stack.enter_context(worker).submit(prepare, row, f"{folder}/{row}", options)
+            for row, worker in workers.items()
+        ]
+        devices = [it.result() for it in preparing]
+        outcomes = [
+            workers[row].submit(run_row, row, f"{folder}/{row}", device, options).result()
+            for row, device in zip(rows, devices, strict=True)
+        ]
     ratios = [ratio for ratio, _ in outcomes]
     if options.output:
         found = [
