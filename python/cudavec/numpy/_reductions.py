@@ -149,11 +149,12 @@ def average(
             w = w.transpose(numpy.argsort(axes).tolist())
             w = expand_dims(w, [i for i in range(x.ndim) if i not in axes])
         w = given(w, numpy.result_type(w.dtype, x.dtype if x.dtype.kind in "fc" else float))
-        total = sum(w, axis, keepdims=keepdims)
+        kept = sum(w, axis, keepdims=True)
+        total = sum(kept, axis, keepdims=keepdims)
         if not C.is_tracing() and (total == 0).any():
             raise ZeroDivisionError("the weights sum to zero")
         result = sum(x * w, axis, keepdims=keepdims) / total
-        by_shares = sum(x * (w / sum(w, axis, keepdims=True)), axis, keepdims=keepdims)
+        by_shares = sum(x * (w / kept), axis, keepdims=keepdims)
         result = value(raw(choose_where(UFUNCS["isfinite"](result), result, by_shares)))
     return (result, value(broadcast_to(total, result.shape)._array.copy())) if returned else result
 
