@@ -33,18 +33,20 @@ void cv_program_free(cv_program *program);
 
 /* ---- The same run in short waits, for a host that must stay awake to signals ---- */
 
-/* Some programs wait midway too. This waits at most `seconds` for other work that would hold up
- * such a wait, and gives whether it is done. @waits */
+/* A program that passes values between devices waits midway too. This waits at most `seconds` for
+ * other work that would hold up such a wait, and gives whether it is done. A host that gives up
+ * here has had no part of the program run. @waits */
 cv_status cv_program_wait(bool *done, const cv_program *program, double seconds);
-/* As cv_program_run(), less the wait at its end. `run` gets NULL if there is none; otherwise the
+/* As cv_program_run(), up to its first wait. `run` gets NULL if there is none; otherwise the
  * results mean nothing until cv_run_wait() is done. @waits */
 cv_status cv_program_start(cv_run **run, cv_array **results, int64_t result_count,
                            const cv_program *program, const cv_array *const *arguments,
                            int64_t count);
-/* Waits at most `seconds` for the run's checks, and gives whether they are done. It fails if one
- * has failed. The program must still exist. @waits */
+/* Waits at most `seconds`, goes on up to the next wait if it can, and gives whether the run is
+ * done. It fails if a check has. The program must still exist. @waits */
 cv_status cv_run_wait(bool *done, cv_run *run, double seconds);
-/* It accepts NULL. Work that is not done goes on, and a failed check still stops later writes. */
+/* It accepts NULL. Queued work goes on, and a failed check still stops later writes. What follows a
+ * wait that is not over never runs. */
 void cv_run_free(cv_run *run);
 
 #ifdef __cplusplus

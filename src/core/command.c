@@ -182,5 +182,7 @@ void command_visit_buffers(const command *order, buffer_visitor *function, void 
     default:
         for (int i = 0; i < order->user->buffer_count; i++)
             function(context, order->user->buffers[i]);
+        if (order->user->gate)
+            function(context, (memory_span){order->user->gate, sizeof(int64_t)});
     }
 }

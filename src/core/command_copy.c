@@ -134,6 +134,7 @@ static void kernel_move(mapping by, const user_kernel *kernel) {
         move(by, kernel->arguments[i], kernel->addresses >> i & 1);
     for (int i = 0; i < kernel->buffer_count; i++)
         MOVE(&kernel->buffers[i].first);
+    MOVE(&kernel->gate);
 }
 
 void command_map_addresses(command *order, address_map *function, void *context) {

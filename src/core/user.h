@@ -24,6 +24,7 @@ typedef struct user_parameter {
 typedef struct user_signature {
     int32_t count;
     user_parameter parameters[MAX_USER_ARGUMENTS];
+    int32_t cluster[3]; /* the extents that the kernel asks for, or zeros; the host adds these */
 } user_signature;
 
 /* The bounds of some memory that a command touches. */
@@ -36,10 +37,12 @@ typedef struct memory_span {
 typedef struct user_kernel {
     const char *source, *name; /* the name is an identifier */
     int64_t grid[3], block[3], shared_bytes;
+    int32_t cluster[3];
     void **arguments;           /* the address of each parameter's value */
     const memory_span *buffers; /* of the arrays among them */
     int buffer_count, argument_count;
     uint64_t addresses; /* a bit for each argument that is one */
+    const void *gate;   /* or NULL: an int64 on the device. The kernel runs only if that is 0 */
 } user_kernel;
 
 #endif

@@ -128,8 +128,14 @@ module_entry *module_entry_find(module *loaded, const char *name) {
                               : NULL;
     if (!entry)
         return NULL;
-    *entry = (module_entry){loaded->entries, kernel, 0, compiled.ptxVersion,
-                            loaded->draft ? DRAFT_NEW : NO_DRAFT};
+    *entry =
+        (module_entry){loaded->entries,
+                       kernel,
+                       0,
+                       compiled.ptxVersion,
+                       loaded->draft ? DRAFT_NEW : NO_DRAFT,
+                       .cluster = {compiled.requiredClusterWidth, compiled.requiredClusterHeight,
+                                   compiled.requiredClusterDepth}};
     memcpy(entry->name, name, strlen(name) + 1);
     loaded->entries = entry;
     return entry;

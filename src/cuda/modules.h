@@ -23,6 +23,7 @@ typedef struct module_entry {
     int architecture;    /* that it was compiled for */
     draft_stage stage;
     int64_t builds_seen; /* builds_ended(), when a draft last looked for its tuned kernel */
+    int32_t cluster[3];  /* the extents that its source asks for, or zeros */
     char name[];
 } module_entry;
 

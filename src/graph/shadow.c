@@ -62,38 +62,44 @@ static cv_array *element(const cv_array *x, int ndim) {
     return array_cast(view, CV_INT64);
 }
 
-static cv_array *all_is_well(const recorder *self) {
-    return apply2(OP_eq, element(self->status, 0), weak_int(0));
+static cv_array *all_is_well(const cv_array *status) {
+    return apply2(OP_eq, element(status, 0), weak_int(0));
 }
 
-bool checks_await(void) {
+bool checks_await(recorder *self) {
+    const cv_array *status = self->status;
+    if (status && !self->status_is_awaited)
+        self->status_is_awaited =
+            array_stored(status) &&
+            recording_add_wait(&self->commands, status->device, array_address(status));
+    return !status || self->status_is_awaited;
+}
+
+bool checks_gate(const cv_array **status, const device *where) {
     recorder *self = recorder_now();
-    cv_array *status = self ? self->status : NULL;
-    if (!status)
+    *status = NULL;
+    if (!self || !self->status)
         return true;
-    if (!array_stored(status) ||
-        !recording_add_wait(&self->commands, status->device, array_address(status)))
-        return false;
-    array_release(status);
-    self->status = NULL;
-    return true;
+    return self->status->device == where ? (*status = array_stored(self->status)) != NULL
+                                         : checks_await(self);
 }
 
 bool check_defer(const cv_array *failed, const cv_array *detail, check_report report) {
     recorder *self = recorder_now();
-    if (!failed || !detail ||
-        (self->status && self->status->device != failed->device && !checks_await()) ||
+    const bool continues = failed && self->status && self->status->device == failed->device;
+    if (!failed || !detail || (!continues && !checks_await(self)) ||
         !LIST_RESERVE(self->checks, self->check_room, self->check_count + 1))
         return false;
     const cv_array *pair[] = {apply2(OP_mul, element(failed, 1), weak_int(self->check_count + 1)),
                               element(detail, 1)};
     const cv_array *status = call_failed() ? NULL : array_joined(pair, 2, 0, CV_INT64);
-    if (self->status)
-        status = apply3(OP_where, all_is_well(self), status, self->status);
+    if (continues)
+        status = apply3(OP_where, all_is_well(self->status), status, self->status);
     if (!status)
         return false;
     array_release(self->status);
     self->status = array_retain(status);
+    self->status_is_awaited = false;
     report.call = call_name();
     self->checks[self->check_count++] = report;
     return true;
@@ -101,11 +107,8 @@ bool check_defer(const cv_array *failed, const cv_array *detail, check_report re
 
 const cv_array *shadow_guarded(const cv_array *destination, const cv_array *value,
                                const cv_array *otherwise) {
-    const recorder *self = recorder_now();
-    if (!self || !self->status || !destination->storage->is_shadow)
-        return value;
-    if (self->status->device != destination->device)
-        return checks_await() ? value : NULL;
-    return array_stored(self->status) ? apply3(OP_where, all_is_well(self), value, otherwise)
-                                      : NULL;
+    const cv_array *status = NULL;
+    if (destination->storage->is_shadow && !checks_gate(&status, destination->device))
+        return NULL;
+    return status ? apply3(OP_where, all_is_well(status), value, otherwise) : value;
 }

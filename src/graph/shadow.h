@@ -27,9 +27,9 @@ typedef struct recorder {
     check_report *checks;
     int shadow_count, shadow_room, check_count, check_room;
     /* Two int64: the number, from 1, of the first check that has failed, and its detail. It is NULL
-     * while no check is unread, and stays pending, to share kernels with the work that is checked.
-     */
+     * before any check, and stays pending, to share kernels with the work that is checked. */
     cv_array *status;
+    bool status_is_awaited;
 } recorder;
 
 static inline recorder *recorder_now(void) { return (recorder *)recording_now(); }
@@ -50,7 +50,10 @@ bool check_defer(const cv_array *failed, const cv_array *detail, check_report re
 /* `value`, or `otherwise` if the destination is real and a check has failed. */
 const cv_array *shadow_guarded(const cv_array *destination, const cv_array *value,
                                const cv_array *otherwise);
-/* Has the program wait here for its checks, if this thread records one. */
-bool checks_await(void);
+/* Sets `status` to what work on this device must find to be 0, stored; or to NULL if nothing need
+ * stop that work. */
+bool checks_gate(const cv_array **status, const device *where);
+/* Has the program wait for its checks before it goes on with another device, or ends. */
+bool checks_await(recorder *self);
 
 #endif

@@ -3,8 +3,6 @@
 #include "ops/ops.h"
 #include "trace/program.h"
 
-#include <stdlib.h>
-
 enum { MOST_ARRAYS = 1 << 16 };
 
 static bool arrays_listed(const cv_array *const *arrays, int64_t count, const char *name) {
@@ -55,53 +53,53 @@ cv_status cv_program_wait(bool *done, const cv_program *program, double seconds)
     return call_end();
 }
 
+static bool is_untraced(void) {
+    return !(watcher_now() || recording_now()) ||
+           fail(CV_UNSUPPORTED, "this thread is tracing; call the function as it stands");
+}
+
 /* Gives the results. */
-static const cv_array **started(cv_run *rest, cv_array **results, int64_t result_count,
+static const cv_array **started(cv_run **rest, cv_array **results, int64_t result_count,
                                 const cv_program *program, const cv_array *const *arguments,
                                 int64_t count) {
     if (!require(program, "program") ||
         !list_check((void *)results, result_count, MOST_ARRAYS, "results") ||
-        !arrays_listed(arguments, count, "arguments"))
+        !arrays_listed(arguments, count, "arguments") || !is_untraced())
         return NULL;
-    if (watcher_now() || recording_now())
-        fail(CV_UNSUPPORTED, "this thread is tracing; call the function as it stands");
-    else if (!program_accepts(program, arguments, count))
+    if (!program_accepts(program, arguments, count))
         fail(CV_INVALID_ARGUMENT, "the program was not recorded for such arguments and settings");
     else if (result_count != program->output_count)
         fail(CV_INVALID_ARGUMENT, "result_count must be %d", program->output_count);
     const cv_array **made = call_failed() ? NULL : call_scratch(result_count, sizeof(cv_array *));
-    return made && program_start(rest, made, program, arguments) ? made : NULL;
+    return made && program_run(rest, made, program, arguments) ? made : NULL;
 }
 
 cv_status cv_program_run(cv_array **results, int64_t result_count, const cv_program *program,
                          const cv_array *const *arguments, int64_t count) {
     call_begin(__func__);
-    cv_run rest;
-    const cv_array **made = started(&rest, results, result_count, program, arguments, count);
-    return made && run_finish(&rest) ? call_return_list(results, made, result_count) : call_end();
+    const cv_array **made = started(NULL, results, result_count, program, arguments, count);
+    return made ? call_return_list(results, made, result_count) : call_end();
 }
 
 cv_status cv_program_start(cv_run **run, cv_array **results, int64_t result_count,
                            const cv_program *program, const cv_array *const *arguments,
                            int64_t count) {
     call_begin(__func__);
-    cv_run *rest = require((void *)run, "run") ? host_allocate(sizeof *rest) : NULL;
-    const cv_array **made =
-        rest ? started(rest, results, result_count, program, arguments, count) : NULL;
-    const bool given = made && results_hand_over(results, made, result_count);
-    if (given)
-        *run = array_retain(rest->memory) ? rest : NULL;
-    if (!given || !*run)
-        free(rest);
+    cv_run *rest = NULL;
+    const cv_array **made = require((void *)run, "run")
+                                ? started(&rest, results, result_count, program, arguments, count)
+                                : NULL;
+    if (made && results_hand_over(results, made, result_count))
+        *run = rest;
+    else
+        run_free(rest);
     return call_end();
 }
 
 cv_status cv_run_wait(bool *done, cv_run *run, double seconds) {
     call_begin(__func__);
-    bool idle = true;
-    if (require(done, "done") && require(run, "run") && run_wait(&idle, run, seconds) &&
-        (!idle || run_finish(run)))
-        *done = idle;
+    if (require(done, "done") && require(run, "run") && is_untraced())
+        run_resume(done, run, seconds);
     return call_end();
 }
 
@@ -109,8 +107,7 @@ void cv_run_free(cv_run *run) {
     if (!run)
         return;
     call_begin(__func__);
-    array_release(run->memory);
-    free(run);
+    run_free(run);
     call_end();
 }
 

@@ -64,6 +64,25 @@ static void commands_prune(arrangement *self) {
     }
 }
 
+/* ---- Order ---- */
+
+/* A GPU's own work is stopped by a failed check without any wait. So it goes ahead of the wait, and
+ * of what other devices do after that, until something else passes between devices. */
+static void waits_defer(recording *recorded) {
+    recorded_command *all = recorded->commands;
+    for (int i = 0, wait = -1; i < recorded->command_count; i++) {
+        const recorded_command each = all[i];
+        if (command_waits(&each)) {
+            /* A later wait for the same GPU keeps its turn, behind the work of other devices. */
+            const bool repeats = wait >= 0 && !each.order && each.where == all[wait].where;
+            wait = repeats ? wait : !each.order && device_is_gpu(each.where) ? i : -1;
+        } else if (wait >= 0 && each.where == all[wait].where) {
+            memmove(all + wait + 1, all + wait, (size_t)(i - wait) * sizeof *all);
+            all[wait++] = each;
+        }
+    }
+}
+
 /* ---- Places ---- */
 
 int temporaries_region(cv_program *program, device *where) {
@@ -145,6 +164,7 @@ bool program_arrange(cv_program *program) {
         region_add(&self, record->shadows[i].stand_in, record->shadows[i].written);
     for (int i = 0; i < program->output_count; i++)
         region_add(&self, program->outputs[i]->storage, true);
+    waits_defer(self.recorded);
     commands_prune(&self);
     blocks_place(&self);
     return true;

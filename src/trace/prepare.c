@@ -9,10 +9,7 @@ enum { ALIGNMENT = 256 };
 
 /* The GPU that takes it in a sequence, or NULL. */
 static device *gpu_of(const recorded_command *each) {
-    const command *order = each->order;
-    return order && device_is_gpu(each->where) && !(order->kind == COMMAND_COPY && order->move.host)
-               ? each->where
-               : NULL;
+    return device_is_gpu(each->where) && !command_waits(each) ? each->where : NULL;
 }
 
 /* A program's scalars are fixed, so a task need not repeat what it does with equal ones. */
@@ -140,8 +137,11 @@ bool program_prepare(cv_program *self) {
     scratch_place(self);
     for (int i = 0; i < self->stretch_count; i++)
         reliances_find(self, &self->stretches[i]);
-    const size_t bytes = sizeof(trail) + (size_t)self->region_count * sizeof(char *);
-    if (!call_failed() && (self->last_run = host_allocate(bytes)))
+    const size_t bytes =
+        sizeof(trail) + (size_t)self->region_count * sizeof(char *) + (size_t)count;
+    if (!call_failed() && (self->last_run = host_allocate(bytes))) {
         memset(self->last_run, 0, bytes);
+        self->last_run->changed = (bool *)(self->last_run->origins + self->region_count);
+    }
     return !call_failed();
 }

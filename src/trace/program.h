@@ -12,6 +12,11 @@ typedef struct region {
     bool used;
 } region;
 
+/* For checks, or to copy from one device to another. */
+static inline bool command_waits(const recorded_command *each) {
+    return !each->order || (each->order->kind == COMMAND_COPY && each->order->move.host);
+}
+
 typedef struct placement {
     int region; /* or -1, if no command needs the block */
     int64_t offset;
@@ -45,6 +50,7 @@ typedef struct reliance {
 typedef struct trail {
     bool taken;
     int64_t launches; /* the counter, at its end */
+    bool *changed;    /* for each command: whether it has, since it last ran with the trail */
     char *origins[];  /* of the regions */
 } trail;
 
@@ -65,12 +71,15 @@ struct cv_program {
     size_t command_bytes; /* of the largest */
 };
 
-/* A run whose last wait is still to come. */
+/* A run, which may pause before each wait and go on in another call. */
 struct cv_run {
     const cv_program *program;
-    cv_array *memory; /* that `status` lies in */
-    const void *status;
+    const cv_array **arrays; /* over each region's storage */
+    int64_t *shifts;
     draws counters;
+    int next; /* stretch */
+    int array_count;
+    bool failed;
 };
 
 /* Drops the commands that nothing needs, and gives the blocks their places. */
@@ -87,11 +96,12 @@ void program_free(cv_program *self);
 
 bool program_accepts(const cv_program *self, const cv_array *const *arguments, int64_t count);
 bool program_wait(bool *done, const cv_program *self, double seconds);
-/* Of arguments that it accepts. It leaves the wait at its end to `rest`, whose `status` is NULL if
- * there is none and whose `memory` is a temporary. */
-bool program_start(cv_run *rest, const cv_array **results, const cv_program *self,
-                   const cv_array *const *arguments);
-bool run_wait(bool *done, const cv_run *rest, double seconds);
-bool run_finish(cv_run *rest);
+/* Of arguments that it accepts. It runs to the end, or with `rest` up to a wait. `*rest` is then
+ * what is left to do, or NULL. */
+bool program_run(cv_run **rest, const cv_array **results, const cv_program *self,
+                 const cv_array *const *arguments);
+/* Waits for at most that long, and if that is enough goes on up to the next wait. */
+bool run_resume(bool *done, cv_run *rest, double seconds);
+void run_free(cv_run *rest);
 
 #endif

@@ -70,8 +70,10 @@ bool program_end(cv_program *self, const cv_array *const *outputs, int count) {
     self->ready =
         !call_failed() &&
         arrays_evaluate((const cv_array *const *)self->outputs, count + !!self->record.status) &&
-        checks_await() && program_arrange(self);
+        checks_await(&self->record) && program_arrange(self);
     self->ended = true;
+    array_release(self->record.status);
+    self->record.status = NULL;
     recording_switch(NULL);
     self->ready = self->ready && program_prepare(self);
     for (shadow *each = self->record.shadows;

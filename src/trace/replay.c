@@ -2,6 +2,7 @@
 #include "graph/readers.h"
 #include "trace/program.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* ---- Signatures ---- */
@@ -57,17 +58,16 @@ bool program_accepts(const cv_program *self, const cv_array *const *arguments, i
 
 /* ---- Memory ---- */
 
-typedef struct run {
+/* What one call does of a run. */
+typedef struct leg {
     const cv_program *program;
-    const cv_array **arrays; /* over each region's storage */
-    int64_t *shifts;
+    const cv_run *run;
     char **origins; /* of the regions, with their shifts */
     void *memory;   /* for one command */
-    draws counters;
     const stretch *now;
-} run;
+} leg;
 
-static bool regions_allocate(const run *self, const cv_array *const *arguments) {
+static bool regions_allocate(const cv_run *self, const cv_array *const *arguments) {
     const cv_program *program = self->program;
     /* Temporaries first, which then mostly get the block that they had in the last run. */
     for (int i = program->region_count - 1; i >= 0 && !call_failed(); i--) {
@@ -88,7 +88,7 @@ static bool regions_allocate(const run *self, const cv_array *const *arguments) 
 }
 
 /* Memory that is not ours can overlap without sharing a storage. */
-static bool written_check(const run *self, int place) {
+static bool written_check(const cv_run *self, int place) {
     const cv_array *x = self->arrays[place];
     if (x->storage->read_only)
         return fail(CV_INVALID_ARGUMENT, "the destination is read-only");
@@ -103,7 +103,7 @@ static bool written_check(const run *self, int place) {
     return true;
 }
 
-static bool regions_open(const run *self) {
+static bool regions_open(const cv_run *self) {
     const recorder *record = &self->program->record;
     const cv_array **lists = call_scratch(2 * (int64_t)record->shadow_count, sizeof(cv_array *));
     int counts[2] = {0, 0};
@@ -112,18 +112,26 @@ static bool regions_open(const run *self) {
         if (self->program->regions[i].used && (!written || written_check(self, i)))
             lists[written * record->shadow_count + counts[written]++] = self->arrays[i];
     }
-    if (call_failed() ||
-        !arrays_open(lists + record->shadow_count, counts[true], lists, counts[false]))
+    return !call_failed() &&
+           arrays_open(lists + record->shadow_count, counts[true], lists, counts[false]);
+}
+
+/* While a run pauses, other calls may read its arrays, or move their values. */
+static bool leg_begin(leg *self, const cv_run *run, bool opens) {
+    const cv_program *program = run->program;
+    *self = (leg){program, run, call_scratch(program->region_count, sizeof(char *)),
+                  call_scratch((int64_t)program->command_bytes, 1)};
+    if (call_failed() || (opens && !regions_open(run)))
         return false;
-    for (int i = 0; i < self->program->region_count; i++)
-        self->origins[i] = self->arrays[i]->storage->data
-                               ? (char *)self->arrays[i]->storage->data + self->shifts[i]
-                               : NULL;
+    for (int i = 0; i < program->region_count; i++) {
+        char *data = run->arrays[i]->storage->data;
+        self->origins[i] = data ? data + run->shifts[i] : NULL;
+    }
     return true;
 }
 
 static void *address_find(void *context, const void *recorded) {
-    const run *self = context;
+    const leg *self = context;
     const placement own = self->program->placements[recorded_block_of(recorded)];
     return self->origins[own.region] + (own.offset + recorded_offset_of(recorded));
 }
@@ -149,35 +157,36 @@ static bool checks_read(const cv_program *program, const stretch *wait, const vo
     return false;
 }
 
-static device *device_of(const run *self, const void *recorded) {
-    return self->program->record.commands.blocks[recorded_block_of(recorded)].where;
+static device *device_of(const cv_program *program, const void *recorded) {
+    return program->record.commands.blocks[recorded_block_of(recorded)].where;
 }
 
 /* A copy, since a back end may rearrange what it is given. */
 static command *command_at(void *context, int place) {
-    run *self = context;
+    leg *self = context;
     const recorded_command *all = self->program->record.commands.commands;
     command *copy = command_copy_into(self->memory, all[self->now->first + place].order);
     command_map_addresses(copy, address_find, self);
-    if (self->counters.end != self->counters.first)
-        draws_fill_in(copy, self->counters);
+    if (self->run->counters.end != self->run->counters.first)
+        draws_fill_in(copy, self->run->counters);
     return copy;
 }
 
-static bool lone_run(run *self) {
+static bool lone_run(leg *self) {
     const recorded_command *each = first_of(self->program, self->now);
     const command *order = each->order;
     if (!order)
         return checks_read(self->program, self->now, address_find(self, each->status));
     if (order->kind == COMMAND_COPY)
-        return device_copy(device_of(self, order->move.to), address_find(self, order->move.to),
-                           device_of(self, order->move.from), address_find(self, order->move.from),
-                           order->move.bytes);
+        return device_copy(device_of(self->program, order->move.to),
+                           address_find(self, order->move.to),
+                           device_of(self->program, order->move.from),
+                           address_find(self, order->move.from), order->move.bytes);
     return device_submit(each->where, command_at(self, 0));
 }
 
 /* With no `changed`, it keeps nothing. */
-static bool stretch_run(run *self, stretch *own, const bool *changed) {
+static bool stretch_run(leg *self, stretch *own, const bool *changed) {
     self->now = own;
     if (!own->gpu)
         return lone_run(self);
@@ -195,45 +204,55 @@ static bool stretch_run(run *self, stretch *own, const bool *changed) {
            (!own->has_mark || device_mark(own->gpu));
 }
 
-static void changes_find(bool *changed, const run *self) {
+static void changes_find(const leg *self) {
     const cv_program *program = self->program;
-    char **before = program->last_run->origins;
-    memset(changed, 0, (size_t)program->record.commands.command_count);
+    trail *last = program->last_run;
     for (int i = 0; i < program->reliance_count; i++) {
         const reliance each = program->reliances[i];
-        changed[each.command] |=
-            each.region < 0 || before[each.region] != self->origins[each.region];
+        last->changed[each.command] |=
+            each.region < 0 || last->origins[each.region] != self->origins[each.region];
     }
-    memcpy((void *)before, (void *)self->origins, (size_t)program->region_count * sizeof *before);
+    memcpy((void *)last->origins, (void *)self->origins,
+           (size_t)program->region_count * sizeof(char *));
 }
 
-/* The wait at the program's end, or NULL. */
-static const stretch *last_wait(const cv_program *program) {
-    const int count = program->stretch_count;
-    const stretch *last = count > 0 ? &program->stretches[count - 1] : NULL;
-    return last && !first_of(program, last)->order ? last : NULL;
+/* ---- Runs ---- */
+
+static bool stretch_waits(const cv_program *program, int place) {
+    return command_waits(first_of(program, &program->stretches[place]));
 }
 
-static bool stretches_run(run *self, bool *changed) {
-    const cv_program *program = self->program;
-    const bool leaves_trail = !program->last_run->taken;
+/* The first stretch from `place` on that waits, or the end. */
+static int pause_after(const cv_program *program, int place) {
+    while (place < program->stretch_count && !stretch_waits(program, place))
+        place++;
+    return place;
+}
+
+/* Up to the stretch `end`. A last wait for checks needs nothing but their status. */
+static bool run_advance(cv_run *run, int end, bool is_resumed) {
+    const cv_program *program = run->program;
+    trail *last = program->last_run;
+    const bool only_checks = is_resumed && end == run->next + 1 &&
+                             !first_of(program, &program->stretches[run->next])->order;
+    leg self;
+    run->failed = !leg_begin(&self, run, !only_checks);
+    const bool leaves_trail = !run->failed && !only_checks && !last->taken;
     if (leaves_trail) {
-        program->last_run->taken = true;
-        changes_find(changed, self);
+        last->taken = true;
+        changes_find(&self);
     }
-    const int count = program->stretch_count - (last_wait(program) != NULL);
-    int done = 0;
-    while (done < count &&
-           stretch_run(self, &program->stretches[done], leaves_trail ? changed : NULL))
-        done++;
-    /* Those that have not run have missed the changes. */
-    for (int i = done; leaves_trail && i < count; i++) {
-        device_forget(program->stretches[i].gpu, program->stretches[i].kept);
-        program->stretches[i].kept = NULL;
+    for (; !run->failed && run->next < end; run->next++) {
+        stretch *own = &program->stretches[run->next];
+        run->failed = !stretch_run(&self, own, leaves_trail ? last->changed : NULL);
+        if (leaves_trail && !run->failed)
+            memset(last->changed + own->first, 0, (size_t)own->count);
     }
-    program->last_run->taken &= !leaves_trail;
-    program->last_run->launches = counter_read(CV_COUNTER_LAUNCHES);
-    return done == count;
+    last->taken &= !leaves_trail;
+    last->launches = counter_read(CV_COUNTER_LAUNCHES);
+    if (run->failed)
+        draws_give_back(run->counters);
+    return !run->failed;
 }
 
 /* The rest of its own last run does not count, so that a loop of runs keeps the device busy. */
@@ -242,53 +261,68 @@ bool program_wait(bool *done, const cv_program *self, double seconds) {
         return true;
     for (int i = 0; *done && i + 1 < self->stretch_count; i++) {
         const recorded_command *first = first_of(self, &self->stretches[i]);
-        if (!first->order && !device_wait(first->where, seconds, done))
+        if (command_waits(first) && !device_wait(first->where, seconds, done))
             return false;
     }
     return true;
 }
 
-bool program_start(cv_run *rest, const cv_array **results, const cv_program *program,
-                   const cv_array *const *arguments) {
-    const recording *recorded = &program->record.commands;
+/* Room for a run that outlasts its call, taken before any work. */
+static cv_run *run_keep(const cv_run *given) {
+    const size_t count = (size_t)given->array_count;
+    cv_run *self = host_allocate(sizeof *self + count * (sizeof(int64_t) + sizeof(cv_array *)));
+    if (!self)
+        return NULL;
+    *self = *given;
+    self->shifts = memcpy(self + 1, given->shifts, count * sizeof(int64_t));
+    self->arrays = (const cv_array **)(self->shifts + count);
+    for (size_t i = 0; i < count; i++)
+        self->arrays[i] = array_retain(given->arrays[i]);
+    return self;
+}
+
+void run_free(cv_run *rest) {
+    for (int i = 0; rest && i < rest->array_count; i++)
+        array_release((cv_array *)rest->arrays[i]);
+    free(rest);
+}
+
+bool program_run(cv_run **rest, const cv_array **results, const cv_program *program,
+                 const cv_array *const *arguments) {
     const int regions = program->region_count;
-    run self = {program, call_scratch(regions, sizeof(cv_array *)),
-                call_scratch(regions, sizeof(int64_t)), call_scratch(regions, sizeof(char *)),
-                call_scratch((int64_t)program->command_bytes, 1)};
-    bool *changed = call_scratch(recorded->command_count, sizeof *changed);
-    if (call_failed() || !regions_allocate(&self, arguments))
+    cv_run whole = {program, call_scratch(regions, sizeof(cv_array *)),
+                    call_scratch(regions, sizeof(int64_t)), .array_count = regions};
+    if (call_failed() || !regions_allocate(&whole, arguments))
         return false;
     for (int i = 0; i < program->output_count; i++)
         results[i] = array_transplant(program->outputs[i],
-                                      self.arrays[program->record.shadow_count + i]->storage);
-    if (call_failed() || !regions_open(&self))
+                                      whole.arrays[program->record.shadow_count + i]->storage);
+    const int end = rest ? pause_after(program, 0) : program->stretch_count;
+    cv_run *run = end < program->stretch_count ? (*rest = run_keep(&whole)) : &whole;
+    if (call_failed())
         return false;
-    self.counters = draws_take(recorded->drawn);
-    if (!stretches_run(&self, changed)) {
-        draws_give_back(self.counters);
+    run->counters = draws_take(program->record.commands.drawn);
+    return run_advance(run, end, false);
+}
+
+/* A copy between GPUs waits for both. */
+static bool stretch_await(bool *idle, const cv_program *program, const stretch *own,
+                          double seconds) {
+    const recorded_command *each = first_of(program, own);
+    device *other = each->order ? device_of(program, each->order->move.to) : each->where;
+    return (own->has_mark ? device_wait_for_mark : device_wait)(each->where, seconds, idle) &&
+           (!*idle || other == each->where || device_wait(other, seconds, idle));
+}
+
+bool run_resume(bool *done, cv_run *rest, double seconds) {
+    const cv_program *program = rest->program;
+    bool idle = false;
+    if (rest->failed)
+        return fail(CV_INVALID_ARGUMENT, "the run has failed already");
+    if (rest->next < program->stretch_count &&
+        (!stretch_await(&idle, program, &program->stretches[rest->next], seconds) ||
+         (idle && !run_advance(rest, pause_after(program, rest->next + 1), true))))
         return false;
-    }
-    *rest = (cv_run){program, .counters = self.counters};
-    const stretch *wait = last_wait(program);
-    if (wait) {
-        const void *status = first_of(program, wait)->status;
-        rest->memory =
-            (cv_array *)self.arrays[program->placements[recorded_block_of(status)].region];
-        rest->status = address_find(&self, status);
-    }
+    *done = rest->next == program->stretch_count;
     return true;
-}
-
-bool run_wait(bool *done, const cv_run *rest, double seconds) {
-    const stretch *wait = last_wait(rest->program);
-    return (wait->has_mark ? device_wait_for_mark : device_wait)(rest->memory->device, seconds,
-                                                                 done);
-}
-
-bool run_finish(cv_run *rest) {
-    if (!rest->status || checks_read(rest->program, last_wait(rest->program), rest->status))
-        return true;
-    draws_give_back(rest->counters);
-    rest->counters.end = rest->counters.first;
-    return false;
 }

@@ -139,7 +139,14 @@ end
 
 function families.user()
     cv.eval(cv.elementwise_kernel({ "a", "b" }, "a * b + a")(new(9, "complex64"), 2))
-    cv.raw_kernel('extern "C" __global__ void nothing() {}', "nothing") { grid = 1, block = 1 }
+    local nothing = cv.raw_kernel([[
+        extern "C" __global__ void __launch_bounds__(64, 2) nothing() {}]], "nothing")
+    nothing { grid = 1, block = 1 }
+    cv.compile(function(x, positions)
+        local picked = x:index_select(1, positions)
+        nothing { grid = 1, block = 1 }
+        return picked
+    end)(new(9), new(2, "int64"))
 end
 
 -- These run between calls to cuSOLVER and cuBLAS, so here they are only compiled.

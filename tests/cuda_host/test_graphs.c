@@ -122,7 +122,33 @@ static void a_wait_for_checks_leaves_later_work_running(void) {
     finish();
 }
 
+/* Nothing is waited for until the GPU has all its work, which a check stops by itself. */
+static void a_raw_kernel_and_a_write_elsewhere_do_not_hold_up_the_gpu(void) {
+    cv_array *positions = NEW(cv_zeros, DIMS(9), CV_INT64, CV_ROW_MAJOR, HERE), *own = NULL;
+    cv_array *count = NEW(cv_zeros, DIMS(9), CV_FLOAT32, CV_ROW_MAJOR, CV_DEVICE_CPU);
+    state = fresh();
+    CHECK_OK(cv_program_begin(&program, &own, (const cv_array *[]){positions}, 1));
+    NEW(cv_index_select, state, 0, own, 0);
+    CHECK_OK(cv_assign_move(count, take(NEW(cv_cos, count))));
+    CHECK_OK(cv_raw_kernel("extern \"C\" __global__ void own() {}", "own", NULL, 0, DIMS(1),
+                           DIMS(1), 0));
+    CHECK_OK(cv_program_end(program, NULL, 0));
+    cv_release(own);
+    cv_run *rest = NULL;
+    const int64_t stalls = stand_in_stalls();
+    CHECK_OK(cv_program_start(&rest, NULL, 0, program, (const cv_array *[]){positions}, 1));
+    CHECK_CONTAINS(stand_in()->last.name, "cudavec_gated");
+    CHECK_INT(stand_in_stalls(), stalls);
+    bool done = false;
+    CHECK_OK(cv_run_wait(&done, rest, 1));
+    CHECK(done);
+    CHECK_INT(stand_in_stalls(), stalls + 1);
+    cv_run_free(rest);
+    finish();
+}
+
 int main(void) {
+    TEST(a_raw_kernel_and_a_write_elsewhere_do_not_hold_up_the_gpu);
     TEST(a_wait_for_checks_leaves_later_work_running);
     TEST(later_runs_are_one_launch_of_a_graph);
     TEST(another_argument_changes_only_its_kernel);

@@ -20,6 +20,9 @@ WAITS += ["x.to_device('cpu')", "import numpy; numpy.asarray(x)", "bool(x[0])"]
 # A compiled function's own work, with none before it; and with more after its last check.
 WAITS += ["cv.compile(lambda i: x[i])(i)", "cv.compile(lambda i: cv.sort(x[i]))(i)"]
 WAITS += ["cv.eval(x + 1); cv.compile(lambda i: x[i])(i)"]
+# Its waits midway: for a copy between devices, and for a check before a write on the CPU.
+WAITS += ["cv.compile(lambda x: cv.exp(x).to_device('cpu') + 1)(x)"]
+WAITS += ["cv.compile(lambda y: (x[i], y.__iadd__(1)))(cv.empty(3, device='cpu'))"]
 
 
 @pytest.mark.parametrize("wait", WAITS)

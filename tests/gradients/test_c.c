@@ -120,6 +120,7 @@ static cv_status read_in_short_waits(cv_array **result, const cv_program *progra
     CHECK_ERROR("done is NULL");
     for (bool done = false; !done && status == CV_OK;)
         status = cv_run_wait(&done, run, 0.001);
+    CHECK(cv_run_wait(&(bool){false}, run, 0) == (status == CV_OK ? CV_OK : CV_INVALID_ARGUMENT));
     cv_run_free(run);
     cv_release(at);
     return status;

@@ -208,7 +208,8 @@ static bool arguments_pass(argument *passed, user_kernel *kernel, memory_span *b
         else if ((targets[i] = pointer_target(arguments[i], wanted, i + 1)))
             lists[written][counts[written]++] = targets[i];
     }
-    if (call_failed() || (counts[true] > 0 && !checks_await()) ||
+    const cv_array *gate = NULL;
+    if (call_failed() || !checks_gate(&gate, where) ||
         !arrays_open(lists[true], counts[true], lists[false], counts[false]))
         return false;
     for (int i = 0; i < signature->count; i++) {
@@ -220,6 +221,7 @@ static bool arguments_pass(argument *passed, user_kernel *kernel, memory_span *b
             (memory_span){passed[i].address, array_size(targets[i]) * dtype_size(targets[i]->dtype),
                           signature->parameters[i].form == PARAMETER_WRITES};
     }
+    kernel->gate = gate ? array_address(gate) : NULL;
     return tape_lose_track(lists[true], counts[true]);
 }
 
@@ -239,6 +241,7 @@ static bool kernel_run(user_kernel kernel, const cv_array *const *arguments, int
         return false;
     for (int i = 0; i < count; i++)
         addresses[i] = &passed[i];
+    memcpy(kernel.cluster, signature.cluster, sizeof kernel.cluster);
     kernel.arguments = addresses;
     kernel.argument_count = count;
     kernel.buffers = buffers;
