@@ -55,7 +55,7 @@ bool file_draft_open(file_draft *draft, const char *path) {
             break;
     }
     if (draft->file)
-        native_inherit(draft->file, draft->path);
+        native_inherit(draft);
     return draft->file != NULL;
 }
 

@@ -10,9 +10,9 @@ void native_make_folder(const char *path);
  * if something that is not a writable regular file is in the way. */
 bool native_resolve_target(char resolved[PATH_BYTES], const char *path);
 bool native_flush_to_disk(FILE *file);
-/* Gives a file the permissions, group and owner of the one at `path`, as far as this process may.
- */
-void native_inherit(FILE *file, const char *path);
+/* Gives it the permissions, group and owner of the file that it will replace, as far as this
+ * process may. */
+void native_inherit(const file_draft *draft);
 /* Renames over an existing file. */
 bool native_replace(const char *from, const char *to);
 

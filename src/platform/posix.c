@@ -159,9 +159,10 @@ bool native_resolve_target(char resolved[PATH_BYTES], const char *path) {
 
 bool native_flush_to_disk(FILE *file) { return fsync(fileno(file)) == 0; }
 
-void native_inherit(FILE *file, const char *path) {
+void native_inherit(const file_draft *draft) {
+    FILE *file = draft->file;
     struct stat status;
-    if (stat(path, &status) != 0)
+    if (stat(draft->path, &status) != 0)
         return;
     /* One at a time: a process that may not give a file away may still choose among its groups. */
     (void)!fchown(fileno(file), (uid_t)-1, status.st_gid);

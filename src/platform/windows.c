@@ -145,17 +145,54 @@ void native_make_folder(const char *path) {
         CreateDirectoryW(wide, NULL);
 }
 
+/* Only an open file tells where its links lead, so a dangling link's target is made for a moment.
+ */
 bool native_resolve_target(char resolved[PATH_BYTES], const char *path) {
+    wchar_t wide[PATH_BYTES];
+    if (!widen(wide, path))
+        return false;
+    const DWORD attributes = GetFileAttributesW(wide);
     errno = ENAMETOOLONG;
-    return snprintf(resolved, PATH_BYTES, "%s", path) < PATH_BYTES;
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return snprintf(resolved, PATH_BYTES, "%s", path) < PATH_BYTES;
+    const DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    HANDLE file =
+        CreateFileW(wide, GENERIC_WRITE, sharing, NULL, OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
+    const bool is_new = GetLastError() != ERROR_ALREADY_EXISTS;
+    errno = EACCES;
+    if (file == INVALID_HANDLE_VALUE)
+        return false;
+    const DWORD length = GetFinalPathNameByHandleW(file, wide, PATH_BYTES, 0);
+    const bool found = length > 0 && length < PATH_BYTES;
+    CloseHandle(file);
+    if (found && is_new)
+        DeleteFileW(wide);
+    return found && narrow(resolved, wide);
 }
 
 bool native_flush_to_disk(FILE *file) { return _commit(_fileno(file)) == 0; }
 
-/* A new file takes its folder's permissions. */
-void native_inherit(FILE *file, const char *path) {
-    (void)file;
-    (void)path;
+typedef BOOL(WINAPI *security_getter)(LPCWSTR, SECURITY_INFORMATION, void *, DWORD, DWORD *);
+typedef BOOL(WINAPI *security_setter)(LPCWSTR, SECURITY_INFORMATION, void *);
+
+/* One part at a time, since a process may be allowed only some. */
+void native_inherit(const file_draft *draft) {
+    static const SECURITY_INFORMATION parts[] = {
+        GROUP_SECURITY_INFORMATION, DACL_SECURITY_INFORMATION, OWNER_SECURITY_INFORMATION};
+    enum { MOST_BYTES = 1 << 17 };
+    wchar_t from[PATH_BYTES], to[PATH_BYTES];
+    if (!widen(from, draft->path) || !widen(to, draft->temporary) ||
+        GetFileAttributesW(from) == INVALID_FILE_ATTRIBUTES)
+        return;
+    void *library = library_open("advapi32.dll"), *descriptor = malloc(MOST_BYTES);
+    if (library && descriptor) {
+        const security_getter get = (security_getter)library_symbol(library, "GetFileSecurityW");
+        const security_setter set = (security_setter)library_symbol(library, "SetFileSecurityW");
+        for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+            if (get(from, parts[i], descriptor, MOST_BYTES, &(DWORD){0}))
+                set(to, parts[i], descriptor);
+    }
+    free(descriptor);
 }
 
 bool native_replace(const char *from, const char *to) {
