@@ -135,14 +135,14 @@ static void a_raw_kernel_and_a_write_elsewhere_do_not_hold_up_the_gpu(void) {
     CHECK_OK(cv_program_end(program, NULL, 0));
     cv_release(own);
     cv_run *rest = NULL;
-    const int64_t stalls = stand_in_stalls();
+    const int64_t stalls = stand_in_stalls(), downloads = stand_in()->downloads;
     CHECK_OK(cv_program_start(&rest, NULL, 0, program, (const cv_array *[]){positions}, 1));
     CHECK_CONTAINS(stand_in()->last.name, "cudavec_gated");
     CHECK_INT(stand_in_stalls(), stalls);
     bool done = false;
     CHECK_OK(cv_run_wait(&done, rest, 1));
     CHECK(done);
-    CHECK_INT(stand_in_stalls(), stalls + 1);
+    CHECK_INT(stand_in()->downloads, downloads + 1);
     cv_run_free(rest);
     finish();
 }

@@ -282,6 +282,44 @@ def test_normalising_large_values_with_the_usual_eps(dtype):
     assert cv.layer_norm(x, (8,)).tolist() == cv.rms_norm(x, (8,)).tolist() == [1, -1] * 4
 
 
+@pytest.mark.parametrize(("exponent", "eps"), [(127, 1e-5), (70, 1e-5), (0, 0), (-100, 0)])
+def test_batches_of_bfloat16_at_any_scale(exponent, eps):
+    x = np.random.default_rng(0).integers(-120, 121, (300, 4, 5)) / 64
+    want = (x - x.mean((0, 2), keepdims=True)) / x.std((0, 2), keepdims=True)
+    mean, variance = cv.zeros(4, dtype=cv.float32), cv.zeros(4, dtype=cv.float32)
+    given = cv.astype(array(np.ldexp(x, exponent)), cv.bfloat16)
+    got = cv.batch_norm(given, mean, variance, training=True, momentum=1, eps=eps)
+    np.testing.assert_allclose(np.asarray(cv.astype(got, cv.float32)), want, atol=2**-7)
+    np.testing.assert_allclose(np.ldexp(np.asarray(mean), -exponent), x.mean((0, 2)), atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", REALS)
+def test_given_statistics_far_from_the_values(dtype):
+    big = 3 * extremes(dtype)[0]
+    got = cv.batch_norm(array([[big]], dtype), array([-big], dtype), array([16], dtype), eps=0)
+    assert_near(got, [[big / 2]], dtype)
+
+
+TRANSFORMS = {
+    "ifft": lambda x: cv.fft.ifft(x + 0j),
+    "ifftn": lambda x: cv.fft.ifftn(x + 0j),
+    "irfft": lambda x: cv.fft.irfft(x + 0j),
+    "ihfft": cv.fft.ihfft,
+    "forward": lambda x: cv.fft.rfftn(x, norm="forward"),
+    "ortho": lambda x: cv.fft.fft(x + 0j, norm="ortho"),
+}
+
+
+@pytest.mark.parametrize("dtype", REALS)
+@pytest.mark.parametrize("length", [4, 60, 1000])
+@pytest.mark.parametrize("name", TRANSFORMS)
+def test_a_scaled_transform_is_a_mean(name, length, dtype):
+    def parts(x):
+        return cv.real(TRANSFORMS[name](abs(x) / 2) + 0j)
+
+    check_scaling(parts, dtype, (3, length))
+
+
 @pytest.mark.parametrize("dtype", REALS)
 def test_losses_near_overflow(dtype):
     check_scaling(lambda x: cv.mse_loss(x, x[::-1]), dtype, 500, degree=2, small=False)

@@ -13,11 +13,14 @@ cv_array *array_difference(const cv_array *a, const cv_array *b) {
     return formula("where(a < b, -g, g)", a, b, array_widened(gap));
 }
 
+cv_array *array_first(const cv_array *x, uint32_t axes) {
+    for (int d = 0; x && d < x->ndim; d++)
+        x = axes & axis_bit(d) ? array_narrow(x, d, 0, 1) : x;
+    return (cv_array *)x;
+}
+
 cv_array *array_rebased(const cv_array *x, uint32_t axes) {
     if (!x || !dtype_is_long_integer(x->dtype) || array_size(x) == 0)
         return (cv_array *)x;
-    const cv_array *first = x;
-    for (int d = 0; d < x->ndim; d++)
-        first = axes & axis_bit(d) ? array_narrow(first, d, 0, 1) : first;
-    return array_difference(x, first);
+    return array_difference(x, array_first(x, axes));
 }

@@ -1,13 +1,13 @@
 /* Normalisation layers. Each is two folds and what lies around them, which the planner joins. */
 #include "graph/watch.h"
+#include "ops/elementwise/differences.h"
 #include "ops/layers/layers.h"
 #include "ops/reduce/ranged.h"
 
 #include <float.h>
 #include <inttypes.h>
 
-/* ---- deviation * scale * weight + bias, where the scale gives the deviations a variance of 1 ----
- */
+/* ---- deviation * scale * weight + bias, where deviation * scale has a variance of 1 ---- */
 
 /* The rule has the last two as inputs too, which no tape follows. */
 enum { X, WEIGHT, BIAS, MEAN, SCALE };
@@ -23,48 +23,30 @@ typedef struct moments {
     const cv_array *mean, *variance, *scale;
 } moments;
 
-/* One pass saves a launch and a read where the folds are kernels of their own. It cancels only as
- * far as the first value is an outlier, which float32 has the digits for beside a 16-bit result. */
-static bool takes_one_pass(const cv_array *x, bool in_rows) {
-    return !in_rows && dtype_size(x->dtype) == 2 && array_size(x) > 0;
-}
-
 static normalising normalising_of(const cv_array *x, uint32_t axes, double eps, bool in_rows) {
-    return (normalising){axes, eps, in_rows,
-                         !dtype_has_headroom(x->dtype) && !takes_one_pass(x, in_rows)};
+    return (normalising){axes, eps, in_rows, !dtype_has_headroom(x->dtype)};
 }
 
 static cv_array *deviations(const cv_array *x, const cv_array *mean, normalising how) {
     return formula(how.guarded ? "x * 0.5 - m * 0.5" : "x - m", array_widened(x), mean);
 }
 
-static moments moments_in_two_passes(const cv_array *x, normalising how) {
-    const cv_array *mean = array_mean(x, how.axes, weak_float((double)axes_size(x, how.axes)),
-                                      dtype_widened(x->dtype));
-    const mean_square found =
-        array_mean_square(deviations(x, mean, how), how.axes,
-                          weak_float(how.guarded ? how.eps / 4 : how.eps), how.guarded);
+/* One pass saves a launch and a read where the folds are kernels of their own. It cancels only as
+ * far as the first value is an outlier, which float32 has the digits for beside a 16-bit result. */
+static moments moments_of(const cv_array *x, normalising how) {
+    const cv_array *eps = weak_float(how.guarded ? how.eps / 4 : how.eps), *mean = NULL;
+    mean_square found;
+    if (!how.in_rows && dtype_size(x->dtype) == 2 && array_size(x) > 0) {
+        const cv_array *first = array_widened(array_first(x, how.axes)), *shift = NULL;
+        found = array_spread(&shift, deviations(x, first, how), how.axes, eps, how.guarded);
+        mean = formula(how.guarded ? "(f * 0.5 + s) * 2" : "f + s", first, shift);
+    } else {
+        mean = array_mean(x, how.axes, weak_float((double)axes_size(x, how.axes)),
+                          dtype_widened(x->dtype));
+        found = array_mean_square(deviations(x, mean, how), how.axes, eps, how.guarded);
+    }
     return (moments){mean, how.guarded ? formula("v * 4", found.value) : found.value,
                      found.inverse_root};
-}
-
-static moments moments_of(const cv_array *given, normalising how) {
-    if (!takes_one_pass(given, how.in_rows))
-        return moments_in_two_passes(given, how);
-    const cv_array *x = array_widened(given);
-    const cv_array *first = given;
-    for (int d = 0; d < given->ndim; d++)
-        first = how.axes & axis_bit(d) ? array_narrow(first, d, 0, 1) : first;
-    const cv_array *from_first = apply2(OP_sub, x, first = array_widened(first));
-    const cv_array *sums[] = {array_reduce(OP_add, from_first, how.axes),
-                              array_reduce(OP_add, apply1(OP_square, from_first), how.axes)};
-    if (call_failed() || !arrays_evaluate(sums, 2))
-        return (moments){0};
-    const cv_array *count = weak_float((double)axes_size(x, how.axes));
-    const cv_array *variance =
-        formula("maximum(q / n - square(s / n), 0)", sums[1], count, sums[0]);
-    return (moments){formula("f + s / n", first, sums[0], count), variance,
-                     formula("rsqrt(v + e)", variance, weak_float(how.eps))};
 }
 
 /* The weight and the bias may be NULL. */
@@ -264,10 +246,12 @@ cv_status cv_batch_norm(cv_array **result, const cv_array *input, const cv_array
     if (call_failed())
         return call_end();
     moments batch = {0};
-    const cv_array *y = training ? normalised(&batch, of, normalising_of(x, axes, eps, false))
-                                 : affine(formula("(x - m) * rsqrt(v + e)", array_widened(x),
-                                                  each[0], each[1], weak_float(eps)),
-                                          of);
+    const normalising how = normalising_of(x, axes, eps, false);
+    const cv_array *y =
+        training ? normalised(&batch, of, how)
+                 : affine(formula(how.guarded ? "d * (rsqrt(v + e) * 2)" : "d * rsqrt(v + e)",
+                                  deviations(x, each[0], how), each[1], weak_float(eps)),
+                          of);
     if (y && training && running_mean)
         running_update(running, batch, (double)axes_size(x, axes), momentum);
     return call_return(result, array_named(channels_leave(y, input), input->names));

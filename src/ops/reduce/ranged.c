@@ -237,37 +237,69 @@ static bool may_be_under(const cv_array *eps, double limit) {
     return !array_is_weak(eps) || eps->dtype != CV_FLOAT64 || eps->value.f64 < limit;
 }
 
-static mean_square mean_square_of(const cv_array *x, uint32_t axes, const cv_array *eps,
-                                  bool guarded) {
+/* The plain squares; and where they may be needed, the shrunken and the grown. */
+enum { PLAIN, SHRUNKEN, GROWN, SCALINGS };
+
+/* Gives how many there are. */
+static int squares_add(const cv_array *sums[SCALINGS], const cv_array *x, uint32_t axes,
+                       const cv_array *eps, bool guarded) {
     const rescaling by = rescaling_of(x);
-    const double least = by.least_plain * by.least_plain;
+    const bool grows = guarded && eps && may_be_under(eps, by.least_plain * by.least_plain);
+    sums[PLAIN] = total(squares_scaled(x, 1, 0), axes);
+    sums[SHRUNKEN] = guarded ? total(squares_scaled(x, by.shrinking, by.floor), axes) : NULL;
+    sums[GROWN] = grows ? total(squares_scaled(x, by.growth, 0), axes) : NULL;
+    return 1 + guarded + grows;
+}
+
+/* Of `sums`, less the square of the `mean` if there is one. */
+static mean_square squares_averaged(const cv_array *const sums[SCALINGS], const cv_array *x,
+                                    uint32_t axes, const cv_array *mean, const cv_array *eps) {
+    const rescaling by = rescaling_of(x);
     const cv_array *count = weak_float((double)axes_size(x, axes));
-    const cv_array *sum = total(squares_scaled(x, 1, 0), axes);
-    if (!guarded) {
-        cv_array *value = apply2(OP_div, sum, count);
-        return (mean_square){value, eps ? formula("rsqrt(v + e)", value, eps) : NULL};
+    const cv_array *sum = sums[PLAIN], *factor = NULL;
+    if (sums[SHRUNKEN]) {
+        const cv_array *is_large = apply1(OP_isinf, sum);
+        factor = apply3(OP_where, is_large, weak_float(by.shrinking),
+                        array_operand(weak_int(1), x->dtype, x->device));
+        sum = apply3(OP_where, is_large, sums[SHRUNKEN], sum);
     }
-    const cv_array *is_large = apply1(OP_isinf, sum);
-    const cv_array *is_small = eps && may_be_under(eps, least)
-                                   ? formula("s / n + e < l", sum, count, eps, weak_float(least))
-                                   : NULL;
-    const cv_array *factor = apply3(OP_where, is_large, weak_float(by.shrinking),
-                                    array_operand(weak_int(1), x->dtype, x->device));
-    sum = apply3(OP_where, is_large, total(squares_scaled(x, by.shrinking, by.floor), axes), sum);
-    if (is_small) {
+    if (sums[GROWN]) {
+        const cv_array *is_small = formula("s / n + e < l", sums[PLAIN], count, eps,
+                                           weak_float(by.least_plain * by.least_plain));
         factor = apply3(OP_where, is_small, weak_float(by.growth), factor);
-        sum = apply3(OP_where, is_small, total(squares_scaled(x, by.growth, 0), axes), sum);
+        sum = apply3(OP_where, is_small, sums[GROWN], sum);
     }
-    const cv_array *scaled = apply2(OP_div, sum, count);
-    return (mean_square){formula("v / f / f", scaled, factor),
-                         eps ? formula("rsqrt(v + e * f * f) * f", scaled, eps, factor) : NULL};
+    cv_array *value = apply2(OP_div, sum, count);
+    if (mean)
+        value = formula("maximum(v - square(m), 0)", value,
+                        factor ? apply2(OP_mul, mean, factor) : mean);
+    if (!factor)
+        return (mean_square){value, eps ? formula("rsqrt(v + e)", value, eps) : NULL};
+    return (mean_square){formula("v / f / f", value, factor),
+                         eps ? formula("rsqrt(v + e * f * f) * f", value, eps, factor) : NULL};
+}
+
+mean_square array_spread(const cv_array **mean, const cv_array *x, uint32_t axes,
+                         const cv_array *eps, bool guarded) {
+    if (!x || call_failed())
+        return (mean_square){0};
+    const int64_t size = axes_size(x, axes);
+    const double factor = guarded ? exp2(-ceil(log2((double)size))) : 1;
+    const cv_array *sums[1 + SCALINGS] = {total(guarded ? times(x, factor) : x, axes)};
+    const int count = 1 + squares_add(sums + 1, x, axes, eps, guarded);
+    if (call_failed() || !arrays_evaluate(sums, count))
+        return (mean_square){0};
+    *mean = apply2(OP_div, sums[0], weak_float((double)size * factor));
+    return squares_averaged(sums + 1, x, axes, *mean, eps);
 }
 
 mean_square array_mean_square(const cv_array *x, uint32_t axes, const cv_array *eps, bool guarded) {
     if (!x || call_failed())
         return (mean_square){0};
     const bool taped = tape_pause(INPUTS(x, eps));
-    mean_square found = mean_square_of(x, axes, eps, guarded);
+    const cv_array *sums[SCALINGS];
+    squares_add(sums, x, axes, eps, guarded);
+    mean_square found = squares_averaged(sums, x, axes, NULL, eps);
     const reduced how = {axes};
     if (taped && eps)
         found.inverse_root =

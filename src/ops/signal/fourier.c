@@ -46,12 +46,17 @@ static cv_array *mirrored(const cv_array *x, uint32_t axes) {
 /* The lowest frequency along the halved axis, and the highest if the length is even, are their own
  * mirror images. NumPy ignores whatever breaks that symmetry and cuFFT does not, so it goes. */
 static bool make_hermitian(const cv_array *x, int first, int count, int64_t length) {
-    int halved = first + count - 1;
-    cv_array *ends = array_slice(x, halved, 0, 2 - length % 2, max64(length / 2, 1));
+    const temporaries_mark before = temporaries_now();
+    cv_array *ends = array_slice(x, first + count - 1, 0, 2 - length % 2, max64(length / 2, 1));
+    const temporaries_mark mark = temporaries_now();
     cv_array *image = mirrored(ends, all_axes(count - 1) << first), *half = weak_float(0.5);
     cv_array *mean =
         apply2(OP_add, apply2(OP_mul, ends, half), apply2(OP_mul, apply1(OP_conj, image), half));
-    return mean && array_assign(ends, mean, NULL);
+    /* A reader of x that outlived the write would be stored too. */
+    mean = temporaries_release(mark, array_stored(mean));
+    const bool written = mean && array_assign(ends, mean, NULL);
+    temporaries_release(before, NULL);
+    return written;
 }
 
 static cv_array *input_packed(const cv_array *x, fourier_kind kind) {
@@ -171,13 +176,9 @@ static cv_array *transformed(const cv_array *x, fourier_kind kind, const int *ax
     axis_list list = axes_arranged(axes, lengths, count, halved);
     cv_array *value = array_cast(fitted(x, kind == FOURIER_TO_REAL ? half : whole),
                                  kind == FOURIER_FROM_REAL ? dtype_real(complex) : complex);
-    /* A transform to real numbers copies its input anyway, so there the factor costs no pass. */
-    if (list.count == 0)
-        value = array_clone(value, CV_ROW_MAJOR);
-    else if (kind == FOURIER_TO_REAL)
-        value = transform_all(normalised(value, kind, points, norm), kind, &list);
-    else
-        value = normalised(transform_all(value, kind, &list), kind, points, norm);
+    /* With the factor first, no partial sum is much larger than the result. */
+    value = list.count == 0 ? array_clone(value, CV_ROW_MAJOR)
+                            : transform_all(normalised(value, kind, points, norm), kind, &list);
     if (value && !array_is_contiguous(value, CV_ROW_MAJOR))
         value = array_clone(value, CV_ROW_MAJOR);
     return array_named(value, x->names);
