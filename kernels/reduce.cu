@@ -189,12 +189,11 @@ template <int PASS>
 __device__ __forceinline__ void lane_store(const task_arguments &t, const lane_results &r,
                                            const position &p, bool exists, const row_state &row,
                                            const place &me, index_t first) {
-#define STAGE(output, type, pattern, twin, passes, member)                                        \
-    if constexpr (passes >> PASS & 1) {                                                           \
-        lane_of<element_##type> lane;                                                             \
-        _Pragma("unroll") for (int k = 0; k < LANES; k++) lane.at[k] = store_##type(r.member[k]); \
-        staged_write(lane, t, t.operands[INPUT_COUNT + output].data, t.operands[twin], row, me,   \
-                     first);                                                                      \
+#define STAGE(output, type, pattern, twin, passes, member)                                      \
+    if constexpr (passes >> PASS & 1) {                                                         \
+        LANE_TO_STORE(lane, type, r.member)                                                     \
+        staged_write(lane, t, t.operands[INPUT_COUNT + output].data, t.operands[twin], row, me, \
+                     first);                                                                    \
     }
     if constexpr (STAGED) {
         STORES(STAGE)

@@ -284,14 +284,18 @@ __device__ __forceinline__ void task_compute(const task_arguments &t, const lane
 }
 #endif
 
+/* Declares `lane`, with a result's values as they lie in memory. */
+#define LANE_TO_STORE(lane, type, values) \
+    lane_of<element_##type> lane;         \
+    _Pragma("unroll") for (int k = 0; k < LANES; k++) lane.at[k] = store_##type(values[k]);
+
 /* Stores the first `length` results. */
 template <bool WHOLE, u32 PASSES = EVERY_PASS>
 __device__ __forceinline__ void task_store(const task_arguments &t, const lane_results &r,
                                            const position &p, int length) {
 #define WRITE(output, type, pattern, twin, passes, member)                                        \
     if constexpr ((passes & PASSES) != 0) {                                                       \
-        lane_of<element_##type> lane;                                                             \
-        _Pragma("unroll") for (int k = 0; k < LANES; k++) lane.at[k] = store_##type(r.member[k]); \
+        LANE_TO_STORE(lane, type, r.member)                                                       \
         write_lane<pattern, WHOLE>(lane, t.operands[INPUT_COUNT + output].data, t.operands[twin], \
                                    p, length);                                                    \
     }
