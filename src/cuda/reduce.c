@@ -33,6 +33,7 @@ typedef struct sharing {
     int passes;
     bool large, ordered;
     int64_t total_bytes; /* of all folds, for one row */
+    bool totals_differ;  /* in size, so that padding may lie between them */
     /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it.
      */
     int64_t enough_blocks;
@@ -48,13 +49,16 @@ static void folds_survey(sharing *self, const task *work) {
     task_passes passes;
     task_passes_find(&passes, work);
     self->passes = passes.count;
+    int64_t last_bytes = 0;
     for (const term *step = work->terms; step < work->terms + work->term_count; step++) {
         if (!term_folds(step))
             continue;
         self->ordered |= term_is_ordered(step);
         /* A contest's pair is padded to its larger member. */
         const int64_t widest = max64(class_bytes(step->runs_in), class_bytes(step->result));
-        self->total_bytes += step->kind == TERM_CONTEST ? 2 * widest : widest;
+        const int64_t bytes = step->kind == TERM_CONTEST ? 2 * widest : widest;
+        self->totals_differ |= last_bytes > 0 && bytes != last_bytes;
+        self->total_bytes += last_bytes = bytes;
     }
 }
 
@@ -373,8 +377,8 @@ static bool parts_prepare(sharing *self, device *gpu) {
         return true;
     for (int64_t parts = a->parts; parts > 1;)
         a->block_tickets += (uint32_t)(parts = divide_up(parts, a->team * parts_gathered(self)));
-    /* Each of its members may be padded. */
-    const int64_t slot = 2 * self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
+    const int64_t slot =
+        (1 + self->totals_differ) * self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
     a->partials = device_scratch(gpu, slot * a->blocks * a->parts * a->teams);
     return a->partials && (a->tickets = cuda_tickets(
                                gpu, max64((int64_t)a->blocks * a->block_tickets, DRAFT_BLOCKS)));
