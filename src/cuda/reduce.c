@@ -36,7 +36,7 @@ typedef struct sharing {
     bool totals_differ;  /* in size, so that padding may lie between them */
     /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it.
      */
-    int64_t enough_blocks;
+    int64_t enough_blocks, most_blocks;
     int threads, items, rows;
     bool far, parts, staged;
     bool has_clusters, cluster;
@@ -204,7 +204,7 @@ static void runs_choose(sharing *self) {
                    (self->plan.across ? self->enough_blocks / 4 : 4 * self->enough_blocks))
             steps /= 2;
         /* The totals of parts take memory, which all pairs of two long lists could exhaust. */
-        while (blocks * divide_up(a->folded, span * steps) > 16 * self->enough_blocks)
+        while (blocks * divide_up(a->folded, span * steps) > self->most_blocks)
             steps *= 2;
     }
     if (self->parts)
@@ -281,6 +281,20 @@ static bool hold_along(sharing *self) {
     return true;
 }
 
+/* Wide totals get fewer parts, which take no more memory than a single sum's would. Larger blocks,
+ * where registers allow, then keep the last wave short. */
+static void parts_spare(sharing *self) {
+    const int64_t most = self->enough_blocks / 4;
+    if (self->a.parts == 1 || blocks_of(self) * self->a.parts <= most ||
+        blocks_of(self) >= most / 2 || self->total_bytes < TOTAL_BYTES / 2 ||
+        self->total_bytes > TOTAL_BYTES)
+        return;
+    if (self->total_bytes == TOTAL_BYTES / 2)
+        self->a.team = (uint32_t)(self->threads = 2 * THREADS);
+    self->most_blocks = most;
+    runs_choose(self);
+}
+
 static void share_along(sharing *self) {
     reduce_arguments *a = &self->a;
     const bool tuned = !self->plan.general && (self->large || a->folded > 4 * THREADS);
@@ -298,6 +312,8 @@ static void share_along(sharing *self) {
         team_set(self, min64(wanted, warps_suffice ? WARP : THREADS));
     }
     runs_choose(self);
+    if (tuned && a->team == THREADS)
+        parts_spare(self);
     if (self->passes > 1 && a->team > WARP)
         team_set(self, divide_up(a->folded, a->run) * WARP);
     if (self->passes == 1 && !self->plan.general)
@@ -392,6 +408,7 @@ static int64_t enough_blocks_for(const device *gpu) {
 static bool reduce_launch(device *gpu, task *work, bool across, bool general) {
     sharing self = {.large = task_size(work) >= LARGE_WORK,
                     .enough_blocks = enough_blocks_for(gpu),
+                    .most_blocks = 16 * enough_blocks_for(gpu),
                     .items = 1,
                     .rows = 1,
                     .a.parts = 1,

@@ -112,9 +112,10 @@ static bool scan_rows(device *gpu, const task *work, const reducer *how) {
         const int64_t node_size = 2 * (has_positions(work) ? 16 : value_size);
         a.levels = (int)divide_up(bits_to_count(a.layout.tiles), 5);
         const int64_t tree_bytes = a.layout.rows * 2 * a.layout.tiles * node_size;
-        if (!(a.tree = cuda_zeroed_scratch(gpu, tree_bytes + node_size)))
+        if (!(a.tree = cuda_zeroed_scratch(gpu, tree_bytes)))
             return false;
-        a.started = cuda_is_real(gpu) ? (char *)a.tree + tree_bytes : NULL;
+        /* No level of the tree reaches its last node. */
+        a.started = cuda_is_real(gpu) ? (char *)a.tree + tree_bytes - node_size : NULL;
     }
     const int64_t blocks = row_blocks(&a.layout, threads) * a.layout.tiles;
     return launch_scan(gpu, "scan_rows.cu", "scan_rows", &plan, how->op, share,
