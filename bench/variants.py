@@ -103,6 +103,10 @@ def make_variants(shrink: int) -> dict[str, Step]:
         solves(2**23, 2),
         solves(2**22, 3),
         solves(2**20, 8),
+        step("softmax down odd columns of 33", f.softmax, f16(33, n(2**22) - 1), axes=-2),
+        step("softmax down odd columns of 4097", f.softmax, f16(n2(4096) + 1, n2(32768) - 1),
+             axes=-2),
+        norm("layer norm down odd columns of 257", f32(257, n(2**18) - 1), 257, 1, axes=-2),
     ]
     # fmt: on
     steps = make_steps(shrink)

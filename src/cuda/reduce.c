@@ -112,7 +112,8 @@ static bool has_many_folds(const sharing *self) {
 static int lanes_choose(const sharing *self, const task *work) {
     const fused *plan = &self->plan;
     const int64_t extent = work->shape[work->ndim - 1];
-    int64_t lanes = 16 / widest_element(work, plan);
+    const int64_t widest = widest_element(work, plan);
+    int64_t lanes = 16 / widest;
     if (input_bytes(plan, false) == 0)
         lanes = min64(lanes, 4);
     if (has_many_folds(self))
@@ -122,9 +123,11 @@ static int lanes_choose(const sharing *self, const task *work) {
            (lanes * self->total_bytes > (self->ordered ? TOTAL_BYTES : 2 * TOTAL_BYTES) ||
             lanes * input_bytes(plan, true) > HELD_BYTES))
         lanes /= 2;
-    /* Across, whole lanes keep neighbouring threads on neighbouring elements. */
+    /* Across, whole lanes keep neighbouring threads on neighbouring elements. One pass over many
+     * columns gains more from having 8 bytes in flight. */
+    const int64_t unaligned = self->passes == 1 && extent >= THREADS ? 8 / widest : 1;
     while (plan->across && self->large &&
-           (extent % lanes != 0 || extent * widest_element(work, plan) <= SECTOR) && lanes > 1)
+           ((extent % lanes != 0 && lanes > unaligned) || extent * widest <= SECTOR) && lanes > 1)
         lanes /= 2;
     /* Half a warp would idle in the last step of a short row. */
     const int64_t spare = extent / lanes % WARP;
@@ -168,7 +171,8 @@ static int streamed_items(const sharing *self) {
     const fused *plan = &self->plan;
     const int64_t in_flight = max64(input_bytes(plan, false), 4) * plan->lanes;
     int64_t items = plan->across ? 8 : plan->lanes > 1 ? 4 : self->passes > 1 ? 16 : 8;
-    if (plan->across && plan->lanes * plan->work->term_count > SHORT_PROGRAM && plan->lanes > 1)
+    if (plan->across && plan->lanes * plan->work->term_count > SHORT_PROGRAM && plan->lanes > 1 &&
+        plan->lanes * input_bytes(plan, false) > 4)
         items = 4;
     while (items > 1 && (items * in_flight > HELD_BYTES ||
                          items * plan->lanes * plan->work->term_count > 32 * SHORT_PROGRAM))
@@ -328,11 +332,21 @@ static void teams_set(sharing *self, int threads, int64_t team) {
     self->a.shift = (uint32_t)bits_to_count(self->a.teams);
 }
 
+/* Narrow lanes that straddle sectors want a whole warp side by side. Each thread then holds more,
+ * which many totals leave no registers for. */
+static bool wants_whole_warps(const sharing *self, int64_t most_items) {
+    const task *work = self->plan.work;
+    const int64_t extent = work->shape[work->ndim - 1], widest = widest_element(work, &self->plan);
+    return self->plan.lanes * widest <= 4 && extent >= THREADS && extent * widest % SECTOR != 0 &&
+           self->a.folded <= most_items * (self->total_bytes <= 8 ? WARP : 4);
+}
+
 /* Neighbouring threads should read at least a sector together. */
 static bool hold_across(sharing *self) {
     const int64_t most = power_of_two_from(most_held(self) + 1) / 2;
+    const bool whole_warps = wants_whole_warps(self, most);
     int64_t items = min64(most, power_of_two_from(self->a.folded));
-    while (items > 4 && self->a.folded <= items * WARP / 2)
+    while (items > 4 && self->a.folded <= items * (whole_warps ? 4 : WARP / 2))
         items /= 2;
     if (items < 2 || self->plan.lanes * self->total_bytes > TOTAL_BYTES)
         return false;
@@ -341,7 +355,8 @@ static bool hold_across(sharing *self) {
     const int64_t neighbours = min64(SECTOR / lane_bytes, power_of_two_from(self->a.kept));
     if (team * neighbours > MOST_THREADS)
         return false;
-    teams_set(self, (int)min64(max64(2 * team * neighbours, THREADS), MOST_THREADS), team);
+    const int64_t teams = whole_warps ? WARP : 2 * neighbours;
+    teams_set(self, (int)min64(max64(team * teams, THREADS), MOST_THREADS), team);
     /* Warps that would lie past the end are not launched. */
     const int64_t each_warp = divide_up(WARP, self->a.teams);
     self->a.team = (uint32_t)(divide_up(self->a.folded, items * each_warp) * each_warp);

@@ -1,4 +1,4 @@
-"""Folds whose totals are broadcast back, along rows that start and end anywhere."""
+"""Folds whose totals are broadcast back, along rows and columns that start and end anywhere."""
 
 import cudavec as cv
 import numpy as np
@@ -53,3 +53,16 @@ def test_a_write_leaves_the_neighbours_of_its_rows(length, dtype):
     inner[...] = inner - cv.max(inner, axis=1, keepdims=True)
     values[:, 1:-3] -= values[:, 1:-3].max(1, keepdims=True)
     np.testing.assert_array_equal(x, values)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "float64"])
+@pytest.mark.parametrize(
+    ("length", "columns"),
+    [(12, 6001), (33, 2002), (100, 701), (257, 263), (1001, 259), (1500, 257)],
+)
+def test_columns_that_start_anywhere(columns, length, dtype):
+    values = np.random.default_rng(length).integers(-8, 9, (length, columns)).astype(dtype)
+    x = cv.asarray(values, copy=True)
+    np.testing.assert_array_equal(x - cv.max(x, axis=0), values - values.max(0))
+    np.testing.assert_array_equal(cv.sum(x, axis=0), values.sum(0, dtype="int64"))
+    np.testing.assert_array_equal(cv.argmin(x[:, 1:], axis=0), values[:, 1:].argmin(0))
