@@ -9,7 +9,7 @@ enum { ALIGNMENT = 256 };
 
 /* The GPU that takes it in a sequence, or NULL. */
 static device *gpu_of(const recorded_command *each) {
-    return device_is_gpu(each->where) && !command_waits(each) ? each->where : NULL;
+    return !command_waits(each) && device_is_gpu(each->where) ? each->where : NULL;
 }
 
 /* A program's scalars are fixed, so a task need not repeat what it does with equal ones. */

@@ -229,7 +229,7 @@ static int pause_after(const cv_program *program, int place) {
     return place;
 }
 
-/* Up to the stretch `end`. A last wait for checks needs nothing but their status. */
+/* Up to the stretch `end`. A lone wait for checks needs nothing but their status. */
 static bool run_advance(cv_run *run, int end, bool is_resumed) {
     const cv_program *program = run->program;
     trail *last = program->last_run;
@@ -299,7 +299,7 @@ bool program_run(cv_run **rest, const cv_array **results, const cv_program *prog
                                       whole.arrays[program->record.shadow_count + i]->storage);
     const int end = rest ? pause_after(program, 0) : program->stretch_count;
     cv_run *run = end < program->stretch_count ? (*rest = run_keep(&whole)) : &whole;
-    if (call_failed())
+    if (!run || call_failed())
         return false;
     run->counters = draws_take(program->record.commands.drawn);
     return run_advance(run, end, false);
