@@ -17,6 +17,14 @@
 #define __cluster_dims__(...)
 #define __grid_constant__
 
+template <class Kernel, int PLACE> struct cudavec_parameter;
+template <class First, class... Others> struct cudavec_parameter<void(First, Others...), 0> {
+    typedef First cudavec_type;
+};
+template <class First, class... Others, int PLACE>
+struct cudavec_parameter<void(First, Others...), PLACE>
+    : cudavec_parameter<void(Others...), PLACE - 1> {};
+
 #else
 
 /* NVRTC cannot save and restore a macro. */
@@ -25,13 +33,5 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __cluster_dims__(...) __attribute__((cluster_dims(__VA_ARGS__)))
 #endif
-
-template <class Kernel, int PLACE> struct cudavec_parameter;
-template <class First, class... Others> struct cudavec_parameter<void(First, Others...), 0> {
-    typedef First type;
-};
-template <class First, class... Others, int PLACE>
-struct cudavec_parameter<void(First, Others...), PLACE>
-    : cudavec_parameter<void(Others...), PLACE - 1> {};
 
 #endif

@@ -21,10 +21,16 @@ typedef struct user_parameter {
     int32_t dtype; /* of the value or of the pointer's target; CV_DTYPE_AUTO for any other type */
 } user_parameter;
 
+/* What a kernel that is called from another needs of that one. */
+typedef struct user_needs {
+    int32_t cluster[3]; /* extents, or zeros */
+    bool keeps_state;   /* in variables, of which each compiled form has its own */
+} user_needs;
+
 typedef struct user_signature {
     int32_t count;
     user_parameter parameters[MAX_USER_ARGUMENTS];
-    int32_t cluster[3]; /* the extents that the kernel asks for, or zeros; the host adds these */
+    user_needs needs; /* which the host adds */
 } user_signature;
 
 /* The bounds of some memory that a command touches. */
@@ -37,7 +43,7 @@ typedef struct memory_span {
 typedef struct user_kernel {
     const char *source, *name; /* the name is an identifier */
     int64_t grid[3], block[3], shared_bytes;
-    int32_t cluster[3];
+    user_needs needs;
     void **arguments;           /* the address of each parameter's value */
     const memory_span *buffers; /* of the arrays among them */
     int buffer_count, argument_count;

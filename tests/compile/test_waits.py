@@ -61,6 +61,34 @@ def test_a_failed_check_stops_a_raw_kernel():
 
 
 @on_gpu
+@pytest.mark.parametrize(
+    ("outside", "inside"),
+    [("__device__ int n;", ""), ("__device__ __align__(16) int n = 0;", ""), ("", "static int n;")],
+)
+def test_a_raw_kernel_has_one_copy_of_its_variables(outside, inside):
+    count = cv.raw_kernel(
+        f"""#define type float
+        {outside} extern "C" __global__ void count(type *to) {{
+            {inside} if (threadIdx.x == 0) *to = ++n;
+        }}""",
+        "count",
+    )
+
+    @cv.compile
+    def f(first, second, positions):
+        count(first, grid=1, block=1)
+        picked = first[positions]
+        count(second, grid=1, block=2)
+        return picked
+
+    counts = zeros(None, None, None)()
+    for _ in range(2):
+        f(counts[0], counts[1], cv.asarray([0]))
+    count(counts[2], grid=1, block=3)
+    assert [float(it[0]) for it in counts] == [3, 4, 5]
+
+
+@on_gpu
 def test_a_raw_kernel_keeps_its_cluster():
     size = cv.raw_kernel(CLUSTERED, "size")
     try:

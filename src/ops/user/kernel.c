@@ -241,7 +241,7 @@ static bool kernel_run(user_kernel kernel, const cv_array *const *arguments, int
         return false;
     for (int i = 0; i < count; i++)
         addresses[i] = &passed[i];
-    memcpy(kernel.cluster, signature.cluster, sizeof kernel.cluster);
+    kernel.needs = signature.needs;
     kernel.arguments = addresses;
     kernel.argument_count = count;
     kernel.buffers = buffers;
