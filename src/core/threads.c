@@ -15,7 +15,9 @@ enum {
     COST_PER_WORKER = 1 << 18,
     POLLS = 2000,
     RUNS_PER_SHARE = 16,
-    PIECE_BYTES = 256 << 10
+    PIECE_BYTES = 256 << 10,
+    PAGE_BYTES = 4 << 10,
+    HUGE_PAGE_BYTES = 2 << 20
 };
 
 /* A worker starts on the same share of each batch, whose data may still be in its cache. */
@@ -195,4 +197,17 @@ static void transfer_piece(void *context, int64_t item, int worker) {
 void cpu_copy(void *to, const void *from, int64_t bytes) {
     transfer work = {to, from, bytes};
     cpu_parallel(transfer_piece, &work, divide_up(bytes, PIECE_BYTES), cpu_workers(bytes / 4));
+}
+
+static void pages_touch(void *context, int64_t item, int worker) {
+    (void)worker;
+    const transfer *self = context;
+    const int64_t end = min64((item + 1) * HUGE_PAGE_BYTES, self->bytes);
+    for (int64_t at = item * HUGE_PAGE_BYTES; at < end; at += PAGE_BYTES)
+        self->to[at] = 0;
+}
+
+void cpu_touch(void *to, int64_t bytes) {
+    transfer work = {to, NULL, bytes};
+    cpu_parallel(pages_touch, &work, divide_up(bytes, HUGE_PAGE_BYTES), cpu_workers(bytes / 4));
 }

@@ -21,5 +21,8 @@ void cpu_parallel(cpu_job *job, void *context, int64_t items, int workers);
 
 /* A NULL `from` gives zeros. */
 void cpu_copy(void *to, const void *from, int64_t bytes);
+/* Has the system map memory that is about to be overwritten. Each thread takes huge pages of its
+ * own, where copies of a few megabytes would have them wait for one another's faults. */
+void cpu_touch(void *to, int64_t bytes);
 
 #endif

@@ -48,6 +48,7 @@ static bool upload(char *to, const char *from, int64_t bytes) {
 static bool download(char *to, const char *from, int64_t bytes) {
     if (!copy_queue(buffers, from, PIECE_BYTES, NULL))
         return false;
+    cpu_touch(to, bytes);
     for (int64_t first = 0; first < bytes; first += PIECE_BYTES) {
         const int64_t next = first + PIECE_BYTES;
         if (!queue_finish(NULL) ||
