@@ -46,7 +46,8 @@ static bool upload(char *to, const char *from, int64_t bytes) {
 }
 
 static bool download(char *to, const char *from, int64_t bytes) {
-    if (!copy_queue(buffers, from, PIECE_BYTES, NULL))
+    /* If earlier work has failed, `to` must keep its values. */
+    if (!copy_queue(buffers, from, PIECE_BYTES, NULL) || !queue_finish(NULL))
         return false;
     cpu_touch(to, bytes);
     for (int64_t first = 0; first < bytes; first += PIECE_BYTES) {

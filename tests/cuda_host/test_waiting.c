@@ -55,10 +55,26 @@ static void they_work_when_no_memory_can_be_pinned(void) {
     CHECK_INT(stand_in()->failure, cudaSuccess);
 }
 
+static void a_failure_of_earlier_work_leaves_the_destination(void) {
+    enum { BYTES = 17 << 20 };
+    const cv_array *x = NEW(cv_empty, DIMS(BYTES), CV_UINT8, CV_ROW_MAJOR, HERE);
+    char *kept = malloc(BYTES);
+    if (CHECK(kept)) {
+        memset(kept, 1, BYTES);
+        stand_in()->calls_to_failure = 0;
+        stand_in()->failing = "cudaStreamSynchronize";
+        stand_in()->failure = cudaErrorIllegalAddress;
+        CHECK_INT(cv_to_host(kept, BYTES, x, CV_ROW_MAJOR), CV_DEVICE_ERROR);
+        CHECK(!memchr(kept, 0, BYTES));
+    }
+    free(kept);
+}
+
 int main(void) {
     TEST(a_wait_gives_up_and_is_then_for_the_same_work);
     TEST(large_transfers_go_through_pinned_memory);
     TEST(they_work_when_no_memory_can_be_pinned);
+    TEST(a_failure_of_earlier_work_leaves_the_destination);
     CHECK_INT(stand_in()->misuses, 0);
     return check_summary();
 }
