@@ -16,8 +16,9 @@ typedef int32_t version_function(void);
 typedef cv_status import_function(library_function *address, const char *name);
 typedef cv_status entry_function(cv_plugin *plugin, import_function *import);
 
-/* One thread loads at a time, and a plugin may load others. This is not the library's lock, which a
- * plugin's calls take. */
+/* One thread loads at a time, from opening the file to closing it, so a refused plugin is unloaded
+ * before the next try. A plugin may load others. This is not the library's lock, which a plugin's
+ * calls take. */
 static mutex turn = MUTEX_INITIALIZER;
 static _Thread_local int depth;
 static cv_plugin *plugins;
@@ -102,6 +103,17 @@ static cv_status plugin_of(const cv_plugin **result, bool *kept, void *library, 
     return status;
 }
 
+static cv_status plugin_load(const cv_plugin **plugin, const char *path) {
+    void *library = library_open_file(path);
+    if (!library)
+        return report(CV_FILE_ERROR, path, "cannot be loaded: ", library_error());
+    bool kept = false;
+    const cv_status status = plugin_of(plugin, &kept, library, path);
+    if (!kept)
+        library_close(library);
+    return status;
+}
+
 static void file_check(const char *path) {
     FILE *file = file_open(path, "rb");
     if (!file || file_size(file) < 0) {
@@ -124,16 +136,10 @@ cv_status cv_load_plugin(const cv_plugin **plugin, const char *path) {
     cv_status status = call_end();
     if (status != CV_OK)
         return status;
-    void *library = library_open_file(path);
-    if (!library)
-        return report(CV_FILE_ERROR, path, "cannot be loaded: ", library_error());
-    bool kept = false;
     if (depth++ == 0)
         mutex_lock(&turn);
-    status = plugin_of(plugin, &kept, library, path);
+    status = plugin_load(plugin, path);
     if (--depth == 0)
         mutex_unlock(&turn);
-    if (!kept)
-        library_close(library);
     return status;
 }

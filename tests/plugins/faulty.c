@@ -42,7 +42,9 @@ CV_PLUGIN(plugin) {
 #elif defined(FAULT_BAD_COUNT)
     cv_plugin_define(plugin, "other", "x", CV_PLUGIN_MAX_OUTPUTS + 1, negate, NULL);
 #elif defined(FAULT_REFUSES)
-    status = status ? status : cv_plugin_fail(CV_MISSING_LIBRARY, "the camera is unplugged");
+    static int starts;
+    const char *cause = starts++ ? "the file was not unloaded" : "the camera is unplugged";
+    status = status ? status : cv_plugin_fail(CV_MISSING_LIBRARY, cause);
 #elif defined(FAULT_SILENT)
     status = status ? status : CV_DEVICE_ERROR;
 #elif defined(FAULT_LOADS_ITSELF)

@@ -32,21 +32,41 @@ static void load_and_call(void *argument) {
     }
 }
 
-static void threads_share_plugins(void) {
-    worker workers[THREADS];
+static void run_side_by_side(worker workers[THREADS], void (*run)(void *)) {
     for (int i = 0; i < THREADS; i++) {
-        workers[i] = (worker){{.run = load_and_call, .argument = &workers[i]}, i, NULL};
+        workers[i] = (worker){{.run = run, .argument = &workers[i]}, i, NULL};
         if (!CHECK(thread_start(&workers[i].runner)))
             exit(check_summary());
     }
-    for (int i = 0; i < THREADS; i++) {
+    for (int i = 0; i < THREADS; i++)
         thread_join(&workers[i].runner);
+}
+
+static void threads_share_plugins(void) {
+    worker workers[THREADS];
+    run_side_by_side(workers, load_and_call);
+    for (int i = 1; i < THREADS; i++)
         CHECK(workers[i].probe == workers[0].probe);
-    }
     CHECK_VALUES(NEW(cv_plugin_call, 1, workers[0].probe, "count_loads", NULL, 0), 1);
+}
+
+static void load_in_vain(void *argument) {
+    (void)argument;
+    const file_name file = fixture("refuses");
+    const cv_plugin *none = NULL;
+    for (int round = 0; round < 4 * ROUNDS; round++) {
+        CHECK_INT(cv_load_plugin(&none, file.text), CV_MISSING_LIBRARY);
+        CHECK_ERROR("the camera is unplugged");
+    }
+}
+
+static void a_refused_plugin_is_unloaded_before_the_next_try(void) {
+    worker workers[THREADS];
+    run_side_by_side(workers, load_in_vain);
 }
 
 int main(void) {
     TEST(threads_share_plugins);
+    TEST(a_refused_plugin_is_unloaded_before_the_next_try);
     return check_summary();
 }
