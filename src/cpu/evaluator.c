@@ -187,14 +187,17 @@ static void run_phase(const evaluator *self, int worker, phase stage, const patc
     const schedule *plan = &self->plan;
     workspace *space = workspace_of(self, worker);
     const void **values = space->values;
-    const int64_t count = patch_size(here);
-    for (int place = stage ? plan->phase_ends[stage - 1] : 0; place < plan->phase_ends[stage];
-         place++) {
-        const int value = plan->order[place];
-        const instruction *next = &plan->instructions[value];
-        void *memory = (char *)space + self->slots_offset + next->slot * self->slot_bytes;
-        if (target && value == plan->results[0])
-            memory = target;
+    const int64_t count = patch_size(here), slot_bytes = self->slot_bytes;
+    /* Read once, since a compiler must assume that any loop changes them. */
+    const instruction *instructions = plan->instructions;
+    char *slots = (char *)space + self->slots_offset;
+    const int first_result = plan->results[0];
+    const int16_t *end = plan->order + plan->phase_ends[stage];
+    for (const int16_t *place = plan->order + (stage ? plan->phase_ends[stage - 1] : 0);
+         place < end; place++) {
+        const int value = *place;
+        const instruction *next = &instructions[value];
+        void *memory = target && value == first_result ? target : slots + next->slot * slot_bytes;
         if (next->kind == INSTRUCTION_APPLY) {
             next->run.loop(memory, values[next->operands[0]], values[next->operands[1]],
                            values[next->operands[2]], count);

@@ -57,6 +57,8 @@ static inline bool window_is_packed(const window *place) {
            (place->rows == 1 || place->row_stride == place->columns);
 }
 
+/* An output's part of a patch, if that is packed; or else NULL. */
+void *patch_target(const patch *here, const operand *output, int ndim);
 /* Writes packed elements to an output's part of a patch, unless they are there already. */
 void patch_write(const patch *here, const operand *output, int ndim, const void *elements);
 

@@ -75,7 +75,13 @@ int64_t folding_bytes(const fold *how, int64_t capacity, int64_t width, int64_t 
 void folding_start(folding *self, const fold *how, char *room, int64_t capacity, int64_t width,
                    int64_t block) {
     char *after = room + capacity * how->value_bytes;
-    *self = (folding){how, width, block, {room, after, 0}, after};
+    /* Clearing all of it first would take as long as folding a short row. */
+    self->how = how;
+    self->width = width;
+    self->block = block;
+    self->held = (partial){room, after, 0};
+    self->stack = after;
+    self->blocks = self->depth = 0;
 }
 
 static char *stack_entry(const folding *self, int depth) {

@@ -2,7 +2,7 @@
 #ifndef CPU_KEYS_H
 #define CPU_KEYS_H
 
-#include "cpu/cpu.h"
+#include "cpu/loops.h"
 
 #include <string.h>
 
@@ -11,15 +11,19 @@ enum { KEY_BLOCK = 1024, DIGIT_VALUES = 256 };
 typedef struct key_reader {
     key_rule rule;
     int64_t size;
+    key_loop *read;
 } key_reader;
 
 static inline key_reader key_reader_of(const key_rows *rows) {
-    return (key_reader){key_rule_of(rows), dtype_size(rows->dtype)};
+    const int64_t size = dtype_size(rows->dtype);
+    return (key_reader){key_rule_of(rows), size, cpu_moves(size)->keys};
 }
 
 /* The keys of `count` elements from number `first` on. */
-void keys_read(uint64_t *keys, const key_reader *reader, const void *data, int64_t first,
-               int64_t count);
+static inline void keys_read(uint64_t *keys, const key_reader *reader, const void *data,
+                             int64_t first, int64_t count) {
+    reader->read(keys, (const char *)data + first * reader->size, reader->rule, count);
+}
 
 /* to[to_index] = from[from_index]. Each constant size compiles to one move. */
 static inline void element_move(void *to, int64_t to_index, const void *from, int64_t from_index,

@@ -26,6 +26,7 @@ typedef bool screening_loop(void *bar, const void *values, int64_t count);
 /* sums[i] += the sum over q of mask[q] * input[i + q] */
 typedef void correlation_loop(void *sums, const void *input, const void *mask, int64_t width,
                               int64_t count);
+typedef void key_loop(uint64_t *keys, const void *elements, key_rule rule, int64_t count);
 
 /* These copy bytes, so one serves every type of a size. Offsets are i64s and flags are i32s. */
 typedef struct move_loops {
@@ -35,6 +36,7 @@ typedef struct move_loops {
     cpu_loop *scatter;  /* out[b[i]] = a[i], but for a negative offset */
     /* Packs the flagged elements and gives their number. `to` needs room for all `count`. */
     int64_t (*keep)(void *to, const void *from, const int32_t *flags, int64_t count);
+    key_loop *keys; /* NULL for elements of 16 bytes */
 } move_loops;
 
 typedef struct type_loops {
@@ -52,6 +54,18 @@ typedef enum chain_link {
     LINKS
 } chain_link;
 
+/* X(operation, arity) for the operations of i32 that also run on bytes. The low bits of a modular
+ * one follow from its operands' low bits alone. A bitwise one, and a choice, gives an unsigned byte
+ * if its operands are such. */
+/* clang-format off */
+#define EACH_BITWISE(X) X(bitwise_and, 2) X(bitwise_or, 2) X(bitwise_xor, 2)
+#define EACH_MODULAR(X)                                                                            \
+    X(add, 2) X(sub, 2) X(mul, 2) X(neg, 1) X(square, 1) X(bitwise_not, 1) EACH_BITWISE(X)
+#define EACH_CHOICE(X)                                                                             \
+    X(eq, 2) X(ne, 2) X(lt, 2) X(le, 2) X(gt, 2) X(ge, 2) X(maximum, 2) X(minimum, 2) X(clamp, 3)  \
+    X(where, 3) X(to_bool, 1) X(logical_not, 1) X(logical_and, 2) X(logical_or, 2) X(logical_xor, 2)
+/* clang-format on */
+
 typedef struct loop_table {
     move_loops moves[SIZE_COUNT];
     type_loops types[DTYPE_COUNT];
@@ -62,6 +76,7 @@ typedef struct loop_table {
     screening_loop *screenings[CLASS_COUNT][2];
     correlation_loop *correlations[CLASS_COUNT];
     cpu_loop *chains[CLASS_COUNT][LINKS][LINKS]; /* second(first(a, b), c), or NULL */
+    cpu_loop *bytes[OP_COUNT];
     int64_t (*count_flags)(const int32_t *flags, int64_t count);
 } loop_table;
 

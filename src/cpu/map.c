@@ -12,13 +12,9 @@ typedef struct mapping {
 
 static void write_patch(const mapping *self, int worker, const patch *here) {
     const task *work = self->work;
-    const operand *output = &work->outputs[0];
-    window place;
-    char *first =
-        output->data + patch_window(&place, here, output, work->ndim) * dtype_size(output->dtype);
-    const bool in_place = work->output_count == 1 && window_is_packed(&place);
+    void *target = work->output_count == 1 ? patch_target(here, work->outputs, work->ndim) : NULL;
     const void *results[MAX_OUTPUTS];
-    evaluator_run(self->values, worker, here, in_place ? first : NULL, results);
+    evaluator_run(self->values, worker, here, target, results);
     for (int k = 0; k < work->output_count; k++)
         patch_write(here, &work->outputs[k], work->ndim, results[k]);
 }

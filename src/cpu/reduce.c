@@ -90,13 +90,17 @@ static void totals_copy(const fold *how, partial to, partial from) {
 
 static void patch_run(const reduction *self, const pass *stage, int worker, const patch *here,
                       folding *states) {
+    const task *work = self->work;
+    void *target = stage->fold_count == 0 && stage->output_count == 1
+                       ? patch_target(here, &work->outputs[stage->outputs[0]], work->ndim)
+                       : NULL;
     const void *results[MAX_RESULTS];
-    evaluator_run(stage->values, worker, here, NULL, results);
+    evaluator_run(stage->values, worker, here, target, results);
     for (int i = 0; i < stage->fold_count; i++)
         folding_feed(&states[i], (partial){(char *)results[2 * i], (char *)results[2 * i + 1],
                                            patch_size(here)});
     for (int i = 0; i < stage->output_count; i++)
-        patch_write(here, &self->work->outputs[stage->outputs[i]], self->work->ndim,
+        patch_write(here, &work->outputs[stage->outputs[i]], work->ndim,
                     results[2 * stage->fold_count + i]);
 }
 

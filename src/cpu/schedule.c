@@ -1,5 +1,5 @@
 /* Turns a task's terms into instructions, orders them by phase and gives their values slots. */
-#include "cpu/evaluator.h"
+#include "cpu/narrow.h"
 
 #include <string.h>
 
@@ -9,15 +9,17 @@ typedef struct builder {
     schedule *out;
     const task *work;
     const totals_room *totals;
-    /* Each term's value, as it is in memory, in its class, and spread along rows; 0 until made. */
-    int16_t *raw, *value, *spread;
-    uint8_t *bits_read;                /* how many of an i32 term's low bits make a difference */
+    const narrowing *narrow;
+    /* Each term's value, as it is in memory, in its class, and as bytes; 0 until made. */
+    int16_t *raw, *value, *bytes;
+    int16_t *spread;                   /* of each value, along rows; likewise */
     int16_t scalars[1 << SCALAR_BITS]; /* the latest value of each hash */
 } builder;
 
-/* A term is at most a conversion of its offset, a read, a widening and a spreading. */
+/* A term is at most a conversion of its offset, a read, and its class and its bytes, each with a
+ * spreading. */
 static int64_t most_instructions(const program *wanted) {
-    return 4 * (wanted->work->term_count + wanted->result_count) + 1;
+    return 6 * (wanted->work->term_count + wanted->result_count) + 1;
 }
 
 int64_t schedule_bytes(const program *wanted) {
@@ -29,6 +31,7 @@ static int emit(builder *self, instruction next, int64_t element_bytes) {
     next.element_bytes = (uint8_t)element_bytes;
     out->widest = (int)max64(out->widest, element_bytes);
     out->instructions[++out->count] = next;
+    self->spread[out->count] = 0;
     return out->count;
 }
 
@@ -52,12 +55,14 @@ static int emit_offset(builder *self, int value, value_class from) {
 static int emit_spread(builder *self, int value) {
     if (phase_of(self, value) != PHASE_ROW)
         return value;
+    if (self->spread[value])
+        return self->spread[value];
     const int64_t bytes = self->out->instructions[value].element_bytes;
     const instruction next = {.kind = INSTRUCTION_SPREAD,
                               .phase = PHASE_FULL,
                               .operands = {(int16_t)value},
                               .run.read = cpu_moves(bytes)->read};
-    return emit(self, next, bytes);
+    return self->spread[value] = (int16_t)emit(self, next, bytes);
 }
 
 static phase operand_phase(const task *work, const operand *input) {
@@ -69,52 +74,25 @@ static phase operand_phase(const task *work, const operand *input) {
 }
 
 static int term_value(builder *self, int index);
+static int term_bytes(builder *self, int index);
 
-/* The bits that a term's result is cut to, if it wraps an i32 into a narrower type, or else 32. */
-static int bits_kept(const term *source) {
-    const int op = source->kind == TERM_APPLY && source->runs_in == CLASS_i32 ? source->source : -1;
-    return op == OP_to_int8 || op == OP_to_uint8     ? 8
-           : op == OP_to_int16 || op == OP_to_uint16 ? 16
-                                                     : 32;
-}
-
-/* The low bits of a sum or a product follow from its operands' low bits alone. So a chain of them
- * in a narrow type needs to wrap only at its end. */
-static void find_bits_read(builder *self, const program *wanted) {
-    for (int i = 0; i < wanted->result_count; i++)
-        if (wanted->results[i].form != FORM_NONE)
-            self->bits_read[wanted->results[i].term] = 32;
-    for (int i = self->work->term_count - 1; i >= 0; i--) {
-        const term *source = &self->work->terms[i];
-        const bool modular =
-            source->kind == TERM_APPLY && source->runs_in == CLASS_i32 &&
-            (source->source == OP_add || source->source == OP_sub || source->source == OP_mul);
-        const int bits = modular ? self->bits_read[i] : bits_kept(source);
-        for (int k = 0; k < term_arity(source); k++)
-            if (self->bits_read[source->operands[k]] < bits)
-                self->bits_read[source->operands[k]] = (uint8_t)bits;
-    }
-}
-
-static int emit_apply(builder *self, const term *source) {
+static int emit_apply(builder *self, const term *source, bool in_bytes) {
     const int arity = operation_rows[source->source].arity;
-    instruction next = {.link = source->source == OP_add   ? LINK_ADD
+    instruction next = {.link = in_bytes                   ? LINK_NONE
+                                : source->source == OP_add ? LINK_ADD
                                 : source->source == OP_sub ? LINK_SUB
                                 : source->source == OP_mul ? LINK_MUL
                                                            : LINK_NONE,
                         .runs_in = source->runs_in,
-                        .run.loop = cpu_loop_of(source->source, source->runs_in)};
+                        .run.loop = in_bytes ? cpu_loops()->bytes[source->source]
+                                             : cpu_loop_of(source->source, source->runs_in)};
     for (int k = 0; k < arity; k++) {
-        next.operands[k] = (int16_t)term_value(self, source->operands[k]);
+        next.operands[k] = (int16_t)(in_bytes ? term_bytes : term_value)(self, source->operands[k]);
         next.phase |= phase_of(self, next.operands[k]);
     }
-    for (int k = 0; k < arity && next.phase == PHASE_FULL; k++) {
-        int16_t *spread = &self->spread[source->operands[k]];
-        if (!*spread)
-            *spread = (int16_t)emit_spread(self, next.operands[k]);
-        next.operands[k] = *spread;
-    }
-    return emit(self, next, class_size(source->result));
+    for (int k = 0; k < arity && next.phase == PHASE_FULL; k++)
+        next.operands[k] = (int16_t)emit_spread(self, next.operands[k]);
+    return emit(self, next, in_bytes ? 1 : class_size(source->result));
 }
 
 /* The counter in a gather's offsets, if they are its sum with the term `rest` and rows are long. */
@@ -189,7 +167,7 @@ static int emit_total(builder *self, int index) {
 static int emit_scalar(builder *self, const scalar *value, int64_t bytes) {
     uint64_t bits = 0;
     memcpy(&bits, value, sizeof bits);
-    bits = bytes == 4 ? (uint32_t)bits : bits;
+    bits = bytes <= 4 ? (uint32_t)bits : bits;
     int16_t *known = &self->scalars[bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SCALAR_BITS)];
     const instruction *same = &self->out->instructions[*known];
     if (*known && same->element_bytes == bytes && memcmp(same->source, value, (size_t)bytes) == 0)
@@ -201,13 +179,37 @@ static int emit_scalar(builder *self, const scalar *value, int64_t bytes) {
 
 static bool is_total(const term *source) { return source->kind >= TERM_FOLD; }
 
+static int emit_bytes(builder *self, int index) {
+    const term *source = &self->work->terms[index];
+    if (source->kind == TERM_SCALAR)
+        return emit_scalar(self, &self->work->scalars[source->operands[0]], 1);
+    if (source->kind == TERM_APPLY)
+        return term_bits_kept(source) == 8 ? term_bytes(self, source->operands[0])
+                                           : emit_apply(self, source, true);
+    /* In memory, any byte but 0 is true. */
+    const bool is_bool = self->work->inputs[source->source].dtype == CV_BOOL;
+    return emit_conversion(self, is_bool ? cpu_loops()->bytes[OP_to_bool] : NULL,
+                           term_raw(self, index), 1);
+}
+
+static int term_bytes(builder *self, int index) {
+    if (!self->bytes[index])
+        self->bytes[index] = (int16_t)emit_bytes(self, index);
+    return self->bytes[index];
+}
+
 static int emit_term(builder *self, int index) {
     const term *source = &self->work->terms[index];
     const int64_t bytes = class_size(source->result);
-    if (bits_kept(source) < 32 && self->bits_read[index] <= bits_kept(source))
+    const int form = self->narrow->forms[index], bits_kept = term_bits_kept(source);
+    if (form && source->kind == TERM_APPLY) {
+        cpu_loop *widen = cpu_loops()->types[form == BYTE_SIGNED ? CV_INT8 : CV_UINT8].widen;
+        return emit_conversion(self, widen, term_bytes(self, index), bytes);
+    }
+    if (bits_kept < 32 && self->narrow->bits_read[index] <= bits_kept)
         return term_value(self, source->operands[0]);
     if (source->kind == TERM_APPLY)
-        return emit_apply(self, source);
+        return emit_apply(self, source, false);
     if (source->kind == TERM_COUNTER)
         return emit_input(self, source);
     if (is_total(source))
@@ -245,9 +247,15 @@ static void emit_operands(builder *self, const program *wanted) {
         for (int k = 0; needed[i] && !is_total(source) && k < term_arity(source); k++)
             needed[source->operands[k]] = OPERAND;
     }
-    for (int i = 0; i < self->work->term_count; i++)
-        if (needed[i] == OPERAND)
+    /* What may be bytes is widened only for a reader that needs it. */
+    for (int i = 0; i < self->work->term_count; i++) {
+        if (needed[i] == OPERAND && !self->narrow->forms[i])
             term_value(self, i);
+        else if (needed[i] == OPERAND && self->work->terms[i].kind == TERM_APPLY)
+            term_bytes(self, i);
+        else if (needed[i] == OPERAND && self->work->terms[i].kind == TERM_GATHER)
+            term_raw(self, i);
+    }
 }
 
 static int emit_result(builder *self, wanted_result wanted) {
@@ -259,8 +267,9 @@ static int emit_result(builder *self, wanted_result wanted) {
         return term_value(self, index);
     if (form == FORM_OFFSET)
         return emit_offset(self, term_value(self, index), source->result);
-    if (reads_memory(source) && self->work->inputs[source->source].dtype == dtype &&
-        dtype != CV_BOOL)
+    if (self->narrow->forms[index] && dtype_size(dtype) == 1)
+        return term_bytes(self, index);
+    if (reads_memory(source) && self->work->inputs[source->source].dtype == dtype)
         return term_raw(self, index);
     return emit_conversion(self, cpu_loops()->types[dtype].narrow, term_value(self, index),
                            dtype_size(dtype));
@@ -341,10 +350,11 @@ void schedule_make(schedule *self, void *memory, const program *wanted) {
     self->count = self->slot_count = self->widest = 0;
     int16_t *unused = self->order + most, *values = unused + most;
     memset(values, 0, (size_t)(3 * terms) * sizeof *values);
-    uint8_t bits_read[MAX_TERMS + TASK_SPARE_TERMS] = {0};
-    builder build = {self,           wanted->work,       wanted->totals, values,
-                     values + terms, values + 2 * terms, bits_read};
-    find_bits_read(&build, wanted);
+    narrowing narrow;
+    narrowing_find(&narrow, wanted);
+    /* The order is made later, and lends its memory until then. */
+    builder build = {self,   wanted->work,   wanted->totals,     &narrow,
+                     values, values + terms, values + 2 * terms, self->order};
     emit_operands(&build, wanted);
     for (int i = 0; i < wanted->result_count; i++) {
         const wanted_result result = wanted->results[i];

@@ -1,6 +1,5 @@
 /* A stable sort: by insertion for short rows, else a radix pass for each byte of the key. */
 #include "cpu/keys.h"
-#include "cpu/loops.h"
 
 enum { SHORT_ROW = 48, SHORT_ROWS_EACH = 64 };
 

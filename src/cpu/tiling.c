@@ -77,13 +77,19 @@ int64_t patch_bent_window(window *place, const patch *here, const operand *of, c
         const bool last = turn->axis == work->ndim - 1;
         int64_t *count = last ? &place->columns : &place->rows;
         const int64_t room = turn->step > 0 ? stretch.ahead : stretch.behind;
-        /* A division would take longer than all the rest. */
-        const int64_t steps = abs64(turn->step) > 1 ? room / abs64(turn->step) : room;
-        *count = min64(*count - 1, steps) + 1;
+        /* A division would take longer than all the rest, so only a cut makes one. */
+        if ((*count - 1) * abs64(turn->step) > room)
+            *count = room / abs64(turn->step) + 1;
         *(last ? &place->column_stride : &place->row_stride) +=
             stretch.slope * turn->step * turn->stride;
     }
     return offset;
+}
+
+void *patch_target(const patch *here, const operand *output, int ndim) {
+    window place;
+    const int64_t offset = patch_window(&place, here, output, ndim);
+    return window_is_packed(&place) ? output->data + offset * dtype_size(output->dtype) : NULL;
 }
 
 void patch_write(const patch *here, const operand *output, int ndim, const void *elements) {

@@ -7,19 +7,37 @@ SPECIALISED void move_run(char *to, int64_t to_stride, const char *from, int64_t
         memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
 }
 
-/* The strides that are worth a loop of their own. */
-SPECIALISED void read_run(char *to, const char *from, int64_t stride, int64_t count, int64_t size) {
-    if (stride == 1) {
-        /* The drop-in interfaces pass on a caller's arrays even if they overlap. */
-        memmove(to, from, (size_t)(count * size));
-    } else if (stride == 0) {
-        char element[MAX_ELEMENT_BYTES];
-        memcpy(element, from, (size_t)size);
+/* In whole pieces of `piece` bytes, of which the last may overlap the one before it. */
+SPECIALISED void fill_pieces(char *to, const char *element, int64_t bytes, int64_t size,
+                             int64_t piece) {
+    char pattern[2 * MAX_ELEMENT_BYTES];
+    move_run(pattern, 1, element, 0, piece / size, size);
+    UNROLLED for (int64_t at = 0; at < bytes - piece; at += piece) {
+        memcpy(to + at, pattern, (size_t)piece);
+    }
+    memcpy(to + bytes - piece, pattern, (size_t)piece);
+}
+
+SPECIALISED void fill_run(char *to, const char *from, int64_t count, int64_t size) {
+    char element[MAX_ELEMENT_BYTES];
+    memcpy(element, from, (size_t)size);
+    if (count * size >= 2 * MAX_ELEMENT_BYTES)
+        fill_pieces(to, element, count * size, size, 2 * MAX_ELEMENT_BYTES);
+    else
         move_run(to, 1, element, 0, count, size);
-    } else if (stride == -1) {
-        move_run(to, 1, from, -1, count, size);
-    } else {
-        move_run(to, 1, from, stride, count, size);
+}
+
+SPECIALISED void read_rows(char *to, const char *from, window place, int64_t stride, int64_t size) {
+    for (int64_t i = 0; i < place.rows; i++) {
+        char *row = to + i * place.columns * size;
+        const char *first = from + i * place.row_stride * size;
+        if (stride ==
+            1) /* The drop-in interfaces pass on a caller's arrays even if they overlap. */
+            memmove(row, first, (size_t)(place.columns * size));
+        else if (stride == 0)
+            fill_run(row, first, place.columns, size);
+        else
+            move_run(row, 1, first, stride, place.columns, size);
     }
 }
 
@@ -51,10 +69,14 @@ SPECIALISED void read_window(char *to, const char *from, window place, int64_t s
         for (int64_t j = 0; j < place.columns; j++)
             move_run(to + j * size, place.columns, from + j * place.column_stride * size,
                      place.row_stride, place.rows, size);
+    else if (place.column_stride == 1) /* The strides that are worth a loop of their own. */
+        read_rows(to, from, place, 1, size);
+    else if (place.column_stride == 0)
+        read_rows(to, from, place, 0, size);
+    else if (place.column_stride == -1)
+        read_rows(to, from, place, -1, size);
     else
-        for (int64_t i = 0; i < place.rows; i++)
-            read_run(to + i * place.columns * size, from + i * place.row_stride * size,
-                     place.column_stride, place.columns, size);
+        read_rows(to, from, place, place.column_stride, size);
 }
 
 SPECIALISED void write_window(char *to, const char *from, window place, int64_t size) {

@@ -1,25 +1,5 @@
-/* Reading keys, and searching among them. */
+/* Searching among keys. */
 #include "cpu/keys.h"
-
-/* Arithmetic in the element's own width lets the loop vectorise. */
-#define READ_KEYS(Bits)                                                                   \
-    for (int64_t i = 0; i < count; i++) {                                                 \
-        const Bits bits = ((const Bits *)data)[first + i], ones = (Bits)UINT64_MAX;       \
-        const Bits sign = ones ^ ones >> 1, number = bits & sign ? -bits : bits | sign;   \
-        const Bits floating = (Bits)(bits & ~sign) > (Bits)rule.infinity ? ones : number; \
-        keys[i] = (Bits)((rule.infinity ? floating : bits) ^ (Bits)rule.flip);            \
-    }
-
-void keys_read(uint64_t *keys, const key_reader *reader, const void *data, int64_t first,
-               int64_t count) {
-    const key_rule rule = reader->rule;
-    switch (reader->size) {
-    case 1: READ_KEYS(uint8_t) break;
-    case 2: READ_KEYS(uint16_t) break;
-    case 4: READ_KEYS(uint32_t) break;
-    default: READ_KEYS(uint64_t)
-    }
-}
 
 static void search_block(void *context, int64_t block, int worker) {
     (void)worker;
