@@ -1,27 +1,29 @@
 /* Searching among keys. */
 #include "cpu/keys.h"
 
+/* A block's searches halve their ranges in step, so none waits for another's reads or branches. */
 static void search_block(void *context, int64_t block, int worker) {
     (void)worker;
     const searching *work = context;
     const key_reader reader = key_reader_of(&work->rows);
-    const int64_t first = block * KEY_BLOCK;
+    const int64_t first = block * KEY_BLOCK, length = work->rows.length;
     const int64_t count = min64(KEY_BLOCK, work->rows.count * work->queries - first);
-    uint64_t wanted[KEY_BLOCK];
+    const bool right = work->right;
+    uint64_t wanted[KEY_BLOCK], elements[KEY_BLOCK], keys[KEY_BLOCK];
+    int64_t places[KEY_BLOCK]; /* where each range starts, among all the rows' elements */
     keys_read(wanted, &reader, work->values, first, count);
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t row_start = (first + i) / work->queries * work->rows.length;
-        int64_t low = 0, high = work->rows.length;
-        while (low < high) {
-            const int64_t middle = low + (high - low) / 2;
-            uint64_t key;
-            keys_read(&key, &reader, work->rows.data, row_start + middle, 1);
-            const bool before = key < wanted[i] || (work->right && key == wanted[i]);
-            low = before ? middle + 1 : low;
-            high = before ? high : middle;
-        }
-        work->positions[first + i] = low + work->origin;
+    for (int64_t i = 0; i < count; i++)
+        places[i] = (first + i) / work->queries * length;
+    for (int64_t left = length; left > 0; left /= 2) {
+        const char *middle = (const char *)work->rows.data + (left - 1) / 2 * reader.size;
+        cpu_moves(reader.size)->gather(elements, middle, places, NULL, count);
+        keys_read(keys, &reader, elements, 0, count);
+        for (int64_t i = 0; i < count; i++)
+            places[i] += (right ? keys[i] <= wanted[i] : keys[i] < wanted[i]) * (left - left / 2);
     }
+    for (int64_t i = 0; i < count; i++)
+        work->positions[first + i] =
+            places[i] - (first + i) / work->queries * length + work->origin;
 }
 
 bool cpu_search(device *self, const searching *work) {

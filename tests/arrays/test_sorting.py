@@ -58,6 +58,15 @@ def test_searchsorted(dtype):
         expect(found, np.searchsorted(comparable(known), comparable(values), side) + 1)
 
 
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_searchsorted_finds_every_place_of_any_length(side):
+    values = np.tile(np.arange(-1, 400, dtype="int32"), (3, 1))
+    for length in range(1, 35):
+        rows = (np.arange(3 * length, dtype="int32") // 2 * 3).reshape(3, length)
+        found = lua("rows:searchsorted(v, right)", rows=rows, v=values, right=side == "right")
+        expect(found, [np.searchsorted(row, values[0], side) + 1 for row in rows])
+
+
 def test_searchsorted_rows_scalars_and_sorters():
     rows, values = np.sort(sample((3, 9))), sample((3, 4), "int32")
     expected = [np.searchsorted(row, own) + 1 for row, own in zip(rows, values, strict=True)]
