@@ -3,28 +3,25 @@
 
 SPECIALISED void move_run(char *to, int64_t to_stride, const char *from, int64_t from_stride,
                           int64_t count, int64_t size) {
-    FOR_EACH (i, count)
+    UNROLLED FOR_EACH (i, count)
         memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
 }
 
-/* In whole pieces of `piece` bytes, of which the last may overlap the one before it. */
-SPECIALISED void fill_pieces(char *to, const char *element, int64_t bytes, int64_t size,
-                             int64_t piece) {
-    char pattern[2 * MAX_ELEMENT_BYTES];
-    move_run(pattern, 1, element, 0, piece / size, size);
-    UNROLLED for (int64_t at = 0; at < bytes - piece; at += piece) {
-        memcpy(to + at, pattern, (size_t)piece);
-    }
-    memcpy(to + bytes - piece, pattern, (size_t)piece);
-}
-
+/* In whole vectors, of which the last may overlap the one before it. */
 SPECIALISED void fill_run(char *to, const char *from, int64_t count, int64_t size) {
-    char element[MAX_ELEMENT_BYTES];
+    enum { VECTOR = 32 };
+    const int64_t last = count * size - VECTOR;
+    char element[MAX_ELEMENT_BYTES], pattern[VECTOR];
     memcpy(element, from, (size_t)size);
-    if (count * size >= 2 * MAX_ELEMENT_BYTES)
-        fill_pieces(to, element, count * size, size, 2 * MAX_ELEMENT_BYTES);
-    else
-        move_run(to, 1, element, 0, count, size);
+    if (last < 0) {
+        FOR_EACH (i, count)
+            memcpy(to + i * size, element, (size_t)size);
+        return;
+    }
+    FOR_EACH (i, VECTOR / size)
+        memcpy(pattern + i * size, element, (size_t)size);
+    UNROLLED for (int64_t at = 0; at < last; at += VECTOR) { memcpy(to + at, pattern, VECTOR); }
+    memcpy(to + last, pattern, VECTOR);
 }
 
 SPECIALISED void read_rows(char *to, const char *from, window place, int64_t stride, int64_t size) {
@@ -75,6 +72,8 @@ SPECIALISED void read_window(char *to, const char *from, window place, int64_t s
         read_rows(to, from, place, 0, size);
     else if (place.column_stride == -1)
         read_rows(to, from, place, -1, size);
+    else if (place.column_stride == 2)
+        read_rows(to, from, place, 2, size);
     else
         read_rows(to, from, place, place.column_stride, size);
 }
