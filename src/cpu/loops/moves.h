@@ -28,8 +28,8 @@ SPECIALISED void read_rows(char *to, const char *from, window place, int64_t str
     for (int64_t i = 0; i < place.rows; i++) {
         char *row = to + i * place.columns * size;
         const char *first = from + i * place.row_stride * size;
-        if (stride ==
-            1) /* The drop-in interfaces pass on a caller's arrays even if they overlap. */
+        /* The drop-in interfaces pass on a caller's arrays even if they overlap. */
+        if (stride == 1)
             memmove(row, first, (size_t)(place.columns * size));
         else if (stride == 0)
             fill_run(row, first, place.columns, size);
