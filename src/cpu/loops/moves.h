@@ -18,8 +18,8 @@ SPECIALISED void fill_run(char *to, const char *from, int64_t count, int64_t siz
             memcpy(to + i * size, element, (size_t)size);
         return;
     }
-    FOR_EACH (i, VECTOR / size)
-        memcpy(pattern + i * size, element, (size_t)size);
+    for (int64_t at = 0; at < VECTOR; at += size)
+        memcpy(pattern + at, element, (size_t)size);
     UNROLLED for (int64_t at = 0; at < last; at += VECTOR) { memcpy(to + at, pattern, VECTOR); }
     memcpy(to + last, pattern, VECTOR);
 }
