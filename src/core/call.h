@@ -85,6 +85,18 @@ static inline int64_t abs64(int64_t a) { return a < 0 ? -a : a; }
 /* For a >= 0 and b > 0. */
 static inline int64_t divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
+/* The least b for which 2^b is at least `count`. */
+static inline int bits_to_count(int64_t count) {
+    int bits = 0;
+    while ((count - 1) >> bits > 0)
+        bits++;
+    return bits;
+}
+
+static inline int64_t power_of_two_from(int64_t least) {
+    return INT64_C(1) << bits_to_count(least);
+}
+
 /* Both give false on overflow. */
 static inline bool add_checked(int64_t *sum, int64_t a, int64_t b) {
     if (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b)

@@ -52,6 +52,9 @@ typedef struct term {
 
 /* How many of its operands are terms. A TERM_USER's are in its function. */
 int term_arity(const term *step);
+static inline bool term_reads_memory(const term *step) {
+    return step->kind == TERM_LOAD || step->kind == TERM_GATHER;
+}
 static inline bool term_folds(const term *step) {
     return step->kind == TERM_FOLD || step->kind == TERM_CONTEST;
 }

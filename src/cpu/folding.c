@@ -75,7 +75,7 @@ int64_t folding_bytes(const fold *how, int64_t capacity, int64_t width, int64_t 
 void folding_start(folding *self, const fold *how, char *room, int64_t capacity, int64_t width,
                    int64_t block) {
     char *after = room + capacity * how->value_bytes;
-    /* Clearing all of it first would take as long as folding a short row. */
+    /* Field by field, since clearing the whole of it slows short rows. */
     self->how = how;
     self->width = width;
     self->block = block;

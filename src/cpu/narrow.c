@@ -46,7 +46,7 @@ static byte_form form_of(const narrowing *self, const task *work, int index) {
     if (source->kind == TERM_SCALAR)
         return (uint32_t)work->scalars[source->operands[0]].i32 <= UINT8_MAX ? BYTE_UNSIGNED
                                                                              : BYTE_LOW;
-    if (source->kind == TERM_LOAD || source->kind == TERM_GATHER) {
+    if (term_reads_memory(source)) {
         const cv_dtype dtype = work->inputs[source->source].dtype;
         return dtype == CV_INT8 ? BYTE_SIGNED : dtype_size(dtype) == 1 ? BYTE_UNSIGNED : BYTE_NONE;
     }

@@ -184,7 +184,7 @@ static void arrange(reduction *self, task *work) {
         for (int d = 0; d <= last; d++)
             order[d] = d < kept - 1 ? d : d < last ? d + 1 : kept - 1;
         task_permute(work, order);
-        const int64_t rounded = power_of_two_within(2 * work->shape[last - 1] - 1);
+        const int64_t rounded = power_of_two_from(work->shape[last - 1]);
         self->widest_group =
             min64(rows_inside ? PATCH_SIZE : max64(32, PATCH_SIZE / rounded), neighbours);
         self->groups = rows / neighbours * divide_up(neighbours, self->widest_group);

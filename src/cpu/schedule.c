@@ -140,10 +140,6 @@ static int emit_input(builder *self, const term *source) {
     return emit(self, next, dtype_size(input->dtype));
 }
 
-static bool reads_memory(const term *source) {
-    return source->kind == TERM_LOAD || source->kind == TERM_GATHER;
-}
-
 static int term_raw(builder *self, int index) {
     if (!self->raw[index])
         self->raw[index] = (int16_t)emit_input(self, &self->work->terms[index]);
@@ -214,7 +210,7 @@ static int emit_term(builder *self, int index) {
         return emit_input(self, source);
     if (is_total(source))
         return emit_total(self, index);
-    if (reads_memory(source)) {
+    if (term_reads_memory(source)) {
         cpu_loop *widen = cpu_loops()->types[self->work->inputs[source->source].dtype].widen;
         return emit_conversion(self, widen, term_raw(self, index), bytes);
     }
@@ -269,7 +265,7 @@ static int emit_result(builder *self, wanted_result wanted) {
         return emit_offset(self, term_value(self, index), source->result);
     if (self->narrow->forms[index] && dtype_size(dtype) == 1)
         return term_bytes(self, index);
-    if (reads_memory(source) && self->work->inputs[source->source].dtype == dtype)
+    if (term_reads_memory(source) && self->work->inputs[source->source].dtype == dtype)
         return term_raw(self, index);
     return emit_conversion(self, cpu_loops()->types[dtype].narrow, term_value(self, index),
                            dtype_size(dtype));

@@ -147,14 +147,6 @@ static inline uint32_t alignment_of(const void *address) {
     return bits & (0 - bits);
 }
 
-/* The least b for which 2^b is at least `count`. */
-static inline int bits_to_count(int64_t count) {
-    int bits = 0;
-    while ((count - 1) >> bits > 0)
-        bits++;
-    return bits;
-}
-
 /* As the commands of those names, within another. */
 bool cuda_zero(device *gpu, void *data, int64_t bytes);
 bool cuda_copy(device *gpu, void *to, const void *from, int64_t bytes, bool host);

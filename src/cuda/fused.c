@@ -84,10 +84,6 @@ static bool is_choice(const term *step) {
     return step->kind == TERM_APPLY && step->source == OP_where;
 }
 
-static bool reads_memory(const term *step) {
-    return step->kind == TERM_LOAD || step->kind == TERM_GATHER;
-}
-
 /* Marks a result, the terms that it is chosen from, and other reads of their inputs. Gives whether
  * those are all elements of that type or scalars. */
 static bool moves_mark(bool *moves, const task *work, int result, cv_dtype dtype) {
@@ -100,13 +96,13 @@ static bool moves_mark(bool *moves, const task *work, int result, cv_dtype dtype
             continue;
         if (is_choice(step))
             moves[step->operands[1]] = moves[step->operands[2]] = true;
-        else if (reads_memory(step) && work->inputs[step->source].dtype == dtype)
+        else if (term_reads_memory(step) && work->inputs[step->source].dtype == dtype)
             inputs[step->source] = true;
         else
             return false;
     }
     for (int i = 0; i < work->term_count; i++)
-        moves[i] |= reads_memory(&work->terms[i]) && inputs[work->terms[i].source];
+        moves[i] |= term_reads_memory(&work->terms[i]) && inputs[work->terms[i].source];
     return true;
 }
 
@@ -125,7 +121,7 @@ static void move_as_bits(task *work, term *step, cv_dtype dtype) {
     step->result = CLASS_i32;
     if (is_choice(step)) {
         step->runs_in = CLASS_i32;
-    } else if (reads_memory(step)) {
+    } else if (term_reads_memory(step)) {
         work->inputs[step->source].dtype = CV_UINT16;
     } else {
         uint16_t bits;

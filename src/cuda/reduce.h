@@ -12,10 +12,6 @@ typedef struct reduce_arguments {
     uint32_t parts, blocks, block_tickets, teams, team, shift;
 } reduce_arguments;
 
-static inline int64_t power_of_two_from(int64_t least) {
-    return INT64_C(1) << bits_to_count(least);
-}
-
 /* The most that a draft's parts make, and so the tickets that it needs. */
 enum { DRAFT_BLOCKS = 2048 };
 

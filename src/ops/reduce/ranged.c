@@ -284,7 +284,7 @@ mean_square array_spread(const cv_array **mean, const cv_array *x, uint32_t axes
     if (!x || call_failed())
         return (mean_square){0};
     const int64_t size = axes_size(x, axes);
-    const double factor = guarded ? exp2(-ceil(log2((double)size))) : 1;
+    const double factor = guarded ? ldexp(1, -bits_to_count(size)) : 1;
     const cv_array *sums[1 + SCALINGS] = {total(guarded ? times(x, factor) : x, axes)};
     const int count = 1 + squares_add(sums + 1, x, axes, eps, guarded);
     if (call_failed() || !arrays_evaluate(sums, count))
