@@ -19,6 +19,7 @@ struct cv_plugin {
     struct cv_plugin *next;
     void (*entry)(void); /* which tells it from other plugins */
     bool loading;
+    bool abandoned; /* in the child of a fork, where the thread that was loading it is gone */
     plugin_operation *operations;
     int count, capacity;
     cv_status fault; /* of the first definition that failed */

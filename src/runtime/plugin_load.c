@@ -23,6 +23,15 @@ static mutex turn = MUTEX_INITIALIZER;
 static _Thread_local int depth;
 static cv_plugin *plugins;
 
+/* A fork cannot wait for a plugin's start, which may be waiting for the thread that forks. */
+static void after_fork_in_child(void) {
+    if (depth > 0)
+        return;
+    turn = (mutex)MUTEX_INITIALIZER;
+    for (cv_plugin *plugin = plugins; plugin; plugin = plugin->next)
+        plugin->abandoned = plugin->loading;
+}
+
 static cv_status report(cv_status status, const char *path, const char *cause, const char *detail) {
     call_begin("cv_load_plugin");
     fail(status, "%s: %s%s", path, cause, detail);
@@ -92,6 +101,9 @@ static cv_status plugin_of(const cv_plugin **result, bool *kept, void *library, 
     const cv_plugin *known = plugins;
     while (known && known->entry != entry)
         known = known->next;
+    if (known && known->abandoned)
+        return report(CV_UNSUPPORTED, path,
+                      "another thread was starting the plugin when the process forked", "");
     if (known && known->loading)
         return report(CV_INVALID_ARGUMENT, path, "the plugin loads itself", "");
     if (known) {
@@ -127,7 +139,11 @@ static void file_check(const char *path) {
 }
 
 cv_status cv_load_plugin(const cv_plugin **plugin, const char *path) {
+    static bool guards_forks;
     call_begin(__func__);
+    if (!guards_forks)
+        fork_handlers_add(NULL, NULL, after_fork_in_child);
+    guards_forks = true;
     if (require(plugin, "plugin") && require(path, "path")) {
         lock_pause();
         file_check(path);
