@@ -142,8 +142,10 @@ static void value_write(const writer *self, int index) {
     }
 }
 
+/* No value is const. In a template NVRTC follows such a one back through its initialisers, along
+ * every path, which for a loop that reuses its values takes exponential time. */
 static void term_write(const writer *self, int index) {
-    text_print(self->out, " \\\n    const %s v%d = ", term_class(self->work, index), index);
+    text_print(self->out, " \\\n    %s v%d = ", term_class(self->work, index), index);
     value_write(self, index);
     text_print(self->out, ";");
 }
@@ -211,8 +213,8 @@ static void block_write(const writer *self, int pass, bool of_row) {
             if (is_kept(self, i))
                 text_print(self->out, " %s.v%d[k] = v%d;", home, i, i);
         } else if (step->kind != TERM_SCALAR && places->used[i] & bit) {
-            text_print(self->out, " \\\n    const %s v%d = %s.v%d[%s];", term_class(work, i), i,
-                       home, i, is_of_row(self, i) && !of_row ? "j" : "k");
+            text_print(self->out, " \\\n    %s v%d = %s.v%d[%s];", term_class(work, i), i, home, i,
+                       is_of_row(self, i) && !of_row ? "j" : "k");
         }
         if (of_row || !term_folds(step) || places->passes.stage[i] != pass + 1)
             continue;

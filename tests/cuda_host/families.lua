@@ -69,6 +69,19 @@ function families.reductions()
     cv.eval(new(1000, "bool"):any(), new(1000, "complex128"):prod(), new(1000, "float16"):sum())
 end
 
+-- Each step uses the values before it twice, so a compiler that follows every path never ends.
+function families.recurrences()
+    for _, dtype in ipairs { "int32", "float32" } do
+        local p, q = new({ 300, 200 }, dtype), new({ 300, 200 }, dtype)
+        for _ = 1, 64 do
+            p, q = cv.where(p:lt(q), p + q, p - q), p
+        end
+        local sums = p:sum(2)
+        assert(cv.explain(sums):find "\n1 kernel")
+        sums:eval()
+    end
+end
+
 function families.scans()
     cv.eval(new(1 << 20):cumsum(), new({ 5000, 8 }, "float64"):cumsum(1))
     cv.eval(new({ 5000, 8 }, "int32"):cummax(1))
