@@ -1,5 +1,7 @@
 """Attention in 16 bits, which has kernels of its own on a GPU, against NumPy in float64."""
 
+import os
+
 import cudavec as cv
 import numpy as np
 import pytest
@@ -106,8 +108,12 @@ def test_a_gradient_of_a_gradient():
     np.testing.assert_allclose(second(cv.float16), want, rtol=0, atol=0.02 * abs(want).max())
 
 
+def compiled_capability():
+    return int(os.getenv("CUDAVEC_PTX") or cv.device_property("compute_capability"))
+
+
 def test_no_memory_for_the_scores():
-    if str(cv.default_device()) == "cpu" or cv.device_property("compute_capability") < 80:
+    if str(cv.default_device()) == "cpu" or compiled_capability() < 80:
         pytest.skip("without a kernel it keeps a block of them")
     q = cv.randn((4, 4096, 64), dtype=cv.float16)
     cv.eval(q)
