@@ -92,8 +92,12 @@ static void *file_open_as(dependency which, const char *file, int major) {
         solver_open_imports();
     void *library = file ? search_open(file, major) : NULL;
     const library_function probe = library ? library_symbol(library, rows[which].probe) : NULL;
-    if (probe && which == DEPENDENCY_NVRTC)
+    if (probe && which == DEPENDENCY_NVRTC) {
+        /* During its first compile it would exit at SIGINT or SIGTERM, and it would then put the
+         * host's handlers back without their flags. */
+        library_deny_signals(library);
         nvrtc_open_builtins(probe);
+    }
     lock_resume();
     return probe ? library : NULL;
 }

@@ -1,4 +1,4 @@
-"""Ctrl-C ends Python's wait for a GPU that never finishes."""
+"""Ctrl-C ends Python's wait for a GPU that never finishes, and reaches it during a compile."""
 
 import sys
 
@@ -35,3 +35,38 @@ def test_a_compiled_function_without_checks_does_not_wait():
     code = "cv.eval(x + 1); cv.compile(cv.exp)(x); print('done', flush=True); os._exit(0)"
     script = SCRIPT.format(code).replace("0.2", "60")
     assert finish(start(sys.executable, "-c", script, STAND_IN_BUSY="1")).printed == "done\n"
+
+
+FIRST_COMPILE = """
+import ctypes, os, signal, sys, threading
+import cudavec as cv
+
+def handler_and_flags():
+    action = (ctypes.c_uint64 * 19)()
+    assert ctypes.CDLL(None).sigaction(number, None, action) == 0
+    return action[0], action[17] % 2**32
+
+def send():
+    while not compiled.wait(0.001):
+        os.kill(os.getpid(), number)
+
+number, sends = getattr(signal, sys.argv[1]), sys.argv[2] == "True"
+compiled, arrived = threading.Event(), []
+signal.signal(number, lambda *_: arrived.append(number))
+before, sender = handler_and_flags(), threading.Thread(target=send if sends else None)
+sender.start()
+cv.eval(cv.exp(cv.empty(300, dtype=cv.float32)))
+compiled.set()
+sender.join()
+print(bool(arrived), handler_and_flags() == before)
+"""
+
+
+@pytest.mark.parametrize("sends", [False, True])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_the_first_compile_leaves_the_host_its_signals(name, sends, tmp_path):
+    process = start(
+        sys.executable, "-c", FIRST_COMPILE, name, str(sends), CUDAVEC_CACHE_DIR=tmp_path
+    )
+    outcome = finish(process)
+    assert outcome.compiles and outcome.printed == f"{sends} True\n"
