@@ -1,5 +1,7 @@
 /* The draft of reduce.cu, for a row that is not held. Each thread of a team takes a run of the row,
  * an element at a time. One loop serves all the passes, so the code that joins stands once.
+ * Values are declared as far in as they can be, since each that a loop carries adds to the compile
+ * time.
  *
  * Settings: ACROSS, and DRAFT_PARTS: whether teams may share a row. */
 #include "draft.cuh"
@@ -19,12 +21,20 @@ struct draft_arguments {
 #define PART_MEMBER(term, ...) fold##term::value part##term[1];
 #define VALUE_MEMBER(Value, term) Value v##term[1];
 
-#define IN_PASS(action, operand, type, pattern, twin, passes, ...) \
-    if (passes & wanted)                                           \
+#define OF_ROW(action, operand, type, pattern, twin, passes, ...) \
+    if (passes & ROW_PASS)                                        \
     action(operand, type, pattern, twin, passes, __VA_ARGS__)
-#define READ_WANTED(...) IN_PASS(READ, __VA_ARGS__)
-#define COUNT_WANTED(...) IN_PASS(COUNT, __VA_ARGS__)
-#define WRITE_WANTED(...) IN_PASS(WRITE, __VA_ARGS__)
+#define READ_OF_ROW(...) OF_ROW(READ, __VA_ARGS__)
+#define COUNT_OF_ROW(...) OF_ROW(COUNT, __VA_ARGS__)
+#define WRITE_OF_ROW(...) OF_ROW(WRITE, __VA_ARGS__)
+
+/* What is wanted in every pass, or in none, takes no branch. */
+#define IN_PASS(action, operand, type, pattern, twin, passes, ...)                               \
+    if (passes % ROW_PASS == (1 << PASS_COUNT) - 1 || (passes % ROW_PASS && passes >> PASS & 1)) \
+    action(operand, type, pattern, twin, passes, __VA_ARGS__)
+#define READ_IN_PASS(...) IN_PASS(READ, __VA_ARGS__)
+#define COUNT_IN_PASS(...) IN_PASS(COUNT, __VA_ARGS__)
+#define WRITE_IN_PASS(...) IN_PASS(WRITE, __VA_ARGS__)
 
 #define START(term, pass, given, ...) own.total##term[0] = IDENTITY(term, given);
 #define TAKE(term, pass, ...) \
@@ -41,6 +51,8 @@ struct draft_arguments {
 
 /* clang-format off */
 struct totals { FOLDS(TOTAL_MEMBER) };
+struct inputs { LOADS(LOAD_MEMBER) COUNTERS(COUNTER_MEMBER) };
+struct results { RESULTS(RESULT_MEMBER) };
 
 extern "C" __global__ void reduce(const task_arguments t, const draft_arguments a) {
     __shared__ totals shared[DRAFT_THREADS];
@@ -53,36 +65,41 @@ extern "C" __global__ void reduce(const task_arguments t, const draft_arguments 
     u32 lane = home;
     AXES(LOCATE, lane, row % ROW_LANES)
     const bool exists = !(row / ROW_LANES >= a.kept AXES(PAST_END, ));
-    struct { LOADS(LOAD_MEMBER) COUNTERS(COUNTER_MEMBER) } in;
-    struct { RESULTS(RESULT_MEMBER) } r;
-    struct { FOLDS(TOTAL_MEMBER) ROW_VALUES(VALUE_MEMBER) } w;
-    enum { wanted = ROW_PASS };
+    inputs in = {};
+    struct { FOLDS(TOTAL_MEMBER) ROW_VALUES(VALUE_MEMBER) } w = {};
     SCALARS
-    if (exists) { LOADS(READ_WANTED) COUNTERS(COUNT_WANTED) }
+    if (exists) { LOADS(READ_OF_ROW) COUNTERS(COUNT_OF_ROW) }
+#if PASS_COUNT == 1
+    {
+        enum { PASS };
+#else
 #pragma unroll 1
-    for (int PASS = 0;; PASS++) {
-        if (exists) { ROW_PROGRAM }
-        if (PASS == PASS_COUNT)
-            break;
+    for (int PASS = 0; PASS < PASS_COUNT; PASS++) {
+#endif
+        if (exists) { results r; ROW_PROGRAM }
         /* The totals of earlier steps wait as the digits of a binary counter do. */
         totals own, waiting[31];
+        u32 step = 0;
 #pragma unroll 1
-        for (u32 step = 0; step < a.run; step++) {
-            const u32 place = (part * team + member) * a.run + step, wanted = 1 << PASS;
-            u32 lane = home + place / RUN_LANES * (ACROSS ? a.kept : 1), level = 0;
+        do {
+            const u32 place = (part * team + member) * a.run + step;
+            u32 lane = home + place / RUN_LANES * (ACROSS ? a.kept : 1);
             AXES(LOCATE, lane, ACROSS ? row % LANES : place % LANES)
             FOLDS(START)
-            if (exists && !(place / RUN_LANES >= a.folded AXES(PAST_END, ))) {
-                struct { FOLDS(PART_MEMBER) } v;
-                LOADS(READ_WANTED) COUNTERS(COUNT_WANTED) LANE_PROGRAM STORES(WRITE_WANTED) FOLDS(TAKE)
+            if (exists & (place / RUN_LANES < a.folded) & !(false AXES(PAST_END, ))) {
+                inputs in = {};
+                results r = {};
+                struct { FOLDS(PART_MEMBER) } v = {};
+                LOADS(READ_IN_PASS) COUNTERS(COUNT_IN_PASS) LANE_PROGRAM STORES(WRITE_IN_PASS) FOLDS(TAKE)
             }
+            totals *level = waiting;
 #pragma unroll 1
-            for (; step >> level & 1; level++) {
-                const totals other = waiting[level];
+            for (u32 digits = step; digits & 1; digits >>= 1) {
+                const totals other = *level++;
                 FOLDS(JOIN)
             }
-            waiting[level] = own;
-        }
+            *level = own;
+        } while (++step < a.run);
 #pragma unroll 1
         for (u32 apart = 1; apart < team; apart *= 2) {
             shared[threadIdx.x] = own;
@@ -112,5 +129,6 @@ extern "C" __global__ void reduce(const task_arguments t, const draft_arguments 
 #endif
         FOLDS(KEEP)
     }
-    if (exists && !member) { STORES(WRITE_WANTED) }
+    enum { PASS = PASS_COUNT };
+    if (exists & !member) { results r; ROW_PROGRAM STORES(WRITE_OF_ROW) }
 }
