@@ -271,3 +271,17 @@ def test_one_plan_serves_any_alignment(dtype):
     x = cv.asarray(values, copy=True)
     for start in 0, 0, 1, 16, 3, 0:
         assert (x[start : start + 99] - start).tolist() == list(range(99))
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+def test_a_depthwise_convolution_stores_no_padded_input(stride):
+    x, weight = inputs((4, 8, 48, 48), (8, 1, 3, 3))
+    ours = stored([x, weight])
+    with measured() as cost:
+        y = cv.conv2d(*ours, stride=stride, padding=1, groups=8)
+        cv.eval(y)
+    padded = np.pad(x, [(0, 0), (0, 0), (1, 1), (1, 1)])
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (2, 3))
+    expected = np.einsum("ncyxij,cij->ncyx", windows[:, :, ::stride, ::stride], weight[:, 0])
+    np.testing.assert_allclose(np.asarray(y), expected)
+    assert cost.steps == 1 and cost.peak < 1.5 * expected.nbytes

@@ -99,10 +99,10 @@ static cv_array *layer_run(const layer *l, const cv_array *x, const cv_array *we
                          : NULL;
     if (made || call_failed())
         return made;
-    const cv_array *windows =
-        sliding_windows(&l->window, array_stored(sliding_padded(&l->window, x, NULL)));
-    if (windows && is_depthwise(l, weight) && x->dtype == dtype_widened(x->dtype))
-        return depthwise(l, windows, weight, shape);
+    const cv_array *padded = sliding_padded(&l->window, x, NULL);
+    if (is_depthwise(l, weight) && x->dtype == dtype_widened(x->dtype))
+        return depthwise(l, sliding_windows(&l->window, padded), weight, shape);
+    const cv_array *windows = sliding_windows(&l->window, array_stored(padded));
     const cv_array *weights = array_stored(array_reshape(
         weight,
         (int64_t[]){l->groups, shape[CHANNEL] / l->groups, array_size(weight) / shape[CHANNEL]},
