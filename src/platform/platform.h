@@ -31,7 +31,7 @@ bool library_path(char path[PATH_BYTES], library_function function);
 bool library_folder(char path[PATH_BYTES], library_function function);
 /* Keeps the library that holds a function loaded until the process ends. */
 void library_pin(library_function function);
-/* From now on its own calls of signal() do nothing. On Windows they still act. */
+/* From now on it can set no handler of Ctrl-C by signal(). */
 void library_deny_signals(void *library);
 
 /* ---- Files. Failures leave their cause in errno. ---- */

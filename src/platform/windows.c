@@ -94,8 +94,6 @@ library_function library_neighbour(library_function function, const char *name) 
 
 void library_pin(library_function function) { module_of(function, GET_MODULE_HANDLE_EX_FLAG_PIN); }
 
-void library_deny_signals(void *library) { (void)library; }
-
 FILE *file_open(const char *path, const char *mode) {
     wchar_t wide[PATH_BYTES];
     wchar_t wide_mode[PATH_BYTES];

@@ -7,7 +7,11 @@ cudavec_c_test(large LIBRARIES cudavec_support LABELS unsanitized)
 cudavec_lua_test(collector test_collector.lua)
 cudavec_luajit_test(luajit_collector luajit_collector.lua)
 
-if(NOT WIN32)
+if(WIN32)
+  add_library(takes_ctrl_c MODULE takes_ctrl_c.c)
+  set_target_properties(takes_ctrl_c PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  cudavec_c_test(ctrl_c LIBRARIES cudavec_platform ARGS Z:$<TARGET_FILE:takes_ctrl_c>)
+else()
   cudavec_c_test(threads LIBRARIES cudavec_support Threads::Threads LABELS threads
                  ENVIRONMENT CUDAVEC_THREADS=4)
   cudavec_c_test(scoped_threads LIBRARIES cudavec_support Threads::Threads LABELS threads)
