@@ -23,7 +23,7 @@ static const struct {
 #include "kernels.inc"
 };
 
-enum { HEADER_COUNT = COUNT_OF(embedded) + 1, MOST_OPTIONS = 10 };
+enum { HEADER_COUNT = COUNT_OF(embedded) + 1, MOST_OPTIONS = 10, STACK_BYTES = 32 << 20 };
 
 /* Machine code, or PTX for a GPU that the compiler does not know. */
 typedef struct target {
@@ -133,49 +133,21 @@ static bool image_take(text *image, nvrtcProgram program, bool ptx) {
            nvrtc_check((ptx ? nvrtc.nvrtcGetPTX : nvrtc.nvrtcGetCUBIN)(program, image->bytes));
 }
 
-/* glibc hands freed memory back to the system, and NVRTC then faults it in again, for a tenth of a
- * draft's time. Once one large block has been freed, glibc keeps up to twice that much. */
-static void keep_heap_warm(void) {
-    void *volatile block = malloc(16 << 20);
-    free(block);
-}
-
-static bool compile(text *image, text *ptx, const kernel_source *source, const target *chosen) {
-    const char *names[HEADER_COUNT] = {"program.cuh"}, *texts[HEADER_COUNT] = {source->program};
-    for (size_t i = 0; i < COUNT_OF(embedded); i++) {
-        names[i + 1] = embedded[i].name;
-        texts[i + 1] = embedded[i].text;
-    }
-    keep_heap_warm();
-    nvrtcProgram program = NULL;
-    if (!nvrtc_check(
-            nvrtc.nvrtcCreateProgram(&program, source->text, "kernel", HEADER_COUNT, texts, names)))
-        return false;
-    log_line("compiling %s with %s", source->name, chosen->architecture);
-    const nvrtcResult result =
-        nvrtc.nvrtcCompileProgram(program, chosen->option_count, chosen->options);
-    const bool done = result == NVRTC_ERROR_COMPILATION
-                          ? fail_with_log(program, source)
-                          : nvrtc_check(result) && image_take(image, program, chosen->ptx) &&
-                                (!ptx || image_take(ptx, program, true));
-    nvrtc.nvrtcDestroyProgram(&program);
-    return done;
-}
-
 /* ---- Exit, which would destroy NVRTC's objects under any call of it. The thread that exits may
  * hold the library's lock, so this has its own. ---- */
 
 static mutex exit_lock = MUTEX_INITIALIZER;
-static condition compile_ended = CONDITION_INITIALIZER;
-static int compiling;
-static _Thread_local bool is_exiting;
+static condition user_left = CONDITION_INITIALIZER;
+static int users; /* the threads that are using NVRTC */
+static _Thread_local bool is_user, is_exiting;
 static bool process_exits;
 
+/* This thread is a user itself if a signal's handler has called exit(). */
 static void before_exit(void) {
     mutex_lock(&exit_lock);
     process_exits = is_exiting = true;
-    while (compiling > 0)
-        condition_wait(&compile_ended, &exit_lock);
+    while (users > is_user)
+        condition_wait(&user_left, &exit_lock);
     mutex_unlock(&exit_lock);
 }
 
@@ -184,17 +156,77 @@ void builds_guard_exit(void) { exit_handler_set(before_exit); }
 /* The host's own exit handlers may still need kernels. */
 static bool compile_begin(void) {
     mutex_lock(&exit_lock);
-    const bool begins = !process_exits || is_exiting;
-    compiling += begins;
+    is_user = !process_exits || is_exiting;
+    users += is_user;
     mutex_unlock(&exit_lock);
-    return begins || fail(CV_COMPILE_ERROR, "the process is exiting");
+    return is_user || fail(CV_COMPILE_ERROR, "the process is exiting");
+}
+
+static void users_add(int change) {
+    mutex_lock(&exit_lock);
+    users += change;
+    mutex_unlock(&exit_lock);
+    condition_wake_all(&user_left);
 }
 
 static void compile_end(void) {
-    mutex_lock(&exit_lock);
-    compiling--;
-    mutex_unlock(&exit_lock);
-    condition_wake_all(&compile_ended);
+    users_add(-1);
+    is_user = false;
+}
+
+/* ---- Compiling ---- */
+
+/* glibc hands freed memory back to the system, and NVRTC then faults it in again, for a tenth of a
+ * draft's time. Once one large block has been freed, glibc keeps up to twice that much. */
+static void keep_heap_warm(void) {
+    void *volatile block = malloc(16 << 20);
+    free(block);
+}
+
+typedef struct compilation {
+    nvrtcProgram program;
+    const target *chosen;
+    nvrtcResult result;
+} compilation;
+
+static void compilation_run(void *argument) {
+    compilation *self = argument;
+    self->result =
+        nvrtc.nvrtcCompileProgram(self->program, self->chosen->option_count, self->chosen->options);
+    users_add(-1);
+}
+
+/* On a thread that takes no signals, so that no handler of the host's runs inside NVRTC. */
+static nvrtcResult program_compile(nvrtcProgram program, const target *chosen) {
+    compilation work = {program, chosen};
+    thread helper = {.run = compilation_run, .argument = &work, .stack_bytes = STACK_BYTES};
+    keep_heap_warm();
+    users_add(1);
+    if (thread_start(&helper))
+        thread_join(&helper);
+    else
+        compilation_run(&work);
+    return work.result;
+}
+
+static bool compile(text *image, text *ptx, const kernel_source *source, const target *chosen) {
+    const char *names[HEADER_COUNT] = {"program.cuh"}, *texts[HEADER_COUNT] = {source->program};
+    for (size_t i = 0; i < COUNT_OF(embedded); i++) {
+        names[i + 1] = embedded[i].name;
+        texts[i + 1] = embedded[i].text;
+    }
+    nvrtcProgram program = NULL;
+    if (!nvrtc_check(
+            nvrtc.nvrtcCreateProgram(&program, source->text, "kernel", HEADER_COUNT, texts, names)))
+        return false;
+    log_line("compiling %s with %s", source->name, chosen->architecture);
+    const nvrtcResult result = program_compile(program, chosen);
+    const bool done = result == NVRTC_ERROR_COMPILATION
+                          ? fail_with_log(program, source)
+                          : nvrtc_check(result) && image_take(image, program, chosen->ptx) &&
+                                (!ptx || image_take(ptx, program, true));
+    nvrtc.nvrtcDestroyProgram(&program);
+    return done;
 }
 
 /* ---- The cache ---- */
@@ -248,6 +280,7 @@ bool build_run(built *result, bool *compiled, const build *wanted) {
     target chosen;
     cache_keys keys = {0};
     if (keys_write(&keys, &chosen, wanted)) {
+        builds_guard_exit();
         lock_pause();
         *compiled = !cached_read(result, &keys) && compile_begin();
         text *ptx = wanted->with_ptx ? &result->ptx : NULL;

@@ -244,9 +244,14 @@ static void *thread_main(void *argument) {
 bool thread_start(thread *worker) {
     sigset_t all;
     sigset_t callers;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    if (worker->stack_bytes)
+        pthread_attr_setstacksize(&attributes, worker->stack_bytes);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
-    bool started = pthread_create(&worker->handle, NULL, thread_main, worker) == 0;
+    bool started = pthread_create(&worker->handle, &attributes, thread_main, worker) == 0;
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     return started;
 }

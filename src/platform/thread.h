@@ -3,6 +3,7 @@
 #define PLATFORM_THREAD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #ifdef _WIN32
 /* An SRWLOCK, a CONDITION_VARIABLE and a HANDLE. */
@@ -29,6 +30,7 @@ typedef struct thread {
     thread_handle handle;
     void (*run)(void *argument);
     void *argument;
+    size_t stack_bytes; /* 0 for the usual */
 } thread;
 
 /* Runs worker->run(worker->argument), with the host's signals blocked. */

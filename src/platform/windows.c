@@ -286,7 +286,8 @@ static DWORD WINAPI thread_main(void *argument) {
 }
 
 bool thread_start(thread *worker) {
-    worker->handle = CreateThread(NULL, 0, thread_main, worker, 0, NULL);
+    worker->handle = CreateThread(NULL, worker->stack_bytes, thread_main, worker,
+                                  STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     return worker->handle != NULL;
 }
 

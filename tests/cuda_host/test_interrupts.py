@@ -1,5 +1,6 @@
 """Ctrl-C ends Python's wait for a GPU that never finishes, and reaches it during a compile."""
 
+import signal
 import sys
 
 import pytest
@@ -70,3 +71,28 @@ def test_the_first_compile_leaves_the_host_its_signals(name, sends, tmp_path):
     )
     outcome = finish(process)
     assert outcome.compiles and outcome.printed == f"{sends} True\n"
+
+
+EXITING = """
+import ctypes, signal, sys
+import cudavec as cv
+
+x = cv.empty(300, dtype=cv.float32)
+cv.eval(x + 1)
+libc = ctypes.CDLL(None)
+libc.signal(signal.SIGALRM, libc.exit)
+slow = [x[:length] for length in (300, 299, 298)[: int(sys.argv[1])]]
+for _ in range(20):
+    slow = [cv.lgamma(it) for it in slow]
+signal.setitimer(signal.ITIMER_REAL, 0.1)
+cv.eval(*slow)
+signal.pause()
+"""
+
+
+@pytest.mark.parametrize("kernels", [1, 3])
+def test_a_handler_may_exit_during_a_compile(kernels, tmp_path):
+    """The handler is exit() itself, so the status is the signal's number."""
+    process = start(sys.executable, "-c", EXITING, str(kernels), CUDAVEC_CACHE_DIR=tmp_path)
+    outcome = finish(process, check=False)
+    assert len(outcome.compiles) > 1 and outcome.status == signal.SIGALRM
