@@ -1,17 +1,23 @@
 /* What a scan carries along, and how two of those combine.
  *
  * Settings:
- *   POSITIONS   whether an i64 goes with each value
+ *   POSITIONS   0, or the bytes that suffice for the i64 that goes with each value
  *   OPERATION   the fold, or with positions the comparison by which a later value takes over
  *   EXPONENTS   0; or 1 for a product of significands, whose positions are their exponents; or 2 to
  *               store that as whole values */
 #pragma once
 #include "task.cuh"
 
+#if POSITIONS == 4
+typedef i32 position_t;
+#else
+typedef i64 position_t;
+#endif
+
 struct running {
     result0_t value;
 #if POSITIONS
-    i64 position;
+    position_t position;
 #endif
 };
 
@@ -38,7 +44,7 @@ __device__ __forceinline__ running identity_from(const u64 (&bits)[2]) {
 
 __device__ __forceinline__ running lane_get(const lane_results &lane, int k) {
 #if POSITIONS
-    return {lane.first[k], lane.second[k]};
+    return {lane.first[k], (position_t)lane.second[k]};
 #else
     return {lane.first[k]};
 #endif

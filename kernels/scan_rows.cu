@@ -158,8 +158,15 @@ __device__ __forceinline__ void round_park(lane_results (&items)[ITEMS], int rou
     for (int n = 0; n < ITEMS; n++) {
         park(items[n].first, values[round][n][threadIdx.x], leaving);
 #if POSITIONS
-        __shared__ lane_of<result1_t> positions[ROUNDS - 1][ITEMS][THREADS];
-        park(items[n].second, positions[round][n][threadIdx.x], leaving);
+        __shared__ lane_of<position_t> positions[ROUNDS - 1][ITEMS][THREADS];
+        position_t own[LANES];
+#pragma unroll
+        for (int k = 0; k < LANES; k++)
+            own[k] = (position_t)items[n].second[k];
+        park(own, positions[round][n][threadIdx.x], leaving);
+#pragma unroll
+        for (int k = 0; k < LANES; k++)
+            items[n].second[k] = own[k];
 #endif
     }
 #endif
@@ -177,7 +184,7 @@ __device__ __forceinline__ u32 turn_take(const scan_arguments &a) {
 }
 
 constexpr int PARKED_BYTES =
-    (ROUNDS - 1) * ITEMS * THREADS * LANES * (sizeof(result0_t) + 8 * POSITIONS);
+    (ROUNDS - 1) * ITEMS * THREADS * LANES * (sizeof(result0_t) + POSITIONS);
 constexpr int RESIDENT = blocks_that_fit(BLOCKS, THREADS, PARKED_BYTES);
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)

@@ -56,6 +56,14 @@ typedef struct column_arguments {
 
 static bool has_positions(const task *work) { return work->output_count > 1; }
 
+/* What a kernel needs to carry one. Exponents, and positions that it loads, may be of any size. */
+static int position_bytes(const task *work, operation op) {
+    if (!has_positions(work))
+        return 0;
+    const bool are_counted = work->terms[work->results[1]].kind == TERM_COUNTER;
+    return op != OP_mul && are_counted && task_size(work) < INT32_MAX ? 4 : 8;
+}
+
 /* Long code or wide values for each step leave room for fewer of them. */
 static int most_items(const task *work, operation op) {
     return op == OP_logaddexp || has_positions(work) ? 4 : 8;
@@ -68,7 +76,7 @@ typedef struct thread_share {
 
 static bool launch_scan(device *gpu, const char *file, const char *entry, const fused *plan,
                         operation op, thread_share share, const launch *how) {
-    const bool positions = has_positions(plan->work);
+    const int positions = position_bytes(plan->work, op);
     const int exponents = !positions || op != OP_mul ? 0 : plan->work->outputs[1].data ? 1 : 2;
     if (positions && !exponents)
         op = op == OP_maximum ? OP_ge : OP_le;
@@ -88,7 +96,7 @@ static bool launch_scan(device *gpu, const char *file, const char *entry, const 
  * follow. */
 static thread_share row_share(const fused *plan, operation op, int64_t value_size) {
     const task *work = plan->work;
-    const int64_t lane_size = plan->lanes * (value_size + (has_positions(work) ? 8 : 0));
+    const int64_t lane_size = plan->lanes * (value_size + position_bytes(work, op));
     const int64_t lanes_each = divide_up(lanes_in_row(plan), ROW_THREADS);
     if (lanes_each <= 4)
         return (thread_share){4, 1, 1};
