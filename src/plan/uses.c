@@ -5,6 +5,8 @@
 enum {
     /* About how many instructions a GPU runs in the time that it moves a byte. */
     BYTE_COST = 8,
+    /* What padding adds to each read of an element. */
+    PAD_COST = 5,
     /* A kernel does this many positions of its own at once, to share a value among them. */
     MOST_SHARING_PARTS = 4,
     /* A join whose piece depends on the position computes them all. */
@@ -151,7 +153,10 @@ static store_reason repeats_weigh(planner *p, int node) {
     if (repeats <= 1.1)
         return STORE_NOT;
     const double rereads = (repeats < kernels ? repeats : kernels) - 1;
-    const double computing = (repeats - 1) * (own->cost - LOAD_COST) +
+    /* Small work is bound by its launches instead. */
+    const int padding =
+        node_at(p, node)->kind == NODE_PAD && own->size >= LARGE_WORK ? PAD_COST : 0;
+    const double computing = (repeats - 1) * (own->cost + padding - LOAD_COST) +
                              BYTE_COST * rereads * node_reads(p, node) / (double)own->size;
     /* Narrow elements are loaded at no less cost than others. */
     const double bytes = element_bytes(p, node) < 4 ? 4 : element_bytes(p, node);

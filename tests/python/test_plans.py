@@ -273,15 +273,16 @@ def test_one_plan_serves_any_alignment(dtype):
         assert (x[start : start + 99] - start).tolist() == list(range(99))
 
 
-@pytest.mark.parametrize("stride", [1, 2])
-def test_a_depthwise_convolution_stores_no_padded_input(stride):
-    x, weight = inputs((4, 8, 48, 48), (8, 1, 3, 3))
-    ours = stored([x, weight])
+@pytest.mark.parametrize("layout", [lambda x: x, cv.channels_last])
+@pytest.mark.parametrize(("taps", "stride", "launches"), [(3, 1, 1), (7, 2, 1), (7, 1, 2)])
+def test_padding_is_stored_only_if_it_is_read_often(taps, stride, launches, layout):
+    x, weight = inputs((4, 8, 48, 47), (16, 1, taps, taps))
+    ours, width = stored([x, weight]), taps // 2
+    cv.eval(laid_out := layout(ours[0]))
     with measured() as cost:
-        y = cv.conv2d(*ours, stride=stride, padding=1, groups=8)
-        cv.eval(y)
-    padded = np.pad(x, [(0, 0), (0, 0), (1, 1), (1, 1)])
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (2, 3))
+        cv.eval(y := cv.conv2d(laid_out, ours[1], stride=stride, padding=width, groups=8))
+    padded = np.pad(x, [(0, 0), (0, 0), (width, width), (width, width)]).repeat(2, axis=1)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (taps, taps), (2, 3))
     expected = np.einsum("ncyxij,cij->ncyx", windows[:, :, ::stride, ::stride], weight[:, 0])
     np.testing.assert_allclose(np.asarray(y), expected)
-    assert cost.steps == 1 and cost.peak < 1.5 * expected.nbytes
+    assert cost.steps == launches

@@ -66,17 +66,43 @@ static bool is_depthwise(const layer *l, const cv_array *weight) {
     return l->groups > 1 && weight->shape[CHANNEL] == 1;
 }
 
+/* As (samples, the taps, the places, groups, the outputs of a group), until it is summed. */
+static cv_array *depthwise_channels_last(const layer *l, const cv_array *x,
+                                         const cv_array *weight) {
+    sliding w = l->window;
+    w.later = 1;
+    int64_t spread[2 * MOST_RANK + 2], shape[SPACE + MOST_RANK] = {x->shape[BATCH]};
+    for (int i = 0; i < w.rank; i++) {
+        spread[i] = w.taps[i];
+        spread[w.rank + i] = 1;
+        shape[1 + i] = w.places[i];
+    }
+    const int last = 2 * w.rank + 1;
+    spread[last - 1] = l->groups;
+    spread[last] = (shape[1 + w.rank] = weight->shape[0]) / l->groups;
+    const cv_array *windows =
+        sliding_windows(&w, sliding_padded(&w, channels_to_end(x, x->ndim), NULL));
+    const cv_array *terms =
+        apply2(OP_mul, array_insert_axis(windows, last + 1, 1),
+               array_reshape(array_movedim(weight, 0, weight->ndim - 1), spread, last + 1));
+    return channels_from_end(
+        array_reshape(array_sum(terms, all_axes(w.rank) << 1, x->dtype), shape, x->ndim));
+}
+
 /* With one channel in each group there is no matrix to speak of, and one kernel does it all. */
-static cv_array *depthwise(const layer *l, const cv_array *windows, const cv_array *weight,
+static cv_array *depthwise(const layer *l, const cv_array *x, const cv_array *weight,
                            const int64_t *shape) {
-    const int rank = l->window.rank;
+    if (array_is_channels_last(x))
+        return depthwise_channels_last(l, x, weight);
+    const sliding *w = &l->window;
     int64_t spread[SPACE + 2 * MOST_RANK] = {l->groups, shape[CHANNEL] / l->groups};
-    for (int i = 0; i < 2 * rank; i++)
-        spread[SPACE + i] = i < rank ? l->window.taps[i] : 1;
-    const cv_array *terms = apply2(OP_mul, array_widened(array_insert_axis(windows, SPACE, 1)),
-                                   array_widened(array_reshape(weight, spread, SPACE + 2 * rank)));
-    return array_reshape(array_sum(terms, all_axes(rank) << (SPACE + 1), weight->dtype), shape,
-                         SPACE + rank);
+    for (int i = 0; i < 2 * w->rank; i++)
+        spread[SPACE + i] = i < w->rank ? w->taps[i] : 1;
+    const cv_array *windows = sliding_windows(w, sliding_padded(w, x, NULL));
+    const cv_array *terms = apply2(OP_mul, array_insert_axis(windows, SPACE, 1),
+                                   array_reshape(weight, spread, SPACE + 2 * w->rank));
+    return array_reshape(array_sum(terms, all_axes(w->rank) << (SPACE + 1), x->dtype), shape,
+                         x->ndim);
 }
 
 /* It has that shape, and x's number of axes, type and device, but no memory. */
@@ -99,10 +125,10 @@ static cv_array *layer_run(const layer *l, const cv_array *x, const cv_array *we
                          : NULL;
     if (made || call_failed())
         return made;
-    const cv_array *padded = sliding_padded(&l->window, x, NULL);
     if (is_depthwise(l, weight) && x->dtype == dtype_widened(x->dtype))
-        return depthwise(l, sliding_windows(&l->window, padded), weight, shape);
-    const cv_array *windows = sliding_windows(&l->window, array_stored(padded));
+        return depthwise(l, x, weight, shape);
+    const cv_array *windows =
+        sliding_windows(&l->window, array_stored(sliding_padded(&l->window, x, NULL)));
     const cv_array *weights = array_stored(array_reshape(
         weight,
         (int64_t[]){l->groups, shape[CHANNEL] / l->groups, array_size(weight) / shape[CHANNEL]},
