@@ -46,6 +46,8 @@ CONVOLUTIONS = [
     ("conv2d", (2, 1, 12, 12), (5, 1, 4, 2), {"padding": "same"}),
     ("conv2d", (2, 8, 11, 9), (12, 4, 3, 2), {"groups": 2, "dilation": 2, "stride": (2, 1)}),
     ("conv2d", (2, 8, 7, 7), (16, 1, 3, 3), {"groups": 8, "padding": 1}),
+    ("conv1d", (2, 4, 9), (4, 1, 4), {"groups": 4, "padding": 2, "stride": 2}),
+    ("conv3d", (2, 3, 4, 5, 6), (6, 1, 2, 3, 2), {"groups": 3, "padding": 1, "dilation": 2}),
     ("conv2d", (2, 8, 8, 8), (16, 8, 1, 1), {"stride": 2}),
     ("conv1d", (2, 8, 33), (8, 8, 5), {"stride": 3, "padding": 2}),
     ("conv3d", (1, 8, 5, 6, 7), (8, 8, 3, 2, 3), {"padding": 1}),

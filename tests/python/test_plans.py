@@ -273,16 +273,17 @@ def test_one_plan_serves_any_alignment(dtype):
         assert (x[start : start + 99] - start).tolist() == list(range(99))
 
 
-@pytest.mark.parametrize("layout", [lambda x: x, cv.channels_last])
+@pytest.mark.parametrize("channels_last", [False, True])
 @pytest.mark.parametrize(("taps", "stride", "launches"), [(3, 1, 1), (7, 2, 1), (7, 1, 2)])
-def test_padding_is_stored_only_if_it_is_read_often(taps, stride, launches, layout):
+def test_padding_is_stored_only_if_it_is_read_often(taps, stride, launches, channels_last):
     x, weight = inputs((4, 8, 48, 47), (16, 1, taps, taps))
     ours, width = stored([x, weight]), taps // 2
-    cv.eval(laid_out := layout(ours[0]))
+    cv.eval(laid_out := cv.channels_last(ours[0]) if channels_last else ours[0])
     with measured() as cost:
         cv.eval(y := cv.conv2d(laid_out, ours[1], stride=stride, padding=width, groups=8))
     padded = np.pad(x, [(0, 0), (0, 0), (width, width), (width, width)]).repeat(2, axis=1)
     windows = np.lib.stride_tricks.sliding_window_view(padded, (taps, taps), (2, 3))
     expected = np.einsum("ncyxij,cij->ncyx", windows[:, :, ::stride, ::stride], weight[:, 0])
     np.testing.assert_allclose(np.asarray(y), expected)
-    assert cost.steps == launches
+    # With the channels last, one more rearranges the weights.
+    assert cost.steps == launches + channels_last

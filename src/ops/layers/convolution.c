@@ -82,9 +82,10 @@ static cv_array *depthwise_channels_last(const layer *l, const cv_array *x,
     spread[last] = (shape[1 + w.rank] = weight->shape[0]) / l->groups;
     const cv_array *windows =
         sliding_windows(&w, sliding_padded(&w, channels_to_end(x, x->ndim), NULL));
-    const cv_array *terms =
-        apply2(OP_mul, array_insert_axis(windows, last + 1, 1),
-               array_reshape(array_movedim(weight, 0, weight->ndim - 1), spread, last + 1));
+    /* So that neighbouring threads read neighbouring weights. */
+    weight = array_packed(array_movedim(weight, 0, weight->ndim - 1), CV_ROW_MAJOR);
+    const cv_array *terms = apply2(OP_mul, array_insert_axis(windows, last + 1, 1),
+                                   array_reshape(weight, spread, last + 1));
     return channels_from_end(
         array_reshape(array_sum(terms, all_axes(w.rank) << 1, x->dtype), shape, x->ndim));
 }
