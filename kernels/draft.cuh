@@ -2,6 +2,7 @@
  * all macros, since each loop and call would add to the compile time. The scalar functions become
  * templates, so that the compiler analyses only those that are used. */
 #pragma once
+#define DRAFT
 #define SCALAR template <int = 0> __device__ __forceinline__
 #include "task_arguments.cuh"
 

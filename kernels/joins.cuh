@@ -10,6 +10,32 @@ template <class Value, Value (*JOIN)(Value, Value), bool IS_ORDERED> struct plai
     static __device__ __forceinline__ value join(value a, value b) { return JOIN(a, b); }
 };
 
+/* Its values are the unbounded numbers of scalar/guarded_sum.h. */
+template <class Value, class Pair, Pair (*JOIN)(Pair, Pair)> struct unbounded_sum {
+    struct value {
+        Pair pair;
+        value() = default;
+        __device__ __forceinline__ value(Pair both) : pair(both) {}
+        __device__ __forceinline__ value(Value x) : pair{x, x} {}
+        __device__ __forceinline__ operator Value() const { return pair.re; }
+    };
+    static constexpr bool ORDERED = true;
+    static __device__ __forceinline__ value identity(Value given) { return given; }
+    static __device__ __forceinline__ value join(value a, value b) { return JOIN(a.pair, b.pair); }
+};
+
+/* A tuned kernel adds plainly, and again as `unbounded` where that fails. A draft does the latter.
+ */
+#ifdef DRAFT
+template <class Value, class Pair, Value (*ADD)(Value, Value), Pair (*JOIN)(Pair, Pair)>
+using guarded_sum = unbounded_sum<Value, Pair, JOIN>;
+#else
+template <class Value, class Pair, Value (*ADD)(Value, Value), Pair (*JOIN)(Pair, Pair)>
+struct guarded_sum : plain_fold<Value, ADD, true> {
+    typedef unbounded_sum<Value, Pair, JOIN> unbounded;
+};
+#endif
+
 template <class Value, class Position> struct ranked {
     Value value;
     Position position;

@@ -59,13 +59,3 @@ __device__ __forceinline__ void tile_load(lane_results (&items)[ITEMS], const ta
     for (int n = 0; n < ITEMS; n++)
         task_compute(t, in[n], items[n]);
 }
-
-__device__ __forceinline__ void item_store(const lane_results &values, const task_arguments &t,
-                                           const row_place &place, index_t tile, int item) {
-    position p;
-    const int length = item_locate(p, t, place, tile, item);
-    if (place.exists && length == LANES)
-        task_store<true>(t, values, p, LANES);
-    else if (place.exists && LANES > 1 && length > 0)
-        task_store<false>(t, values, p, length);
-}

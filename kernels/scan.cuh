@@ -4,7 +4,8 @@
  *   POSITIONS   0, or the bytes that suffice for the i64 that goes with each value
  *   OPERATION   the fold, or with positions the comparison by which a later value takes over
  *   EXPONENTS   0; or 1 for a product of significands, whose positions are their exponents; or 2 to
- *               store that as whole values */
+ *               store that as whole values
+ *   GUARDED     whether a sum that is not finite is found again, from shrunken terms */
 #pragma once
 #include "task.cuh"
 
@@ -72,4 +73,68 @@ __device__ __forceinline__ void lane_finish(lane_results &lane) {
         lane.first[k] =
             RESULT0(scaled)((i32)max(min(lane.second[k], 4096LL), -4096LL), lane.first[k]);
 #endif
+}
+
+/* ---- Guarded sums ----
+ *
+ * The same code runs a second time, `again`, where the first gave a value that is not finite. It
+ * then adds shrunken terms, and replaces those values alone. */
+
+#if GUARDED
+template <class Float> __device__ __forceinline__ Float times(Float x, f32 factor) {
+    return x * factor;
+}
+__device__ __forceinline__ c64 times(c64 z, f32 factor) { return {z.re * factor, z.im * factor}; }
+__device__ __forceinline__ c128 times(c128 z, f32 factor) { return {z.re * factor, z.im * factor}; }
+
+template <class Float> __device__ __forceinline__ Float finite_or(Float x, Float other) {
+    return is_finite(x) ? x : other;
+}
+__device__ __forceinline__ c64 finite_or(c64 z, c64 other) {
+    return {finite_or(z.re, other.re), finite_or(z.im, other.im)};
+}
+__device__ __forceinline__ c128 finite_or(c128 z, c128 other) {
+    return {finite_or(z.re, other.re), finite_or(z.im, other.im)};
+}
+#endif
+
+__device__ __forceinline__ bool has_failed(const running &sum) {
+#if GUARDED
+    return !RESULT0(isfinite)(sum.value);
+#else
+    return false;
+#endif
+}
+
+__device__ __forceinline__ running shrunken_if(bool again, running sum) {
+#if GUARDED
+    sum.value = times(sum.value, again ? (f32)SCALAR_SHRINKING : 1);
+#endif
+    return sum;
+}
+
+/* Stores the first `length` of a lane's results. Gives whether any of the lane's has failed. */
+__device__ __forceinline__ bool lane_write(lane_results &lane, const task_arguments &t,
+                                           const position &p, int length, bool again) {
+    lane_finish(lane);
+    bool fails = false;
+#if GUARDED
+#define RECALL(output, type, pattern, twin, ...)                                            \
+    const element_##type *first = (element_##type *)t.operands[INPUT_COUNT + output].data + \
+                                  offset_of<offset_t>(t.operands[twin], p, pattern);        \
+    _Pragma("unroll") for (int k = 0; k < LANES; k++) if (k < length) lane.first[k] =       \
+        finite_or(load_##type(first[k * last_stride<offset_t>(t.operands[twin], pattern)]), \
+                  times(lane.first[k], (f32)(1 / SCALAR_SHRINKING)));
+    if (__builtin_expect(again, 0)) {
+        STORES(RECALL)
+    }
+#pragma unroll
+    for (int k = 0; k < LANES; k++)
+        fails |= has_failed(lane_get(lane, k));
+#endif
+    if (length == LANES)
+        task_store<true>(t, lane, p, LANES);
+    else if (LANES > 1 && length > 0)
+        task_store<false>(t, lane, p, length);
+    return fails;
 }

@@ -11,7 +11,7 @@ constexpr int RUN = 32;
 struct column_arguments {
     i64 lanes, chunks, chunk_length;
     u64 identity[2];
-    /* A row of chunks for each column. */
+    /* A row of chunks for each column; and if GUARDED, as many again for shrunken sums. */
     result0_t *totals;
     i64 *total_positions;
 };
@@ -20,6 +20,7 @@ struct column_walk {
     position p;
     index_t lane, chunk, end;
     running before[LANES];
+    bool again, fails;
 };
 
 __device__ __forceinline__ bool walk_begin(column_walk &walk, const task_arguments &t,
@@ -30,19 +31,22 @@ __device__ __forceinline__ bool walk_begin(column_walk &walk, const task_argumen
     locate<1, DIMS>(t, walk.p, walk.lane);
     walk.p.at[0] = walk.chunk * (index_t)a.chunk_length;
     walk.end = min(walk.p.at[0] + (index_t)a.chunk_length, (index_t)t.axes[0].extent);
-#pragma unroll
-    for (int k = 0; k < LANES; k++)
-        walk.before[k] = identity_from(a.identity);
+    walk.again = walk.fails = false;
     return walk.chunk < (index_t)a.chunks;
 }
 
 __device__ __forceinline__ i64 total_index(const column_walk &walk, const column_arguments &a,
-                                           int k) {
-    return ((i64)walk.lane * LANES + k) * a.chunks + walk.chunk;
+                                           int k, bool shrunken) {
+    return (((shrunken ? a.lanes : 0) + walk.lane) * LANES + k) * a.chunks + walk.chunk;
+}
+
+/* Gives whether the chunk is to be walked a second time. */
+__device__ __forceinline__ bool walk_repeats(column_walk &walk) {
+    return walk.again = walk.fails && !walk.again;
 }
 
 template <bool STORES_RESULTS>
-__device__ __forceinline__ void walk_items(running (&run)[LANES], const column_walk &walk,
+__device__ __forceinline__ void walk_items(running (&run)[LANES], column_walk &walk,
                                            const task_arguments &t, index_t first) {
     position p[ITEMS];
     lane_inputs in[ITEMS];
@@ -60,14 +64,11 @@ __device__ __forceinline__ void walk_items(running (&run)[LANES], const column_w
         const bool exists = first + n < walk.end;
 #pragma unroll
         for (int k = 0; k < LANES; k++) {
-            run[k] = combine(run[k], lane_get(lane, k));
+            run[k] = combine(run[k], shrunken_if(walk.again, lane_get(lane, k)));
             lane_set(lane, k, combine(walk.before[k], run[k]));
         }
-        lane_finish(lane);
-        if (STORES_RESULTS && exists && length == LANES)
-            task_store<true>(t, lane, p[n], LANES);
-        else if (STORES_RESULTS && exists)
-            task_store<false>(t, lane, p[n], length);
+        if (STORES_RESULTS)
+            walk.fails |= lane_write(lane, t, p[n], exists ? length : 0, walk.again);
     }
 }
 
@@ -95,14 +96,23 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     column_walk walk;
     if (!walk_begin(walk, t, a))
         return;
-    walk_chunk<false>(walk, t, a);
+#pragma unroll 1
+    do {
 #pragma unroll
-    for (int k = 0; k < LANES; k++) {
-        a.totals[total_index(walk, a, k)] = walk.before[k].value;
+        for (int k = 0; k < LANES; k++)
+            walk.before[k] = identity_from(a.identity);
+        walk_chunk<false>(walk, t, a);
+#pragma unroll
+        for (int k = 0; k < LANES; k++) {
+            a.totals[total_index(walk, a, k, walk.again)] = walk.before[k].value;
 #if POSITIONS
-        a.total_positions[total_index(walk, a, k)] = walk.before[k].position;
+            a.total_positions[total_index(walk, a, k, false)] = walk.before[k].position;
 #endif
-    }
+            if (GUARDED && !walk.again)
+                a.totals[total_index(walk, a, k, true)] = shrunken_if(true, walk.before[k]).value;
+            walk.fails |= has_failed(walk.before[k]);
+        }
+    } while (walk_repeats(walk));
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)
@@ -111,14 +121,18 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     column_walk walk;
     if (!walk_begin(walk, t, a))
         return;
-    if (walk.chunk > 0) {
+#pragma unroll 1
+    do {
 #pragma unroll
         for (int k = 0; k < LANES; k++) {
-            walk.before[k].value = a.totals[total_index(walk, a, k) - 1];
+            walk.before[k] = identity_from(a.identity);
+            if (walk.chunk == 0)
+                continue;
+            walk.before[k].value = a.totals[total_index(walk, a, k, walk.again) - 1];
 #if POSITIONS
-            walk.before[k].position = a.total_positions[total_index(walk, a, k) - 1];
+            walk.before[k].position = a.total_positions[total_index(walk, a, k, false) - 1];
 #endif
         }
-    }
-    walk_chunk<true>(walk, t, a);
+        walk_chunk<true>(walk, t, a);
+    } while (walk_repeats(walk));
 }

@@ -20,7 +20,7 @@ struct tree_node {
 struct scan_arguments {
     row_layout layout;
     u64 identity[2];
-    tree_node *tree; /* 2 * tiles for each row */
+    tree_node *tree; /* 2 * tiles for each row; and if GUARDED, as many again for shrunken sums */
     u32 *started;    /* blocks, if there is a tree */
     int levels;
 };
@@ -79,9 +79,11 @@ __device__ __forceinline__ running node_await(const volatile tree_node *node) {
     return value;
 }
 
-/* The fold of the row's tiles before this one, whose own warps have these totals. */
+/* The fold of the row's tiles before this one, whose own warps have these totals. A tile that
+ * publishes a sum which has failed runs again, and then publishes it shrunken in the second tree.
+ */
 __device__ __forceinline__ running look_back(const scan_arguments &a, u32 row, u32 tile,
-                                             const running *warp_totals) {
+                                             const running *warp_totals, bool again, bool &fails) {
     __shared__ running siblings[MAX_LEVELS];
     const running identity = identity_from(a.identity);
     const i64 nodes = 2 * a.layout.tiles;
@@ -90,30 +92,40 @@ __device__ __forceinline__ running look_back(const scan_arguments &a, u32 row, u
     };
     const auto branch = [&](int level) { return (int)(tile >> 5 * level & 31); };
     const int thread = threadIdx.x & 31;
+    const i64 second_tree = again ? a.layout.rows * nodes : 0;
+    const auto publish = [&](int level, const running &total) {
+        node_publish(ancestor(level) + second_tree, total);
+        fails |= has_failed(total);
+    };
 
     running under = identity;
     if (threadIdx.x == 0) {
 #pragma unroll
         for (int warp = 0; warp < WARPS; warp++)
             under = combine(under, warp_totals[warp]);
-        node_publish(ancestor(0), under);
+        publish(0, under);
     }
     for (int level = threadIdx.x / 32; level < a.levels; level += WARPS) {
         const int count = branch(level);
         running sibling = identity;
-        if (thread < count)
-            sibling = node_await(ancestor(level) - count + thread);
+        if (thread < count) {
+            const tree_node *node = ancestor(level) - count + thread;
+            sibling = node_await(node);
+            if (again)
+                sibling = has_failed(sibling) ? node_await(node + second_tree)
+                                              : shrunken_if(true, sibling);
+        }
         sibling = from_thread(warp_scan(sibling, thread), max(count - 1, 0));
         if (thread == 0)
             siblings[level] = sibling;
         /* Many running tiles wait for this node, so it must not wait for the levels above. */
         if (threadIdx.x == 0 && level == 0 && count == 31)
-            node_publish(ancestor(1), under = combine(sibling, under));
+            publish(1, under = combine(sibling, under));
     }
     __syncthreads();
     if (threadIdx.x == 0 && branch(0) == 31)
         for (int level = 1; level + 1 < a.levels && branch(level) == 31; level++)
-            node_publish(ancestor(level + 1), under = combine(siblings[level], under));
+            publish(level + 1, under = combine(siblings[level], under));
 
     running before = identity;
 #pragma unroll 1
@@ -126,13 +138,15 @@ __device__ __forceinline__ running look_back(const scan_arguments &a, u32 row, u
 /* Scans the warp's items, which follow `total`, and gives the new total. Whatever lies past a row's
  * end comes after all that counts. */
 __device__ __forceinline__ running scan_items(lane_results (&items)[ITEMS], const row_place &place,
-                                              running total) {
+                                              running total, bool again) {
     const int member = place.member & 31, last = (threadIdx.x & 31) | (place.width - 1);
 #pragma unroll
     for (int n = 0; n < ITEMS; n++) {
+        lane_set(items[n], 0, shrunken_if(again, lane_get(items[n], 0)));
 #pragma unroll
         for (int k = 1; k < LANES; k++)
-            lane_set(items[n], k, combine(lane_get(items[n], k - 1), lane_get(items[n], k)));
+            lane_set(items[n], k,
+                     combine(lane_get(items[n], k - 1), shrunken_if(again, lane_get(items[n], k))));
         const running through = combine(total, warp_scan(lane_get(items[n], LANES - 1), member));
         const running earlier = from_earlier(through, 1);
         lane_follow(items[n], member > 0 ? earlier : total);
@@ -187,11 +201,10 @@ constexpr int PARKED_BYTES =
     (ROUNDS - 1) * ITEMS * THREADS * LANES * (sizeof(result0_t) + POSITIONS);
 constexpr int RESIDENT = blocks_that_fit(BLOCKS, THREADS, PARKED_BYTES);
 
-extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
-    scan_rows(const task_arguments t, const scan_arguments a) {
-    await_earlier_work();
+/* Gives whether any of the thread's sums has failed. */
+__device__ __forceinline__ bool tile_scan(const task_arguments &t, const scan_arguments &a,
+                                          u32 turn, bool again) {
     __shared__ running warp_totals[WARPS];
-    const u32 turn = turn_take(a);
     const u32 block = turn / (u32)a.layout.tiles, tile = turn % (u32)a.layout.tiles;
     const row_place place = row_place_of(t, a.layout, block);
     running start = identity_from(a.identity), total = start;
@@ -199,11 +212,12 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
 #pragma unroll 1
     for (int round = 0; round < ROUNDS; round++) {
         tile_load(items, t, place, tile, round);
-        total = scan_items(items, place, total);
+        total = scan_items(items, place, total, again);
         if (round < ROUNDS - 1)
             round_park(items, round, false);
     }
 
+    bool fails = false;
     if (place.group > 32) {
         const int warp = threadIdx.x / 32;
         if (threadIdx.x % 32 == 0)
@@ -213,7 +227,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
         for (int earlier = warp - place.member / 32; earlier < warp; earlier++)
             start = combine(start, warp_totals[earlier]);
         if (a.levels > 0)
-            start = combine(look_back(a, block, tile, warp_totals), start);
+            start = combine(look_back(a, block, tile, warp_totals, again, fails), start);
     }
 #pragma unroll 1
     for (int round = ROUNDS - 1; round >= 0; round--) {
@@ -222,8 +236,22 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
 #pragma unroll
         for (int n = 0; n < ITEMS; n++) {
             lane_follow(items[n], start);
-            lane_finish(items[n]);
-            item_store(items[n], t, place, tile, round * ITEMS + n);
+            position p;
+            const int length = item_locate(p, t, place, tile, round * ITEMS + n);
+            fails |= lane_write(items[n], t, p, place.exists ? length : 0, again);
         }
+    }
+    return fails;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT)
+    scan_rows(const task_arguments t, const scan_arguments a) {
+    await_earlier_work();
+    const u32 turn = turn_take(a);
+#pragma unroll 1
+    for (bool again = false;; again = true) {
+        const bool fails = tile_scan(t, a, turn, again);
+        if (!GUARDED || again || !__syncthreads_or(fails))
+            return;
     }
 }

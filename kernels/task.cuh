@@ -7,6 +7,10 @@
 #define OF_TYPE(prefix, type) JOINED(prefix, type)
 #define OF_RESULT0(name) RESULT0(name)
 
+template <class Float> __device__ __forceinline__ bool is_finite(Float x) {
+    return (Float)fabs(x) < (Float)SCALAR_INFINITY;
+}
+
 /* Where a lane starts. */
 struct position {
     index_t at[DIMS];

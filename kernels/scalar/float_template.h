@@ -50,6 +50,8 @@ SCALAR i32 OWN(signbit)(T x) { return (i32)(OWN(bits_of)(x) >> (8 * sizeof x - 1
 
 SCALAR T OWN(clamp)(T x, T low, T high) { return OWN(minimum)(OWN(maximum)(x, low), high); }
 
+#include "scalar/guarded_sum.h"
+
 /* ---- Powers of two ---- */
 
 SCALAR T OWN(power_of_two)(i32 n) { return OWN(from_bits)((BITS)(BIAS + n) << (DIGITS - 1)); }

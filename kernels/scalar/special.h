@@ -6,7 +6,6 @@
 
 #define SCALAR_PI 3.14159265358979323846
 #define SCALAR_LN2 0.69314718055994530942
-#define SCALAR_INFINITY from_bits_f32(0x7f800000)
 
 /* Strict C11 hides these. */
 #if !defined __CUDACC__ && defined __MINGW32__ && defined __STRICT_ANSI__

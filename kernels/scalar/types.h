@@ -34,6 +34,10 @@ typedef uint64_t u64;
 #define SCALAR_UNROLL
 #endif
 
+#define SCALAR_INFINITY from_bits_f32(0x7f800000)
+/* A sum that has overflowed is added again, of its terms times this. */
+#define SCALAR_SHRINKING 0x1p-40
+
 typedef float f32;
 typedef double f64;
 typedef struct c64 {

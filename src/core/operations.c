@@ -23,7 +23,7 @@ scalar operation_identity(operation op, cv_dtype dtype) {
 }
 
 scalar operation_exact_identity(operation op, cv_dtype dtype) {
-    if (op == OP_add && dtype_is_inexact(dtype))
+    if (operation_adds(op) && dtype_is_inexact(dtype))
         return scalar_cast((scalar){.c128 = {-0.0, -0.0}}, CV_COMPLEX128, dtype);
     return operation_identity(op, dtype);
 }

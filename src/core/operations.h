@@ -78,6 +78,8 @@ static inline cv_dtype slot_dtype(type_slot place, cv_dtype dtype) {
     }
 }
 
+static inline bool operation_adds(operation op) { return op == OP_add || op == OP_add_guarded; }
+
 /* What folding nothing gives. */
 scalar operation_identity(operation op, cv_dtype dtype);
 /* What a fold starts from: the same, but -0 for a sum, since only that leaves every sum as it is.

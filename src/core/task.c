@@ -11,7 +11,7 @@ int term_arity(const term *step) {
 
 bool term_is_ordered(const term *step) {
     return step->kind == TERM_FOLD &&
-           (step->source == OP_add || step->source == OP_mul_significands) &&
+           (operation_adds(step->source) || step->source == OP_mul_significands) &&
            CLASSES_INEXACT >> step->runs_in & 1;
 }
 

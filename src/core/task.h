@@ -58,6 +58,14 @@ static inline bool term_reads_memory(const term *step) {
 static inline bool term_folds(const term *step) {
     return step->kind == TERM_FOLD || step->kind == TERM_CONTEST;
 }
+static inline bool term_is_guarded(const term *step) {
+    return step->kind == TERM_FOLD && step->source == OP_add_guarded;
+}
+/* Whether it is needed only where an unrolled sum is not finite. That sum is all that reads it. */
+static inline bool term_rescues(const term *step) {
+    return step->kind == TERM_APPLY &&
+           (step->source == OP_unbounded || step->source == OP_add_unbounded);
+}
 /* Whether the order of a fold changes its bits. */
 bool term_is_ordered(const term *step);
 

@@ -157,7 +157,7 @@ static void rows_gather(const instruction *next, char *memory, const int64_t *ro
     }
 }
 
-/* Runs an instruction that is not an INSTRUCTION_APPLY, and gives where its value is. */
+/* Runs an instruction that applies no operation, and gives where its value is. */
 static const void *fetch(const evaluator *self, int worker, const instruction *next, void *memory,
                          const void *first_operand, const patch *here) {
     window place = {here->rows, here->columns, next->kind == INSTRUCTION_SPREAD, 0};
@@ -182,6 +182,21 @@ static const void *fetch(const evaluator *self, int worker, const instruction *n
     return memory;
 }
 
+/* The latest unrolled sum that was looked at. */
+typedef struct verdict {
+    int plain;
+    bool fails;
+} verdict;
+
+/* The first of a sum's rescuing instructions is one that takes its plain total. */
+static bool is_needed(verdict *latest, const instruction *next, const instruction *instructions,
+                      const void *const *values, int64_t count) {
+    const int first = next->operands[0];
+    if (first != latest->plain && instructions[first].kind != INSTRUCTION_RESCUE)
+        *latest = (verdict){first, !cpu_loops()->all_finite[next->runs_in](values[first], count)};
+    return latest->fails;
+}
+
 static void run_phase(const evaluator *self, int worker, phase stage, const patch *here,
                       void *target) {
     const schedule *plan = &self->plan;
@@ -192,6 +207,7 @@ static void run_phase(const evaluator *self, int worker, phase stage, const patc
     const instruction *instructions = plan->instructions;
     char *slots = (char *)space + self->slots_offset;
     const int first_result = plan->results[0];
+    verdict latest = {0};
     const int16_t *end = plan->order + plan->phase_ends[stage];
     for (const int16_t *place = plan->order + (stage ? plan->phase_ends[stage - 1] : 0);
          place < end; place++) {
@@ -201,6 +217,11 @@ static void run_phase(const evaluator *self, int worker, phase stage, const patc
         if (next->kind == INSTRUCTION_APPLY) {
             next->run.loop(memory, values[next->operands[0]], values[next->operands[1]],
                            values[next->operands[2]], count);
+            values[value] = memory;
+        } else if (next->kind == INSTRUCTION_RESCUE) {
+            if (is_needed(&latest, next, instructions, values, count))
+                next->run.loop(memory, values[next->operands[0]], values[next->operands[1]], NULL,
+                               count);
             values[value] = memory;
         } else {
             values[value] = fetch(self, worker, next, memory, values[next->operands[0]], here);
@@ -263,7 +284,7 @@ int64_t task_cost(const task *work) {
         const term *next = &work->terms[i];
         const bool is_function = next->kind == TERM_APPLY && next->source != OP_div &&
                                  operation_rows[next->source].rule == RULE_FUNCTION;
-        steps += is_function ? 8 : next->kind != TERM_SCALAR;
+        steps += is_function ? 8 : next->kind != TERM_SCALAR && !term_rescues(next);
     }
     return min64(task_size(work), INT32_MAX) * steps;
 }

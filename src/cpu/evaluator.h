@@ -75,6 +75,7 @@ typedef enum phase {
 
 typedef enum instruction_kind {
     INSTRUCTION_APPLY,
+    INSTRUCTION_RESCUE, /* the same, but only if the latest unrolled sum is not all finite */
     INSTRUCTION_LOAD,
     INSTRUCTION_COUNTER,
     INSTRUCTION_GATHER,

@@ -7,7 +7,8 @@
 fold fold_describe(const task *work, const term *step, bool long_row) {
     const value_class runs_in = (value_class)step->runs_in;
     const bool largest = step->source == OP_maximum;
-    fold how = {step, cpu_loop_of(step->source, runs_in), .value_bytes = class_size(runs_in)};
+    const operation op = term_is_guarded(step) ? OP_add : step->source;
+    fold how = {step, cpu_loop_of(op, runs_in), .value_bytes = class_size(runs_in)};
     if (term_is_ordered(step))
         how.pairs = cpu_loops()->pairs[runs_in][step->source == OP_mul_significands];
     if (step->kind == TERM_CONTEST) {
@@ -16,6 +17,23 @@ fold fold_describe(const task *work, const term *step, bool long_row) {
         how.screen = long_row ? cpu_loops()->screenings[runs_in][largest] : NULL;
     }
     return how;
+}
+
+fold fold_unbounded(const term *step) {
+    const value_class runs_in = (value_class)step->runs_in;
+    return (fold){step, cpu_loop_of(OP_add_unbounded, runs_in),
+                  cpu_loops()->unbounded_pairs[runs_in], .value_bytes = 2 * class_size(runs_in)};
+}
+
+partial partial_unbounded(const fold *how, char *room, partial plain) {
+    cpu_loop_of(OP_unbounded, how->step->runs_in)(room, plain.values, plain.values, NULL,
+                                                  plain.count);
+    return (partial){room, NULL, plain.count};
+}
+
+void partial_bounded(const fold *how, char *room, partial unbounded) {
+    const value_class pair = dtype_class(dtype_complex(class_rows[how->step->runs_in].dtype));
+    cpu_loop_of(OP_real, pair)(room, unbounded.values, NULL, NULL, unbounded.count);
 }
 
 static partial partial_slice(const fold *how, partial whole, int64_t first, int64_t count) {

@@ -23,6 +23,11 @@ typedef struct partial {
     int64_t count;
 } partial;
 
+/* A guarded sum as a fold of unbounded numbers, and the ways to those and back. */
+fold fold_unbounded(const term *step);
+partial partial_unbounded(const fold *how, char *room, partial plain);
+void partial_bounded(const fold *how, char *room, partial unbounded);
+
 /* Folds rows of `width` elements down to the first. */
 void partial_fold(const fold *how, partial *whole, int64_t width);
 

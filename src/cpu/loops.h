@@ -73,6 +73,8 @@ typedef struct loop_table {
     /* By whether the largest wins, and whether positions are i64s. */
     contest_loop *contests[CLASS_COUNT][2][2];
     pair_loop *pairs[CLASS_COUNT][2]; /* by whether they multiply */
+    pair_loop *unbounded_pairs[CLASS_COUNT];
+    bool (*all_finite[CLASS_COUNT])(const void *values, int64_t count);
     screening_loop *screenings[CLASS_COUNT][2];
     correlation_loop *correlations[CLASS_COUNT];
     cpu_loop *chains[CLASS_COUNT][LINKS][LINKS]; /* second(first(a, b), c), or NULL */

@@ -29,6 +29,8 @@ typedef struct reduction {
     int64_t parts, part_length;
     int fold_count, pass_count;
     fold folds[MAX_FOLDS];
+    fold careful[MAX_FOLDS]; /* the same, but unbounded for a guarded sum; parts keep such totals */
+    int64_t widening_room;   /* for a patch of unbounded numbers */
     int64_t fold_rooms[MAX_FOLDS]; /* in a worker's memory, after its totals */
     pass passes[MAX_STAGES + 2];   /* the one after the last stores the rows' outputs */
     totals_room totals;
@@ -67,7 +69,7 @@ static int64_t row_seek(const reduction *self, patch *here, int64_t position, in
 static partial slots_of(const reduction *self, char *memory, int64_t slot_bytes, int index,
                         int64_t first) {
     char *values = memory + 2 * index * slot_bytes;
-    return (partial){values + first * self->folds[index].value_bytes,
+    return (partial){values + first * self->careful[index].value_bytes,
                      values + slot_bytes + first * self->folds[index].position_bytes, 0};
 }
 
@@ -104,29 +106,74 @@ static void patch_run(const reduction *self, const pass *stage, int worker, cons
                     results[2 * stage->fold_count + i]);
 }
 
+/* Moves the patch on through a part of its group's rows, unless `at` has reached the part's end. */
+static bool part_next(const reduction *self, patch *here, int64_t *at, int64_t part) {
+    const int64_t left = min64((part + 1) * self->part_length, self->length) - *at;
+    if (left > 0)
+        *at += row_seek(self, here, *at, min64(self->block - (*at & (self->block - 1)), left));
+    return left > 0;
+}
+
+static char *worker_room(const reduction *self, int worker, int64_t offset) {
+    return self->totals.first + worker * self->totals.worker_bytes + offset;
+}
+
+/* The unbounded totals of the pass's guarded sum number i. Its inputs are as they were, since a
+ * task that writes over one does so after its last fold. */
+static partial sum_again(const reduction *self, const pass *stage, int i, int worker, int64_t group,
+                         int64_t part) {
+    const fold *how = &self->careful[stage->folds[i]];
+    patch here;
+    group_seek(self, &here, group);
+    folding state;
+    folding_start(&state, how, worker_room(self, worker, self->fold_rooms[stage->folds[i]]),
+                  self->capacity, here.columns, self->block * here.columns);
+    for (int64_t at = part * self->part_length; part_next(self, &here, &at, part);) {
+        const void *results[MAX_RESULTS];
+        evaluator_run(stage->values, worker, &here, NULL, results);
+        folding_feed(&state,
+                     partial_unbounded(how, worker_room(self, worker, self->widening_room),
+                                       (partial){(char *)results[2 * i], NULL, patch_size(&here)}));
+    }
+    return folding_finish(&state);
+}
+
+static void totals_keep(const reduction *self, int worker, int index, partial careful) {
+    const fold *how = &self->careful[index];
+    if (term_is_guarded(how->step))
+        partial_bounded(how, worker_totals(self, worker, index).values, careful);
+    else
+        totals_copy(how, worker_totals(self, worker, index), careful);
+}
+
 static void pass_run(const reduction *self, const pass *stage, int worker, int64_t group,
                      int64_t part) {
     patch here;
     group_seek(self, &here, group);
     const int64_t width = here.columns;
-    char *room = self->totals.first + worker * self->totals.worker_bytes;
     folding states[MAX_FOLDS];
     for (int i = 0; i < stage->fold_count; i++)
         folding_start(&states[i], &self->folds[stage->folds[i]],
-                      room + self->fold_rooms[stage->folds[i]], self->capacity, width,
-                      self->block * width);
+                      worker_room(self, worker, self->fold_rooms[stage->folds[i]]), self->capacity,
+                      width, self->block * width);
     if (stage > self->passes)
         evaluator_forget(stage->values, worker);
-    const int64_t end = min64((part + 1) * self->part_length, self->length);
-    for (int64_t at = part * self->part_length; at < end;) {
-        at += row_seek(self, &here, at, min64(self->block - (at & (self->block - 1)), end - at));
+    for (int64_t at = part * self->part_length; part_next(self, &here, &at, part);)
         patch_run(self, stage, worker, &here, states);
+    for (int i = 0; i < stage->fold_count; i++) {
+        const int index = stage->folds[i];
+        const fold *how = &self->careful[index];
+        partial total = folding_finish(&states[i]);
+        if (term_is_guarded(how->step))
+            total =
+                cpu_loops()->all_finite[how->step->runs_in](total.values, width)
+                    ? partial_unbounded(how, worker_room(self, worker, self->widening_room), total)
+                    : sum_again(self, stage, i, worker, group, part);
+        if (self->parts > 1)
+            totals_copy(how, part_totals(self, group, index, part * width), total);
+        else
+            totals_keep(self, worker, index, total);
     }
-    for (int i = 0; i < stage->fold_count; i++)
-        totals_copy(states[i].how,
-                    self->parts > 1 ? part_totals(self, group, stage->folds[i], part * width)
-                                    : worker_totals(self, worker, stage->folds[i]),
-                    folding_finish(&states[i]));
 }
 
 static void rows_store(const reduction *self, int worker, int64_t group) {
@@ -155,8 +202,8 @@ static void group_finish(void *context, int64_t group, int worker) {
     for (int i = 0; i < self->fold_count; i++) {
         partial total = part_totals(self, group, i, 0);
         total.count = self->parts * here.columns;
-        partial_fold(&self->folds[i], &total, here.columns);
-        totals_copy(&self->folds[i], worker_totals(self, worker, i), total);
+        partial_fold(&self->careful[i], &total, here.columns);
+        totals_keep(self, worker, i, total);
     }
     rows_store(self, worker, group);
 }
@@ -212,8 +259,11 @@ static void passes_fill(reduction *self) {
             continue;
         pass *stage = &self->passes[found.stage[i] - 1];
         stage->folds[stage->fold_count++] = (uint8_t)self->fold_count;
-        self->folds[self->fold_count++] =
-            fold_describe(work, &work->terms[i], !self->totals.across && self->length >= LONG_ROW);
+        const term *step = &work->terms[i];
+        const fold how =
+            fold_describe(work, step, !self->totals.across && self->length >= LONG_ROW);
+        self->careful[self->fold_count] = term_is_guarded(step) ? fold_unbounded(step) : how;
+        self->folds[self->fold_count++] = how;
     }
     for (int i = 0; i < work->output_count; i++) {
         pass *stage = &self->passes[work->outputs[i].per_row ? found.count : found.storing];
@@ -245,9 +295,11 @@ static int64_t rooms_lay_out(reduction *self, int workers) {
     totals->worker_bytes = (slots / CACHE_LINE + 1) * CACHE_LINE;
     for (int i = 0; i < self->fold_count; i++) {
         self->fold_rooms[i] = totals->worker_bytes;
-        totals->worker_bytes += folding_bytes(&self->folds[i], self->capacity, self->widest_group,
+        totals->worker_bytes += folding_bytes(&self->careful[i], self->capacity, self->widest_group,
                                               self->part_length / self->block);
     }
+    self->widening_room = totals->worker_bytes;
+    totals->worker_bytes += divide_up(self->capacity * MAX_ELEMENT_BYTES, CACHE_LINE) * CACHE_LINE;
     return workers * totals->worker_bytes +
            (self->parts > 1 ? self->groups * self->parts * slots : 0);
 }

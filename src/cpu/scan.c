@@ -11,7 +11,8 @@ enum { BLOCK = 1024, STRIP = 256 };
 /* How far the fold down one column has come. */
 typedef struct running {
     scalar value;
-    double lost[2]; /* what rounding has taken from a sum */
+    double lost[2];   /* what rounding has taken from a sum */
+    bool shrunken[2]; /* whether a sum, and that, are held times SCALAR_SHRINKING */
     int64_t position;
 } running;
 
@@ -81,31 +82,48 @@ EXTREME_FOLD(minimum, u64, le)
 EXTREME_FOLD(minimum, f64, le)
 
 /* Knuth's two-sum finds each rounding error. An infinity turns it into NaN, which is left out. */
-static void sum_with_errors(double *total, double *total_lost, double *values, int64_t count,
-                            int64_t step) {
-    double sum = *total, lost = *total_lost;
+static double sum_advance(double *sum, double *lost, double value) {
+    const double next = *sum + value, taken = next - *sum;
+    *lost += (*sum - (next - taken)) + (value - taken);
+    *sum = next;
+    return isnan(*lost) || *lost == 0 ? next : next + *lost;
+}
+
+/* A sum is shrunken from where it would overflow until it is well inside the range again. */
+static void sum_with_errors(running *state, int part, double *values, int64_t count, int64_t step) {
+    double sum = state->value.c128[part], lost = state->lost[part];
+    bool shrunken = state->shrunken[part];
     for (int64_t i = 0; i < count * step; i += step) {
-        const double next = sum + values[i], taken = next - sum;
-        lost += (sum - (next - taken)) + (values[i] - taken);
-        sum = next;
-        values[i] = isnan(lost) || lost == 0 ? sum : sum + lost;
+        if (!shrunken && !isinf(sum + values[i])) {
+            values[i] = sum_advance(&sum, &lost, values[i]);
+            continue;
+        }
+        if (!shrunken) {
+            sum *= SCALAR_SHRINKING;
+            lost *= SCALAR_SHRINKING;
+        }
+        values[i] = sum_advance(&sum, &lost, values[i] * SCALAR_SHRINKING) / SCALAR_SHRINKING;
+        if (!(shrunken = fabs(sum) > 0x1p1000 * SCALAR_SHRINKING)) {
+            sum /= SCALAR_SHRINKING;
+            lost /= SCALAR_SHRINKING;
+        }
     }
-    *total = sum;
-    *total_lost = lost;
+    state->value.c128[part] = sum;
+    state->lost[part] = lost;
+    state->shrunken[part] = shrunken;
 }
 
 static void fold_add_float64(running *state, void *values, int64_t *positions, int64_t count,
                              int64_t step) {
     (void)positions;
-    sum_with_errors(&state->value.f64, state->lost, values, count, step);
+    sum_with_errors(state, 0, values, count, step);
 }
 
 static void fold_add_c128(running *state, void *values, int64_t *positions, int64_t count,
                           int64_t step) {
     (void)positions;
     for (int part = 0; part < 2; part++)
-        sum_with_errors(&state->value.c128[part], &state->lost[part], (double *)values + part,
-                        count, 2 * step);
+        sum_with_errors(state, part, (double *)values + part, count, 2 * step);
 }
 
 static fold *fold_of(operation op, cv_dtype dtype, value_class wide) {
@@ -116,7 +134,8 @@ static fold *fold_of(operation op, cv_dtype dtype, value_class wide) {
     static fold *const maxima[CLASS_COUNT] = {REAL_FOLDS(maximum)};
     static fold *const minima[CLASS_COUNT] = {REAL_FOLDS(minimum)};
     switch (op) {
-    case OP_add: return dtype == CV_FLOAT64 ? fold_add_float64 : sums[wide];
+    case OP_add:
+    case OP_add_guarded: return dtype == CV_FLOAT64 ? fold_add_float64 : sums[wide];
     case OP_mul: return products[wide];
     case OP_maximum: return maxima[wide];
     case OP_minimum: return minima[wide];

@@ -78,7 +78,8 @@ static int term_bytes(builder *self, int index);
 
 static int emit_apply(builder *self, const term *source, bool in_bytes) {
     const int arity = operation_rows[source->source].arity;
-    instruction next = {.link = in_bytes                   ? LINK_NONE
+    instruction next = {.kind = term_rescues(source) ? INSTRUCTION_RESCUE : INSTRUCTION_APPLY,
+                        .link = in_bytes                   ? LINK_NONE
                                 : source->source == OP_add ? LINK_ADD
                                 : source->source == OP_sub ? LINK_SUB
                                 : source->source == OP_mul ? LINK_MUL

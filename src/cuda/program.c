@@ -110,6 +110,20 @@ static void call_write(text *out, const uint16_t *operands, int count) {
     text_print(out, ")");
 }
 
+/* As one expression, so that it all lies in a branch. */
+static void rescue_write(const writer *self, int index) {
+    const term *step = &self->work->terms[index];
+    if (!term_rescues(step)) {
+        text_print(self->out, "v%d", index);
+        return;
+    }
+    text_print(self->out, "%s_%s(", operation_rows[step->source].name, class_name(step->runs_in));
+    rescue_write(self, step->operands[0]);
+    text_print(self->out, ", ");
+    rescue_write(self, step->operands[1]);
+    text_print(self->out, ")");
+}
+
 static void value_write(const writer *self, int index) {
     const task *work = self->work;
     const term *step = &work->terms[index];
@@ -133,6 +147,14 @@ static void value_write(const writer *self, int index) {
             call_write(out, work->user->operands, work->user->operand_count);
         break;
     case TERM_APPLY:
+        if (source == OP_rescued) {
+            text_print(out,
+                       "__builtin_expect(isfinite_%s(v%d), 1) ? v%d : ", class_name(step->runs_in),
+                       step->operands[0], step->operands[0]);
+            rescue_write(self, step->operands[1]);
+            text_print(out, ".re");
+            break;
+        }
         text_print(out, "%s_%s", operation_rows[source].name, class_name(step->runs_in));
         call_write(out, step->operands, operation_rows[source].arity);
         break;
@@ -145,6 +167,8 @@ static void value_write(const writer *self, int index) {
 /* No value is const. In a template NVRTC follows such a one back through its initialisers, along
  * every path, which for a loop that reuses its values takes exponential time. */
 static void term_write(const writer *self, int index) {
+    if (term_rescues(&self->work->terms[index]))
+        return;
     text_print(self->out, " \\\n    %s v%d = ", term_class(self->work, index), index);
     value_write(self, index);
     text_print(self->out, ";");
@@ -183,13 +207,20 @@ static void folds_write(const writer *self) {
         const char *value = class_name(step->runs_in);
         text_print(self->out, " X(%d, %d, ", i, self->places.passes.stage[i] - 1);
         scalar_write(self, &work->terms[step->operands[0]]);
-        if (step->kind == TERM_FOLD)
+        if (term_is_guarded(step))
+            text_print(self->out, ", guarded_sum<%s, %s, add_%s, add_unbounded_%s>)", value,
+                       step->runs_in == CLASS_f32 ? "c64" : "c128", value, value);
+        else if (step->kind == TERM_FOLD)
             text_print(self->out, ", plain_fold<%s, %s_%s, %d>)", value,
                        operation_rows[step->source].name, value, term_is_ordered(step));
         else
             text_print(self->out, ", contest<%s, %s, %s_%s>)", value, class_name(step->result),
                        step->source == OP_maximum ? "gt" : "lt", value);
     }
+    text_print(self->out, "\n#define GUARDS(X)");
+    for (int i = 0; i < work->term_count; i++)
+        if (term_is_guarded(&work->terms[i]))
+            text_print(self->out, " X(%d, %d)", i, self->places.passes.stage[i] - 1);
 }
 
 static void kept_values_write(const writer *self, const char *macro, bool of_row) {

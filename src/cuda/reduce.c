@@ -24,6 +24,7 @@ enum {
     /* The registers, in bytes, that a thread may give to a held row, and to its running totals. */
     HELD_BYTES = 128,
     TOTAL_BYTES = 32,
+    SHARED_BYTES = 48, /* for each of MOST_THREADS */
     /* A general form has at least this many axes in each group. */
     GENERAL_AXES = 3
 };
@@ -33,6 +34,7 @@ typedef struct sharing {
     int passes;
     bool large, ordered;
     int64_t total_bytes; /* of all folds, for one row */
+    int64_t guard_bytes; /* of the guarded sums among them */
     bool totals_differ;  /* in size, so that padding may lie between them */
     /* Parts get shorter until there are this many blocks, unless whole rows give an eighth of it.
      */
@@ -59,6 +61,7 @@ static void folds_survey(sharing *self, const task *work) {
         const int64_t bytes = step->kind == TERM_CONTEST ? 2 * widest : widest;
         self->totals_differ |= last_bytes > 0 && bytes != last_bytes;
         self->total_bytes += last_bytes = bytes;
+        self->guard_bytes += term_is_guarded(step) ? bytes : 0;
     }
 }
 
@@ -348,7 +351,10 @@ static bool hold_across(sharing *self) {
     int64_t items = min64(most, power_of_two_from(self->a.folded));
     while (items > 4 && self->a.folded <= items * (whole_warps ? 4 : WARP / 2))
         items /= 2;
-    if (items < 2 || self->plan.lanes * self->total_bytes > TOTAL_BYTES)
+    /* Guarded sums of one type share the memory through which they are joined again. */
+    const int64_t total_bytes = self->plan.lanes * self->total_bytes;
+    if (items < 2 || total_bytes > TOTAL_BYTES ||
+        total_bytes + 2 * min64(self->guard_bytes, sizeof(float) + sizeof(double)) > SHARED_BYTES)
         return false;
     const int64_t team = power_of_two_from(divide_up(self->a.folded, items));
     const int64_t lane_bytes = self->plan.lanes * widest_element(self->plan.work, &self->plan);
@@ -408,8 +414,8 @@ static bool parts_prepare(sharing *self, device *gpu) {
         return true;
     for (int64_t parts = a->parts; parts > 1;)
         a->block_tickets += (uint32_t)(parts = divide_up(parts, a->team * parts_gathered(self)));
-    const int64_t slot =
-        (1 + self->totals_differ) * self->total_bytes * (self->plan.across ? self->plan.lanes : 1);
+    const int64_t slot = (1 + self->totals_differ) * (self->total_bytes + self->guard_bytes) *
+                         (self->plan.across ? self->plan.lanes : 1);
     a->partials = device_scratch(gpu, slot * a->blocks * a->parts * a->teams);
     return a->partials && (a->tickets = cuda_tickets(
                                gpu, max64((int64_t)a->blocks * a->block_tickets, DRAFT_BLOCKS)));

@@ -56,6 +56,9 @@ typedef struct column_arguments {
 
 static bool has_positions(const task *work) { return work->output_count > 1; }
 
+/* A guarded sum keeps its totals a second time, shrunken. */
+static int copies_of_totals(const reducer *how) { return how->op == OP_add_guarded ? 2 : 1; }
+
 /* What a kernel needs to carry one. Exponents, and positions that it loads, may be of any size. */
 static int position_bytes(const task *work, operation op) {
     if (!has_positions(work))
@@ -86,7 +89,8 @@ static bool launch_scan(device *gpu, const char *file, const char *entry, const 
                                 {"BLOCKS", NULL, share.blocks},
                                 {"OPERATION", operation_rows[op].name, 0},
                                 {"POSITIONS", NULL, positions},
-                                {"EXPONENTS", NULL, exponents}};
+                                {"EXPONENTS", NULL, exponents},
+                                {"GUARDED", NULL, op == OP_add_guarded}};
     return cuda_launch(gpu, &(kernel_request){file, entry, settings, COUNT_OF(settings), plan},
                        how);
 }
@@ -119,7 +123,8 @@ static bool scan_rows(device *gpu, const task *work, const reducer *how) {
     if (a.layout.tiles > 1) {
         const int64_t node_size = 2 * (has_positions(work) ? 16 : value_size);
         a.levels = (int)divide_up(bits_to_count(a.layout.tiles), 5);
-        const int64_t tree_bytes = a.layout.rows * 2 * a.layout.tiles * node_size;
+        const int64_t tree_bytes =
+            copies_of_totals(how) * a.layout.rows * 2 * a.layout.tiles * node_size;
         if (!(a.tree = cuda_zeroed_scratch(gpu, tree_bytes)))
             return false;
         /* No level of the tree reaches its last node. */
@@ -153,13 +158,14 @@ static bool scan_columns(device *gpu, const task *work, const reducer *how) {
     const launch walk = {divide_up(lanes * a.chunks, COLUMN_THREADS), COLUMN_THREADS, 0, &a};
     if (a.chunks > 1) {
         const cv_dtype dtype = dtype_widened(work->outputs[0].dtype);
-        const int64_t columns = lanes * plan.lanes;
+        const int64_t columns = copies_of_totals(how) * lanes * plan.lanes;
+        const reducer plain = {operation_adds(how->op) ? OP_add : how->op, how->identity};
         a.totals = device_scratch(gpu, columns * a.chunks * dtype_size(dtype));
         a.total_positions =
             has_positions(work) ? device_scratch(gpu, columns * a.chunks * 8) : NULL;
         if (call_failed() ||
             !launch_scan(gpu, "scan_columns.cu", "scan_totals", &plan, how->op, share, &walk) ||
-            !cuda_scan_in_place(gpu, a.totals, a.total_positions, dtype, columns, a.chunks, how))
+            !cuda_scan_in_place(gpu, a.totals, a.total_positions, dtype, columns, a.chunks, &plain))
             return false;
     }
     return launch_scan(gpu, "scan_columns.cu", "scan_columns", &plan, how->op, share, &walk);

@@ -167,6 +167,8 @@ cv_array *array_take(const cv_array *x, int axis, const cv_array *positions);
 cv_dtype dtype_summed(cv_dtype dtype);
 /* Of x cast to `dtype`. Narrow types are added in their class, and rounded once. */
 cv_array *array_sum(const cv_array *x, uint32_t axes, cv_dtype dtype);
+/* The same, but it overflows only if the result does. */
+cv_array *array_guarded_sum(const cv_array *x, uint32_t axes, cv_dtype dtype);
 cv_array *array_count_nonzero(const cv_array *x, uint32_t axes);
 /* With the same arguments as cv_logsumexp() and cv_norm(). */
 cv_array *array_logsumexp(const cv_array *x, uint32_t axes);

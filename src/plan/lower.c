@@ -121,27 +121,74 @@ static int join_term(builder *self, const use *reader) {
     return value;
 }
 
-/* In the order of a TERM_FOLD. */
-static int pairs_term(builder *self, const use *reader, int first, int count) {
-    if (count == 1)
-        return term_of_use(self, linked(self, reader, first));
+/* Terms of one sign overflow only if their sum does. */
+static bool is_never_negative(const builder *self, int index, int depth) {
+    const term *step = &self->terms[index];
+    const uint16_t *operands = step->operands;
+    if (step->kind != TERM_APPLY || depth == 0)
+        return false;
+    switch (step->source) {
+    case OP_abs:
+    case OP_square:
+    case OP_sqrt:
+    case OP_exp:
+    case OP_relu: return true;
+    case OP_to_bfloat16: return is_never_negative(self, operands[0], depth - 1);
+    case OP_add:
+    case OP_mul:
+        return (step->source == OP_mul && operands[0] == operands[1]) ||
+               (is_never_negative(self, operands[0], depth - 1) &&
+                is_never_negative(self, operands[1], depth - 1));
+    default: return false;
+    }
+}
+
+/* The operation of a fold, but for a guard that the use's values have no need of. */
+static operation fold_operation(builder *self, const use *reader, int count) {
+    enum { DEPTH = 4 };
+    const operation op = node_at(self->p, reader->node)->op;
+    bool cancels = false;
+    for (int i = 0; op == OP_add_guarded && i < count; i++)
+        cancels |= !is_never_negative(self, term_of_use(self, linked(self, reader, i)), DEPTH);
+    return op == OP_add_guarded && !cancels ? OP_add : op;
+}
+
+/* In the order of a TERM_FOLD. `plain` is the total that OP_add_unbounded adds again. */
+static int pairs_term(builder *self, const use *reader, operation op, int plain, int first,
+                      int count) {
+    const cv_dtype dtype = node_at(self->p, reader->node)->dtype;
+    if (count == 1) {
+        const int value = term_of_use(self, linked(self, reader, first));
+        return op == OP_add_unbounded ? term_apply(self, OP_unbounded, dtype, plain, value, 0)
+                                      : value;
+    }
     int half = 1;
     while (2 * half < count)
         half *= 2;
+    const int earlier = pairs_term(self, reader, op, plain, first, half);
+    return term_apply(self, op, dtype, earlier,
+                      pairs_term(self, reader, op, plain, first + half, count - half), 0);
+}
+
+static int unrolled_term(builder *self, const use *reader) {
     const snapshot_node *node = node_at(self->p, reader->node);
-    const int earlier = pairs_term(self, reader, first, half);
-    return term_apply(self, node->op, node->dtype, earlier,
-                      pairs_term(self, reader, first + half, count - half), 0);
+    const int count = (int)fold_length(self->p, reader->node);
+    const int plain =
+        pairs_term(self, reader, operation_adds(node->op) ? OP_add : node->op, 0, 0, count);
+    if (count <= 2 || fold_operation(self, reader, count) != OP_add_guarded)
+        return plain;
+    return term_apply(self, OP_rescued, node->dtype, plain,
+                      pairs_term(self, reader, OP_add_unbounded, plain, 0, count), 0);
 }
 
 static int fold_term(builder *self, const use *reader) {
     const snapshot_node *node = node_at(self->p, reader->node);
     const cv_dtype dtype = use_dtype(self, linked(self, reader, 0));
     if (reader->form != USE_FOLDED)
-        return node->kind == NODE_CONTEST
-                   ? operand_term_as(self, reader, 1, node->dtype)
-                   : pairs_term(self, reader, 0, (int)fold_length(self->p, reader->node));
-    term fold = {TERM_FOLD, (uint8_t)dtype_class(dtype), (uint8_t)dtype_class(dtype), node->op};
+        return node->kind == NODE_CONTEST ? operand_term_as(self, reader, 1, node->dtype)
+                                          : unrolled_term(self, reader);
+    term fold = {TERM_FOLD, (uint8_t)dtype_class(dtype), (uint8_t)dtype_class(dtype),
+                 (uint8_t)fold_operation(self, reader, 1)};
     fold.operands[1] = (uint16_t)operand_term(self, reader, 0);
     if (node->kind != NODE_FOLD) {
         fold.kind = TERM_CONTEST;

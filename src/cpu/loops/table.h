@@ -43,6 +43,9 @@ const loop_table LOOP_TABLE = {
     .counters = {[CLASS_i32] = count_32_bits, [CLASS_i64] = count_64_bits},
     .contests = {EACH_REAL(CONTESTS, contest)},
     .pairs = {EACH_FLOAT(PAIRS, pairs) EACH_COMPLEX(PAIRS, pairs)},
+    .unbounded_pairs =
+        {[CLASS_f32] = pairs_add_unbounded_c64, [CLASS_f64] = pairs_add_unbounded_c128},
+    .all_finite = {EACH_FLOAT(BY_CLASS, all_finite)},
     .screenings = {EACH_REAL(SCREENINGS, screen)},
     .correlations = {EACH_FLOAT(BY_CLASS, correlate) EACH_COMPLEX(BY_CLASS, correlate)},
     .chains = {EACH_CHAIN(CHAIN_ENTRY)},

@@ -79,6 +79,19 @@ EACH_FLOAT(PAIR_LOOP, add)
 EACH_FLOAT(PAIR_LOOP, mul_significands)
 EACH_COMPLEX(PAIR_LOOP, add)
 EACH_COMPLEX(PAIR_LOOP, mul_significands)
+#define add_unbounded_c64 add_unbounded_f32
+#define add_unbounded_c128 add_unbounded_f64
+EACH_COMPLEX(PAIR_LOOP, add_unbounded)
+
+#define FINITE_LOOP(class, name)                                    \
+    static bool name##_##class(const void *values, int64_t count) { \
+        i32 all = 1;                                                \
+        UNROLLED for (int64_t i = 0; i < count; i++) {              \
+            all &= isfinite_##class(((const class *)values)[i]);    \
+        }                                                           \
+        return all;                                                 \
+    }
+EACH_FLOAT(FINITE_LOOP, all_finite)
 
 /* A NaN beats any number, and of equals the lowest position wins. */
 #define CONTEST_LOOP(class, beats, Position)                                                   \

@@ -106,7 +106,7 @@ static bool node_made(const recipe *wanted, const cv_array *result) {
         step = (taping){pad_rule, KEEP_NOTHING, inputs, count, OPTIONS(bent)};
     } else if (wanted->kind == NODE_WINNER) {
         step = (taping){winner_rule, KEEP_INPUTS, inputs, count, OPTIONS(fold)};
-    } else if (fold.op == OP_add) {
+    } else if (operation_adds(fold.op)) {
         step.rule = sum_rule;
     } else if (fold.op == OP_maximum || fold.op == OP_minimum) {
         step = (taping){extreme_rule, KEEP_INPUTS | KEEP_OUTPUTS, inputs, count, OPTIONS(fold)};

@@ -130,7 +130,7 @@ cv_status cv_trace(cv_array **result, const cv_array *x, int64_t offset, cv_dtyp
         return call_end();
     const uint32_t last = axis_bit(row_axis(x));
     const cv_array *diagonal = array_diagonal(x, offset, row_axis(x), column_axis(x));
-    return call_return(result, array_drop_axes(array_sum(diagonal, last, dtype), last));
+    return call_return(result, array_drop_axes(array_guarded_sum(diagonal, last, dtype), last));
 }
 
 /* The p-norm of each matrix's singular values, with its two axes left in. */

@@ -175,7 +175,7 @@ static void lone_labels_sum(const contraction *c, factor *f) {
             label_remove(&f->axes, d);
         }
     if (lone)
-        f->x = array_drop_axes(array_sum(f->x, lone, f->x->dtype), lone);
+        f->x = array_drop_axes(array_guarded_sum(f->x, lone, f->x->dtype), lone);
 }
 
 /* A view with these labels' axes. Those that the factor lacks have extent 1. */

@@ -51,7 +51,7 @@ cv_status cv_masked_sum(cv_array **result, const cv_array *x, const cv_array *ma
     if (!masked_begin(&job, __func__, x, mask, axes, count, keepdim) ||
         !dtype_choose(&dtype, dtype_summed(x->dtype)))
         return call_end();
-    const cv_array *sum = array_sum(array_masked(job.x, job.mask), job.axes, dtype);
+    const cv_array *sum = array_guarded_sum(array_masked(job.x, job.mask), job.axes, dtype);
     return call_return(result, array_drop_axes(sum, job.dropped));
 }
 

@@ -1,4 +1,4 @@
-/* Products, means, variances and norms. They keep within range by powers of two, which round
+/* Sums, products, means, variances and norms. They keep within range by powers of two, which round
  * nothing. Where two ways are needed both are folds of one pass, and the totals choose. */
 #include "ops/reduce/ranged.h"
 
@@ -15,6 +15,18 @@ static cv_array *total(const cv_array *x, uint32_t axes) { return array_reduce(O
 
 static cv_array *within(const cv_array *x, int64_t limit) {
     return apply2(OP_minimum, apply2(OP_maximum, x, weak_int(-limit)), weak_int(limit));
+}
+
+/* ---- Sums ---- */
+
+cv_array *array_guarded_sum(const cv_array *x, uint32_t axes, cv_dtype dtype) {
+    if (!x || dtype_has_headroom(dtype) || dtype_has_headroom(x->dtype))
+        return array_sum(x, axes, dtype);
+    x = array_widened(array_cast(x, dtype));
+    if (!dtype_is_complex(dtype))
+        return array_cast(array_reduce(OP_add_guarded, x, axes), dtype);
+    return apply2(OP_complex, array_reduce(OP_add_guarded, apply1(OP_real, x), axes),
+                  array_reduce(OP_add_guarded, apply1(OP_imag, x), axes));
 }
 
 /* ---- Products ---- */

@@ -66,7 +66,7 @@ cv_status cv_sum(cv_array **result, const cv_array *x, const int64_t *axes, int6
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim) ||
         !dtype_choose(&dtype, dtype_summed(x->dtype)))
         return call_end();
-    return reduction_return(result, &job, array_sum(job.x, job.axes, dtype));
+    return reduction_return(result, &job, array_guarded_sum(job.x, job.axes, dtype));
 }
 
 cv_status cv_nansum(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,
@@ -75,7 +75,7 @@ cv_status cv_nansum(cv_array **result, const cv_array *x, const int64_t *axes, i
     if (!reduction_begin(&job, __func__, x, axes, count, keepdim) ||
         !dtype_choose(&dtype, dtype_summed(x->dtype)))
         return call_end();
-    return reduction_return(result, &job, array_sum(without_nan(job.x), job.axes, dtype));
+    return reduction_return(result, &job, array_guarded_sum(without_nan(job.x), job.axes, dtype));
 }
 
 cv_status cv_prod(cv_array **result, const cv_array *x, const int64_t *axes, int64_t count,

@@ -1,6 +1,7 @@
 /* Running folds and differences along an axis. */
 #include "ops/order/order.h"
 #include "ops/reduce/gradients.h"
+#include "ops/reduce/ranged.h"
 
 cv_array *array_new_like(const cv_array *x, cv_dtype dtype) {
     if (!x)
@@ -14,6 +15,8 @@ cv_array *array_new_like(const cv_array *x, cv_dtype dtype) {
 static cv_array *scan(operation op, const cv_array *x, int axis) {
     if (x->dtype == CV_BOOL && (op == OP_add || op == OP_mul))
         op = op == OP_add ? OP_maximum : OP_minimum;
+    if (op == OP_add && !dtype_has_headroom(x->dtype))
+        op = OP_add_guarded;
     cv_array *result = array_new_like(x, x->dtype);
     const cv_array *values[] = {x, NULL};
     if (op == OP_mul && dtype_is_inexact(x->dtype)) {
