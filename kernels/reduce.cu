@@ -162,7 +162,9 @@ __device__ __forceinline__ void pass_run(const task_arguments &t, const reduce_a
  * parts joins theirs, and goes on in the same way among the groups. Gives whether this block has
  * the totals of all. */
 __device__ __forceinline__ bool parts_join(const task_arguments &t, const reduce_arguments &a,
-                                           const place &me, row_totals &own, waiting_room &room) {
+                                           const place &me, row_state (&rows)[ROWS],
+                                           waiting_room &room) {
+    row_totals &own = rows[0];
     __shared__ bool is_last;
     row_totals *slots = (row_totals *)a.partials + first_slot(a, me);
     u32 *tickets = a.tickets + (u64)me.block * a.block_tickets;
@@ -195,7 +197,8 @@ __device__ __forceinline__ bool parts_join(const task_arguments &t, const reduce
     }                                                                                 \
     team_totals<fold##term, term>(own.total##term, a, me, false, IDENTITY(term, given));
         FOLDS(GATHER)
-        parts_rescue(a, me, own, part * fan * apart, apart, count, room);
+        if (any_failed<0>(rows))
+            parts_rescue(a, me, own, part * fan * apart, apart, count, room);
         parts = (parts + fan - 1) / fan;
         tickets += parts;
     }
@@ -212,9 +215,10 @@ __device__ __forceinline__ bool passes_run(const task_arguments &t, const reduce
         row_compute<PASS>(t, rows[i]);
     if constexpr (PASS < PASS_COUNT) {
         pass_run<PASS>(t, a, me, rows, values);
-        pass_rescue<PASS>(t, a, me, rows, room);
+        if (any_failed<PASS>(rows))
+            pass_rescue<PASS>(t, a, me, rows, room);
         if constexpr (PARTS)
-            if (!parts_join(t, a, me, rows[0], room))
+            if (!parts_join(t, a, me, rows, room))
                 return false;
         return passes_run<PASS + 1>(t, a, me, rows, values, room);
     }

@@ -45,18 +45,25 @@ __device__ __forceinline__ Value chosen(const Value (&values)[COUNT], int which)
     return value;
 }
 
+/* Whether a guarded sum of the pass has failed, for this thread or a neighbour. */
+template <int PASS> __device__ __forceinline__ bool any_failed(const row_state (&rows)[ROWS]) {
+    bool guards = false, fails = false;
+#define TEST(term, pass)                                                        \
+    _Pragma("unroll") for (int n = 0; pass == PASS && n < ROWS * TOTALS; n++) { \
+        guards = true;                                                          \
+        fails |= !is_finite(rows[n / TOTALS].total##term[n % TOTALS]);          \
+    }
+    GUARDS(TEST)
+#undef TEST
+    return guards && __builtin_expect(any_neighbour(fails), 0);
+}
+
 /* Replaces each of the totals that is not finite with again(its number). */
 template <class Value, int COUNT, class Again>
 __device__ __forceinline__ void totals_rescue(Value (&totals)[COUNT], Again again) {
-    u32 failed = 0;
-#pragma unroll
-    for (int n = 0; n < COUNT; n++)
-        failed |= (u32)!is_finite(totals[n]) << n;
-    if (__builtin_expect(!any_neighbour(failed), 1))
-        return;
 #pragma unroll 1
     for (int which = 0; which < COUNT; which++) {
-        if (COUNT > 1 && !any_neighbour(failed >> which & 1))
+        if (!any_neighbour(!is_finite(chosen(totals, which))))
             continue;
         const Value total = again(which);
 #pragma unroll

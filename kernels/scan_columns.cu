@@ -24,25 +24,24 @@ struct column_walk {
 };
 
 __device__ __forceinline__ bool walk_begin(column_walk &walk, const task_arguments &t,
-                                           const column_arguments &a) {
+                                           const column_arguments &a, bool again) {
+    walk.again = again;
+    walk.fails = false;
     const index_t thread = (index_t)blockIdx.x * THREADS + threadIdx.x;
     walk.chunk = thread / (index_t)a.lanes;
     walk.lane = thread % (index_t)a.lanes;
     locate<1, DIMS>(t, walk.p, walk.lane);
     walk.p.at[0] = walk.chunk * (index_t)a.chunk_length;
     walk.end = min(walk.p.at[0] + (index_t)a.chunk_length, (index_t)t.axes[0].extent);
-    walk.again = walk.fails = false;
+#pragma unroll
+    for (int k = 0; k < LANES; k++)
+        walk.before[k] = identity_from(a.identity);
     return walk.chunk < (index_t)a.chunks;
 }
 
 __device__ __forceinline__ i64 total_index(const column_walk &walk, const column_arguments &a,
-                                           int k, bool shrunken) {
+                                           int k, bool shrunken = false) {
     return (((shrunken ? a.lanes : 0) + walk.lane) * LANES + k) * a.chunks + walk.chunk;
-}
-
-/* Gives whether the chunk is to be walked a second time. */
-__device__ __forceinline__ bool walk_repeats(column_walk &walk) {
-    return walk.again = walk.fails && !walk.again;
 }
 
 template <bool STORES_RESULTS>
@@ -90,49 +89,58 @@ __device__ __forceinline__ void walk_chunk(column_walk &walk, const task_argumen
     }
 }
 
+/* Both give whether a sum has failed. */
+__device__ __forceinline__ bool chunk_fold(const task_arguments &t, const column_arguments &a,
+                                           bool again) {
+    column_walk walk;
+    if (!walk_begin(walk, t, a, again))
+        return false;
+    walk_chunk<false>(walk, t, a);
+#pragma unroll
+    for (int k = 0; k < LANES; k++) {
+        a.totals[total_index(walk, a, k, again)] = walk.before[k].value;
+#if POSITIONS
+        a.total_positions[total_index(walk, a, k)] = walk.before[k].position;
+#endif
+        if (GUARDED && !again)
+            a.totals[total_index(walk, a, k, true)] = shrunken_if(true, walk.before[k]).value;
+        walk.fails |= has_failed(walk.before[k]);
+    }
+    return walk.fails;
+}
+
+__device__ __forceinline__ bool chunk_scan(const task_arguments &t, const column_arguments &a,
+                                           bool again) {
+    column_walk walk;
+    if (!walk_begin(walk, t, a, again))
+        return false;
+    if (walk.chunk > 0) {
+#pragma unroll
+        for (int k = 0; k < LANES; k++) {
+            walk.before[k].value = a.totals[total_index(walk, a, k, again) - 1];
+#if POSITIONS
+            walk.before[k].position = a.total_positions[total_index(walk, a, k) - 1];
+#endif
+        }
+    }
+    walk_chunk<true>(walk, t, a);
+    return walk.fails;
+}
+
 extern "C" __global__ void __launch_bounds__(THREADS)
     scan_totals(const task_arguments t, const column_arguments a) {
     await_earlier_work();
-    column_walk walk;
-    if (!walk_begin(walk, t, a))
-        return;
-#pragma unroll 1
-    do {
-#pragma unroll
-        for (int k = 0; k < LANES; k++)
-            walk.before[k] = identity_from(a.identity);
-        walk_chunk<false>(walk, t, a);
-#pragma unroll
-        for (int k = 0; k < LANES; k++) {
-            a.totals[total_index(walk, a, k, walk.again)] = walk.before[k].value;
-#if POSITIONS
-            a.total_positions[total_index(walk, a, k, false)] = walk.before[k].position;
-#endif
-            if (GUARDED && !walk.again)
-                a.totals[total_index(walk, a, k, true)] = shrunken_if(true, walk.before[k]).value;
-            walk.fails |= has_failed(walk.before[k]);
-        }
-    } while (walk_repeats(walk));
+    const bool fails = chunk_fold(t, a, false);
+    if constexpr (GUARDED)
+        if (__builtin_expect(fails, 0))
+            chunk_fold(t, a, true);
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)
     scan_columns(const task_arguments t, const column_arguments a) {
     await_earlier_work();
-    column_walk walk;
-    if (!walk_begin(walk, t, a))
-        return;
-#pragma unroll 1
-    do {
-#pragma unroll
-        for (int k = 0; k < LANES; k++) {
-            walk.before[k] = identity_from(a.identity);
-            if (walk.chunk == 0)
-                continue;
-            walk.before[k].value = a.totals[total_index(walk, a, k, walk.again) - 1];
-#if POSITIONS
-            walk.before[k].position = a.total_positions[total_index(walk, a, k, false) - 1];
-#endif
-        }
-        walk_chunk<true>(walk, t, a);
-    } while (walk_repeats(walk));
+    const bool fails = chunk_scan(t, a, false);
+    if constexpr (GUARDED)
+        if (__builtin_expect(fails, 0))
+            chunk_scan(t, a, true);
 }
