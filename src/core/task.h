@@ -90,6 +90,7 @@ typedef struct operand {
 
 typedef enum write_mode {
     WRITE_PLAIN,      /* each result goes to its output at this position */
+    WRITE_SOME_ROWS,  /* so does result 0, in the rows for which result 1 is true all along */
     WRITE_SCATTER,    /* result 0 goes to element `result 1` of output 0, unless that is < 0 */
     WRITE_SCATTER_ADD /* the same, added to what is there; for bool, or-ed */
 } write_mode;

@@ -35,6 +35,7 @@ bool cpu_trim(device *self);
 void *cpu_working_memory(int64_t bytes);
 
 bool cpu_maps(task *const *tasks, int count);
+bool cpu_some_rows(const task *work);
 bool cpu_reduce(task *work);
 bool cpu_compact(device *self, task *work, void **block, int64_t *count);
 bool cpu_scan(device *self, task *work, const reducer *how);

@@ -130,6 +130,8 @@ static bool mapping_open(mapping *self, task *work) {
 
 /* All that can fail comes before the first one runs. */
 bool cpu_maps(task *const *tasks, int count) {
+    if (tasks[0]->mode == WRITE_SOME_ROWS)
+        return cpu_some_rows(tasks[0]);
     if (count == 1 && run_lone_operation(tasks[0]))
         return true;
     mapping one, *all = count == 1 ? &one : call_scratch(count, sizeof *all);

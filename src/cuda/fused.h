@@ -17,7 +17,7 @@ int64_t fused_arguments(uint64_t *words, const fused *plan);
 
 /* Whether a kernel stores the output. */
 static inline bool output_is_stored(const task *work, int index) {
-    return work->mode == WRITE_PLAIN && work->outputs[index].data;
+    return work->mode < WRITE_SCATTER && work->outputs[index].data;
 }
 
 /* The words that a scalar takes among the arguments. */

@@ -160,7 +160,23 @@ static bool map_general(device *gpu, task *work, void *stream) {
     return launch_lanes(gpu, work, stream, true);
 }
 
+static bool map_some_rows(device *gpu, const task *work, void *stream) {
+    enum { PIECE = 256 };
+    const int64_t rows = task_rows(work), length = task_size(work) / rows;
+    const int64_t arguments[] = {rows, length, divide_up(length, PIECE)};
+    fused plan;
+    fused_plan(&plan, work, 1);
+    const setting settings[] = {{"THREADS", NULL, THREADS},
+                                {"BORDER", NULL, work->ndim - work->folded},
+                                {"PIECE", NULL, PIECE}};
+    return cuda_launch(
+        gpu, &(kernel_request){"map_rows.cu", "map_rows", settings, COUNT_OF(settings), &plan},
+        &(launch){divide_up(rows * arguments[2], THREADS), THREADS, 0, arguments, stream});
+}
+
 bool cuda_map(device *gpu, task *work, void *stream) {
+    if (work->mode == WRITE_SOME_ROWS)
+        return map_some_rows(gpu, work, stream);
     fused_keep_moved_bits(work);
     bool queued = false;
     return cuda_launch_again(&queued, gpu, work, stream)

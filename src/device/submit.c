@@ -66,7 +66,7 @@ static bool run_in_order(device *cpu, command *order, int64_t *launches) {
 
 static int64_t elements_written(const task *work) {
     int64_t bytes = 0;
-    for (int i = 0; i < work->output_count; i++)
+    for (int i = 0; i < work->output_count && work->mode != WRITE_SOME_ROWS; i++)
         if (work->outputs[i].data && !work->outputs[i].per_row)
             bytes += dtype_size(work->outputs[i].dtype);
     return bytes * task_size(work);

@@ -104,6 +104,10 @@ bool array_bounds_find(integer_bounds *found, const cv_array *x);
  * a COMMAND_SCAN does. The outputs are new, or NULL for exponents. */
 bool array_scan_into(const cv_array *const *outputs, operation op, const cv_array *const *values,
                      int count, int axis);
+/* Writes `value` over those rows of a target, along `axes`, for which the bool `flags` is set. That
+ * costs little where few are. The target is not empty, and nothing but `value` reads it. */
+bool array_rewrite_rows(const cv_array *target, const cv_array *value, const cv_array *flags,
+                        uint32_t axes);
 /* Adds 1, or the weight, to the totals for each of `bins` that is not negative. */
 bool array_tally(const cv_array *totals, const cv_array *bins, const cv_array *weights);
 /* The vector of x's elements, in row-major order, where the bool `mask` is set. The mask broadcasts

@@ -21,6 +21,18 @@ bool array_scan_into(const cv_array *const *outputs, operation op, const cv_arra
     return sink_run(values[0], values, outputs, count, scan_finish, &job);
 }
 
+static bool rewrite_finish(void *context, task *work, device *where) {
+    task_group(work, *(const uint32_t *)context);
+    work->mode = WRITE_SOME_ROWS;
+    return device_submit(where, &(command){COMMAND_MAP, .maps = {&work, 1}});
+}
+
+bool array_rewrite_rows(const cv_array *target, const cv_array *value, const cv_array *flags,
+                        uint32_t axes) {
+    return !call_failed() && sink_run(target, (const cv_array *[]){value, flags},
+                                      (const cv_array *[]){target, NULL}, 2, rewrite_finish, &axes);
+}
+
 static bool compact_finish(void *context, task *work, device *where) {
     cv_array *result = context;
     task_merge(work);

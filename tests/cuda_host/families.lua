@@ -65,7 +65,7 @@ function families.reductions()
     local x = new { 2000, 1000 }
     cv.eval(x:sum(), x:sum(1), x:amax(2), x:argmin(1), x:argmax(), (x * x):mean(2))
     cv.eval(x - x:mean(2, true), new({ 100, 2000 }):var(1), new({ 1 << 16, 6 }):softmax(2))
-    cv.eval(new({ 128, 50001 }):softmax(2))
+    cv.eval(new({ 128, 50001 }):softmax(2), new({ 5, 20000 }):sum(1))
     cv.eval(new(1000, "bool"):any(), new(1000, "complex128"):prod(), new(1000, "float16"):sum())
 end
 
@@ -88,6 +88,11 @@ function families.scans()
     cv.eval(new({ 100, 100 }):logcumsumexp(2), new(1 << 16, "complex64"):cumprod())
     cv.eval(new({ 100, 1000 }):softmax(), new({ 2, 1 << 18 }, "float16"):log_softmax())
     cv.eval(new({ 100, 1000 }, "float64"):logsumexp(2))
+end
+
+-- The kernel that rewrites some rows comes before cuFFT, which may be missing here.
+function families.transforms()
+    pcall(cv.ifft, new({ 300, 300 }, "complex64"))
 end
 
 function families.order()

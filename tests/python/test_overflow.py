@@ -321,6 +321,32 @@ def test_a_scaled_transform_is_a_mean(name, length, dtype):
 
 
 @pytest.mark.parametrize("dtype", REALS)
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("length", [64, 1000, 30_000])
+@pytest.mark.parametrize("name", ["ifft", "irfft", "rfft"])
+def test_each_line_of_a_scaled_transform_keeps_its_digits(name, length, axis, dtype):
+    info = np.finfo(dtype)
+    exponents = np.array([info.minexp, 0, info.maxexp - 1, info.minexp - 12, info.minexp + 9])[
+        :, None
+    ]
+    lines = np.random.default_rng(length).integers(512, 1024, (5, length)) / 1024
+    norm = "forward" if name == "rfft" else "backward"
+    x = array(np.moveaxis(np.ldexp(lines, exponents), 1, axis).copy(), dtype)
+    got = getattr(cv.fft, name)(x if name == "rfft" else x + 0j, axis=axis, norm=norm)
+    got, want = np.moveaxis(np.asarray(got), axis, 1), getattr(np.fft, name)(lines, norm=norm)
+    limits = 8 * info.eps + np.ldexp(float(info.smallest_subnormal), -exponents)
+    for part in np.real, np.imag:
+        assert (abs(np.ldexp(part(got).astype(float), -exponents) - part(want)) <= limits).all()
+
+
+@pytest.mark.parametrize("shape", [(300, 300), (2, 6, 5, 4, 6)])
+def test_a_tiny_transform_over_many_axes(shape):
+    x = cv.ones(shape, dtype=cv.complex64) * 1.5e-38
+    for transform in cv.fft.ifftn, cv.compile(cv.fft.ifftn):
+        assert_near(np.asarray(transform(x)).real.max() * 1e30, 1.5e-8, "float32")
+
+
+@pytest.mark.parametrize("dtype", REALS)
 def test_losses_near_overflow(dtype):
     check_scaling(lambda x: cv.mse_loss(x, x[::-1]), dtype, 500, degree=2, small=False)
     check_scaling(lambda x: xp.nanvar(x), dtype, 500, degree=2, small=False)

@@ -2,6 +2,7 @@
 #include "ops/formula.h"
 #include "ops/signal/fft.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { MOST_AXES = 3 };
@@ -59,21 +60,85 @@ static bool make_hermitian(const cv_array *x, int first, int count, int64_t leng
     return written;
 }
 
-static cv_array *input_packed(const cv_array *x, fourier_kind kind) {
+/* ---- The norm's factor ----
+ *
+ * It is applied first, so that no partial sum is much larger than the result. A line whose values
+ * would all lose digits by that is grown instead, and scaled after its transform. */
+
+static const double GROWTH = 0x1p64;
+
+typedef struct scaling {
+    double factor, points;
+    uint32_t axes;        /* of a line */
+    const cv_array *tiny; /* whether each line is grown */
+} scaling;
+
+static double norm_factor(fourier_kind kind, double points, cv_fft_norm norm) {
+    const bool inverse = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
+    if (norm == CV_FFT_ORTHO)
+        return 1 / sqrt(points);
+    return inverse == (norm == CV_FFT_BACKWARD) ? 1 / points : 1;
+}
+
+static cv_array *times(const cv_array *x, const cv_array *factor) {
+    return apply2(dtype_is_complex(x->dtype) ? OP_scale : OP_mul, x, factor);
+}
+
+/* Above the limit, what all of a line's values may lose is under the last digit of its largest. */
+static cv_array *is_tiny(const cv_array *x, const scaling *how) {
+    const double least = dtype_real(x->dtype) == CV_FLOAT32 ? FLT_MIN : DBL_MIN;
+    const cv_array *sizes = apply1(dtype_is_complex(x->dtype) ? OP_larger_part : OP_abs, x);
+    return formula("p > 0 & p < l", array_reduce(OP_maximum, sizes, how->axes),
+                   weak_float(least * how->points / how->factor));
+}
+
+/* A small array is better read twice than written by a kernel more. */
+static cv_array *input_scaled(const cv_array *x, scaling *how) {
+    enum { SMALL = 1 << 16 };
+    const bool is_small = array_size(x) <= SMALL;
+    const cv_array *factor = weak_float(how->factor), *growth = weak_float(GROWTH);
+    how->tiny = is_tiny(x, how);
+    if (is_small)
+        factor = apply3(OP_where, how->tiny, growth,
+                        array_operand(factor, dtype_real(x->dtype), x->device));
+    cv_array *scaled = array_clone(times(x, factor), CV_ROW_MAJOR);
+    const cv_array *both[] = {how->tiny, scaled};
+    if (call_failed())
+        return NULL;
+    const bool done = is_small
+                          ? arrays_evaluate(both, 2)
+                          : arrays_evaluate_alone(both, 2) &&
+                                array_rewrite_rows(scaled, times(x, growth), how->tiny, how->axes);
+    return done ? scaled : NULL;
+}
+
+static bool output_scale(const cv_array *output, const scaling *how) {
+    return array_rewrite_rows(output, times(output, weak_float(how->factor / GROWTH)), how->tiny,
+                              how->axes);
+}
+
+/* ---- Transforms ---- */
+
+static cv_array *input_packed(const cv_array *x, fourier_kind kind, scaling *how) {
+    if (x && how->factor != 1)
+        return input_scaled(x, how);
     return kind == FOURIER_TO_REAL ? array_stored(array_clone(x, CV_ROW_MAJOR))
                                    : array_packed(x, CV_ROW_MAJOR);
 }
 
 /* One call of the back end, on an x that has the right type and extents. */
 static cv_array *transform_once(const cv_array *x, fourier_kind kind, const int *axes,
-                                const int64_t *lengths, int count) {
+                                const int64_t *lengths, int count, cv_fft_norm norm) {
     if (!x)
         return NULL;
     temporaries_mark mark = temporaries_now();
     fourier work = {dtype_complex(x->dtype), kind, count, .interleaved = axes_lead(x, axes, count)};
     int places[CV_MAX_DIMS], first = work.interleaved ? 0 : x->ndim - count;
     int64_t shape[CV_MAX_DIMS], length = lengths[count - 1];
-    cv_array *input = input_packed(axes_gathered(places, x, axes, count, work.interleaved), kind);
+    const double points = (double)shape_size(lengths, count);
+    scaling how = {norm_factor(kind, points, norm), points, all_axes(count) << first};
+    cv_array *input =
+        input_packed(axes_gathered(places, x, axes, count, work.interleaved), kind, &how);
     if (!input || (kind == FOURIER_TO_REAL && !make_hermitian(input, first, count, length)))
         return NULL;
     for (int d = 0; d < x->ndim; d++)
@@ -88,7 +153,8 @@ static cv_array *transform_once(const cv_array *x, fourier_kind kind, const int 
     work.batch = array_size(input) / shape_size(input->shape + first, count);
     work.input = array_data(input);
     work.output = array_data(output);
-    if (!device_submit(x->device, &(command){COMMAND_FOURIER, .fourier = &work}))
+    if (!device_submit(x->device, &(command){COMMAND_FOURIER, .fourier = &work}) ||
+        (how.tiny && !output_scale(output, &how)))
         return NULL;
     return temporaries_release(mark, array_permute(output, places));
 }
@@ -115,18 +181,19 @@ static axis_list axes_arranged(const int *axes, const int64_t *lengths, int coun
 }
 
 /* The last three axes go together, and the step to or from real numbers is among them. */
-static cv_array *transform_all(const cv_array *x, fourier_kind kind, const axis_list *list) {
+static cv_array *transform_all(const cv_array *x, fourier_kind kind, const axis_list *list,
+                               cv_fft_norm norm) {
     int others = list->count > MOST_AXES ? list->count - MOST_AXES : 0, last = list->count - others;
     bool inverse = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
     temporaries_mark mark = temporaries_now();
     if (kind == FOURIER_FROM_REAL)
-        x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
+        x = transform_once(x, kind, list->axes + others, list->lengths + others, last, norm);
     for (int i = 0; i < others; i += MOST_AXES)
         x = temporaries_release(
             mark, transform_once(x, inverse ? FOURIER_BACKWARD : FOURIER_FORWARD, list->axes + i,
-                                 list->lengths + i, (int)min64(MOST_AXES, others - i)));
+                                 list->lengths + i, (int)min64(MOST_AXES, others - i), norm));
     if (kind != FOURIER_FROM_REAL)
-        x = transform_once(x, kind, list->axes + others, list->lengths + others, last);
+        x = transform_once(x, kind, list->axes + others, list->lengths + others, last, norm);
     return temporaries_release(mark, x);
 }
 
@@ -140,14 +207,6 @@ static cv_array *fitted(const cv_array *x, const int64_t *shape) {
     return changes ? array_pad(x, before, after, CV_PAD_CONSTANT, NULL) : (cv_array *)x;
 }
 
-static cv_array *normalised(const cv_array *x, fourier_kind kind, double points, cv_fft_norm norm) {
-    bool inverse = kind == FOURIER_BACKWARD || kind == FOURIER_TO_REAL;
-    if (norm == CV_FFT_ORTHO)
-        return apply2(OP_mul, x, weak_float(1 / sqrt(points)));
-    return inverse == (norm == CV_FFT_BACKWARD) ? apply2(OP_mul, x, weak_float(1 / points))
-                                                : (cv_array *)x;
-}
-
 static cv_array *transformed(const cv_array *x, fourier_kind kind, const int *axes,
                              const int64_t *lengths, int count, cv_fft_norm norm) {
     if (!device_accepts(x->device, &(command){COMMAND_FOURIER})) {
@@ -159,13 +218,11 @@ static cv_array *transformed(const cv_array *x, fourier_kind kind, const int *ax
     cv_dtype complex = dtype_complex(dtype_widened(dtype_inexact(x->dtype)));
     cv_dtype result = kind == FOURIER_TO_REAL ? dtype_real(complex) : complex;
     int64_t whole[CV_MAX_DIMS], half[CV_MAX_DIMS];
-    double points = 1;
     for (int d = 0; d < x->ndim; d++)
         whole[d] = half[d] = x->shape[d];
     for (int i = 0; i < count; i++) {
         whole[axes[i]] = lengths[i];
         half[axes[i]] = halved && i == count - 1 ? lengths[i] / 2 + 1 : lengths[i];
-        points *= (double)lengths[i];
     }
     if (!shape_check(whole, x->ndim, CV_COMPLEX128))
         return NULL;
@@ -176,9 +233,8 @@ static cv_array *transformed(const cv_array *x, fourier_kind kind, const int *ax
     axis_list list = axes_arranged(axes, lengths, count, halved);
     cv_array *value = array_cast(fitted(x, kind == FOURIER_TO_REAL ? half : whole),
                                  kind == FOURIER_FROM_REAL ? dtype_real(complex) : complex);
-    /* With the factor first, no partial sum is much larger than the result. */
     value = list.count == 0 ? array_clone(value, CV_ROW_MAJOR)
-                            : transform_all(normalised(value, kind, points, norm), kind, &list);
+                            : transform_all(value, kind, &list, norm);
     if (value && !array_is_contiguous(value, CV_ROW_MAJOR))
         value = array_clone(value, CV_ROW_MAJOR);
     return array_named(value, x->names);
