@@ -7,6 +7,9 @@
 
 /* Folding this many rows apart from what came before keeps long sums accurate. */
 constexpr int RUN = 32;
+/* With none asked for, the compiler would spare a guarded sum's registers by loading in two turns.
+ */
+constexpr int LEAST_BLOCKS = GUARDED;
 
 struct column_arguments {
     i64 lanes, chunks, chunk_length;
@@ -127,7 +130,7 @@ __device__ __forceinline__ bool chunk_scan(const task_arguments &t, const column
     return walk.fails;
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(THREADS, LEAST_BLOCKS)
     scan_totals(const task_arguments t, const column_arguments a) {
     await_earlier_work();
     const bool fails = chunk_fold(t, a, false);
@@ -136,7 +139,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
             chunk_fold(t, a, true);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(THREADS, LEAST_BLOCKS)
     scan_columns(const task_arguments t, const column_arguments a) {
     await_earlier_work();
     const bool fails = chunk_scan(t, a, false);

@@ -130,6 +130,8 @@ def test_the_kin_of_sum(dtype):
         cv.sum(x, where=x != 0),
         cv.linalg.trace(cv.broadcast_to(x, (4, 4))),
         cv.einsum("i->", x),
+        cv.vecdot(cv.ones_like(x), x),
+        cv.ones_like(x) @ x,
         cv.cumulative_sum(x)[-1],
     ]:
         assert complex(total) == big

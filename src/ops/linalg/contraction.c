@@ -91,7 +91,7 @@ cv_status cv_vecdot(cv_array **result, const cv_array *a, const cv_array *b, int
     const int last = (int)max64(a->ndim, b->ndim) - 1;
     if (dtype_is_complex(a->dtype))
         a = apply1(OP_conj, a);
-    return call_return(result, array_sum_of_products(a, b, last, dtype));
+    return call_return(result, array_dot(a, b, last, dtype));
 }
 
 /* Entry i of each vector of 3 becomes what entry i + step was, wrapping around. */

@@ -5,11 +5,21 @@
  * tile idle. On a GPU one such factor is enough. */
 enum { SMALL_FACTOR = 8 };
 
-cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
+typedef cv_array *summing(const cv_array *x, uint32_t axes, cv_dtype dtype);
+
+static cv_array *products_added(summing *add, const cv_array *a, const cv_array *b, int axis,
+                                cv_dtype dtype) {
     cv_dtype wide = dtype == CV_BOOL ? dtype : dtype_widened(dtype);
     cv_array *terms = apply2(OP_mul, array_cast(a, wide), array_cast(b, wide));
-    return array_cast(array_drop_axes(array_sum(terms, axis_bit(axis), wide), axis_bit(axis)),
-                      dtype);
+    return array_cast(array_drop_axes(add(terms, axis_bit(axis), wide), axis_bit(axis)), dtype);
+}
+
+cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
+    return products_added(array_sum, a, b, axis, dtype);
+}
+
+cv_array *array_dot(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
+    return products_added(dtype == CV_FLOAT16 ? array_sum : array_guarded_sum, a, b, axis, dtype);
 }
 
 /* Whether BLAS can read these stored matrices, of shape (batch, rows, columns), in place. */
@@ -219,7 +229,7 @@ cv_array *array_matmul(const cv_array *a, const cv_array *b) {
         return NULL;
     }
     if (a->ndim == 1 && b->ndim == 1)
-        return array_sum_of_products(array_named(a, NULL), array_named(b, NULL), 0, a->dtype);
+        return array_dot(array_named(a, NULL), array_named(b, NULL), 0, a->dtype);
     cv_array *result = matrix_product(a->ndim == 1 ? array_insert_axis(a, 0, 1) : a,
                                       b->ndim == 1 ? array_insert_axis(b, 1, 1) : b);
     if (result && (a->ndim == 1 || b->ndim == 1))
