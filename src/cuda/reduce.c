@@ -291,7 +291,7 @@ static bool hold_along(sharing *self) {
 /* Wide totals get fewer parts, which take no more memory than a single sum's would. Larger blocks,
  * where registers allow, then keep the last wave short. */
 static void parts_spare(sharing *self) {
-    const int64_t most = self->enough_blocks / 4;
+    const int64_t most = self->enough_blocks / (self->guard_bytes ? 8 : 4);
     if (self->a.parts == 1 || blocks_of(self) * self->a.parts <= most ||
         blocks_of(self) >= most / 2 || self->total_bytes < TOTAL_BYTES / 2 ||
         self->total_bytes > TOTAL_BYTES)

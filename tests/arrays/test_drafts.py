@@ -101,6 +101,14 @@ def test_folds(compare, shape, axes, dtype):
     assert compare([(code, {"x": x}) for code in codes], b"reduce_draft.cu") == len(FOLDS)
 
 
+def test_sums_that_overflow_on_the_way(compare):
+    rising = sample((7, 20_000), "float32", 1, 2) * np.float32(1e38)
+    x = np.concatenate([rising, -np.flip(rising, 1), rising[:, :1]], 1)
+    cases = [("x:sum(2)", {"x": x}), ("x:sum(1)", {"x": x.T.copy()})]
+    cases += [("x - x:sum(2, true)", {"x": x}), ("x:sum(1)", {"x": x[:, 19_998:20_002].T.copy()})]
+    assert compare(cases, b"reduce_draft.cu") == len(cases)
+
+
 def test_folds_of_every_type(compare):
     inputs = [{"x": sample((5, 331), dtype)} for dtype in DTYPES]
     cases = [(code, x) for x in inputs for code in ["x:sum(2)", "x:prod(1)", "x:any()"]]

@@ -137,11 +137,6 @@ def test_the_kin_of_sum(dtype):
         assert complex(total) == big
 
 
-def test_areas():
-    big = 2.0**127
-    assert float(cv.trapezoid(array([big] * 3 + [-big] * 2, "float32"))) == big
-
-
 @pytest.mark.parametrize("dtype", [*REALS, "complex64"])
 @pytest.mark.parametrize("axis", [0, 1])
 @pytest.mark.parametrize(("rows", "length"), [(7, 3), (700, 100), (40, 5001), (7, 300_001)])

@@ -339,6 +339,15 @@ def test_each_line_of_a_scaled_transform_keeps_its_digits(name, length, axis, dt
         assert (abs(np.ldexp(part(got).astype(float), -exponents) - part(want)) <= limits).all()
 
 
+@pytest.mark.parametrize("length", [60, 40_000])
+def test_a_tiny_transform_of_shifted_and_padded_values(length):
+    lines = np.random.default_rng(0).integers(512, 1024, (3, length)) / 1024 + 0j
+    x = cv.fft.ifftshift(array(lines * 2.0**-120, "complex64"))
+    want = np.fft.ifft(np.fft.ifftshift(lines), n=length + 100)
+    got = np.asarray(cv.fft.ifft(x, n=length + 100)).astype(complex) * 2.0**120
+    np.testing.assert_allclose(got, want, rtol=0, atol=2.0**-22)
+
+
 @pytest.mark.parametrize("shape", [(300, 300), (2, 6, 5, 4, 6)])
 def test_a_tiny_transform_over_many_axes(shape):
     x = cv.ones(shape, dtype=cv.complex64) * 1.5e-38

@@ -155,8 +155,7 @@ static cv_array *area_under(const cv_array *x, const cv_array *gaps, int axis) {
     const int64_t count = x ? max64(x->shape[axis] - 1, 0) : 0;
     const cv_array *areas = formula("(a / 2 + b / 2) * h", array_narrow(x, axis, 0, count),
                                     array_narrow(x, axis, 1, count), gaps);
-    return areas ? array_drop_axes(array_guarded_sum(areas, axis_bit(axis), areas->dtype),
-                                   axis_bit(axis))
+    return areas ? array_drop_axes(array_sum(areas, axis_bit(axis), areas->dtype), axis_bit(axis))
                  : NULL;
 }
 
