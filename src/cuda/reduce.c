@@ -296,8 +296,9 @@ static void parts_spare(sharing *self) {
         blocks_of(self) >= most / 2 || self->total_bytes < TOTAL_BYTES / 2 ||
         self->total_bytes > TOTAL_BYTES)
         return;
+    const bool is_widest = self->guard_bytes && self->plan.work->term_count <= SHORT_PROGRAM;
     if (self->total_bytes == TOTAL_BYTES / 2)
-        self->a.team = (uint32_t)(self->threads = 2 * THREADS);
+        self->a.team = (uint32_t)(self->threads = is_widest ? MOST_THREADS : 2 * THREADS);
     self->most_blocks = most;
     runs_choose(self);
 }
