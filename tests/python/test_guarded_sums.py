@@ -132,6 +132,7 @@ def test_the_kin_of_sum(dtype):
         cv.einsum("i->", x),
         cv.vecdot(cv.ones_like(x), x),
         cv.ones_like(x) @ x,
+        cv.einsum("i,i->", cv.ones_like(x), x),
         cv.cumulative_sum(x)[-1],
     ]:
         assert complex(total) == big

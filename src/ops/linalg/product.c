@@ -60,14 +60,15 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
                     .tf32 = tf32_enabled && a->dtype == CV_FLOAT32};
     command order = {COMMAND_MULTIPLY, .multiply = &work};
     const int64_t outer = (device_is_gpu(where) ? min64 : max64)(work.rows, work.columns);
+    const bool are_vectors = work.rows == 1 && work.columns == 1;
     const bool for_blas =
         (dtype_is_inexact(a->dtype) || (device_is_gpu(where) && device_accepts(where, &order))) &&
-        (work.rows > 1 || work.columns > 1) && max64(outer, work.inner) > SMALL_FACTOR;
+        !are_vectors && max64(outer, work.inner) > SMALL_FACTOR;
     if (for_blas && (!matrix_prepare(&work.a, a) || !matrix_prepare(&work.b, b)))
         return NULL;
     if (!for_blas || !device_accepts(where, &order))
-        return array_sum_of_products(array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2,
-                                     a->dtype);
+        return (are_vectors ? array_dot : array_sum_of_products)(
+            array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2, a->dtype);
     cv_array *result = array_new(shape, 3, a->dtype, CV_ROW_MAJOR, where);
     if (!result)
         return NULL;
