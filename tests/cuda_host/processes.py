@@ -32,7 +32,9 @@ def hiding(library: str) -> dict[str, str]:
 
 
 def start(*command: str | Path, **settings: str | Path) -> subprocess.Popen[str]:
-    environment = os.environ | {"CUDAVEC_LOG": "1"} | {k: str(v) for k, v in settings.items()}
+    # pytest removes a variable between tests, while other threads may be here.
+    inherited = {k: v for k in list(os.environ) if (v := os.environ.get(k)) is not None}
+    environment = inherited | {"CUDAVEC_LOG": "1"} | {k: str(v) for k, v in settings.items()}
     pipe = subprocess.PIPE
     return subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, text=True)
 
