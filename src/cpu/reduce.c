@@ -29,8 +29,8 @@ typedef struct reduction {
     int64_t parts, part_length;
     int fold_count, pass_count;
     fold folds[MAX_FOLDS];
-    fold careful[MAX_FOLDS]; /* the same, but unbounded for a guarded sum; parts keep such totals */
-    int64_t widening_room;   /* for a patch of unbounded numbers */
+    fold careful[MAX_FOLDS];       /* the same, but unbounded for a guarded sum */
+    int64_t widening_room;         /* for a patch of unbounded numbers */
     int64_t fold_rooms[MAX_FOLDS]; /* in a worker's memory, after its totals */
     pass passes[MAX_STAGES + 2];   /* the one after the last stores the rows' outputs */
     totals_room totals;
@@ -69,7 +69,7 @@ static int64_t row_seek(const reduction *self, patch *here, int64_t position, in
 static partial slots_of(const reduction *self, char *memory, int64_t slot_bytes, int index,
                         int64_t first) {
     char *values = memory + 2 * index * slot_bytes;
-    return (partial){values + first * self->careful[index].value_bytes,
+    return (partial){values + first * self->folds[index].value_bytes,
                      values + slot_bytes + first * self->folds[index].position_bytes, 0};
 }
 
@@ -138,12 +138,14 @@ static partial sum_again(const reduction *self, const pass *stage, int i, int wo
     return folding_finish(&state);
 }
 
-static void totals_keep(const reduction *self, int worker, int index, partial careful) {
-    const fold *how = &self->careful[index];
-    if (term_is_guarded(how->step))
-        partial_bounded(how, worker_totals(self, worker, index).values, careful);
-    else
-        totals_copy(how, worker_totals(self, worker, index), careful);
+static bool has_failed(const fold *how, partial totals) {
+    return term_is_guarded(how->step) &&
+           !cpu_loops()->all_finite[how->step->runs_in](totals.values, totals.count);
+}
+
+/* A guarded sum's parts keep their totals a second time, in the slot for positions. */
+static char *unbounded_totals(const reduction *self, int64_t group, int index, int64_t first) {
+    return part_totals(self, group, index, 0).positions + first * self->careful[index].value_bytes;
 }
 
 static void pass_run(const reduction *self, const pass *stage, int worker, int64_t group,
@@ -163,16 +165,21 @@ static void pass_run(const reduction *self, const pass *stage, int worker, int64
     for (int i = 0; i < stage->fold_count; i++) {
         const int index = stage->folds[i];
         const fold *how = &self->careful[index];
-        partial total = folding_finish(&states[i]);
-        if (term_is_guarded(how->step))
-            total =
-                cpu_loops()->all_finite[how->step->runs_in](total.values, width)
-                    ? partial_unbounded(how, worker_room(self, worker, self->widening_room), total)
-                    : sum_again(self, stage, i, worker, group, part);
-        if (self->parts > 1)
-            totals_copy(how, part_totals(self, group, index, part * width), total);
-        else
-            totals_keep(self, worker, index, total);
+        const partial total = folding_finish(&states[i]);
+        totals_copy(states[i].how,
+                    self->parts > 1 ? part_totals(self, group, index, part * width)
+                                    : worker_totals(self, worker, index),
+                    total);
+        if (has_failed(how, total)) {
+            const partial again = sum_again(self, stage, i, worker, group, part);
+            if (self->parts > 1)
+                memcpy(unbounded_totals(self, group, index, part * width), again.values,
+                       (size_t)(width * how->value_bytes));
+            else
+                partial_bounded(how, worker_totals(self, worker, index).values, again);
+        } else if (self->parts > 1 && term_is_guarded(how->step)) {
+            partial_unbounded(how, unbounded_totals(self, group, index, part * width), total);
+        }
     }
 }
 
@@ -202,8 +209,13 @@ static void group_finish(void *context, int64_t group, int worker) {
     for (int i = 0; i < self->fold_count; i++) {
         partial total = part_totals(self, group, i, 0);
         total.count = self->parts * here.columns;
-        partial_fold(&self->careful[i], &total, here.columns);
-        totals_keep(self, worker, i, total);
+        partial_fold(&self->folds[i], &total, here.columns);
+        totals_copy(&self->folds[i], worker_totals(self, worker, i), total);
+        if (!has_failed(&self->folds[i], total))
+            continue;
+        partial again = {unbounded_totals(self, group, i, 0), NULL, self->parts * here.columns};
+        partial_fold(&self->careful[i], &again, here.columns);
+        partial_bounded(&self->careful[i], worker_totals(self, worker, i).values, again);
     }
     rows_store(self, worker, group);
 }
