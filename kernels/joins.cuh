@@ -12,6 +12,7 @@ template <class Value, Value (*JOIN)(Value, Value), bool IS_ORDERED> struct plai
 
 /* Its values are the unbounded numbers of scalar/guarded_sum.h. */
 template <class Value, class Pair, Pair (*JOIN)(Pair, Pair)> struct unbounded_sum {
+    typedef Value plain;
     struct value {
         Pair pair;
         value() = default;
@@ -25,11 +26,13 @@ template <class Value, class Pair, Pair (*JOIN)(Pair, Pair)> struct unbounded_su
 };
 
 /* A tuned kernel adds plainly, and again as `unbounded` where that fails. A draft does the latter.
- */
+ * UNBOUNDED names the member in which a lane has its terms for that. */
 #ifdef DRAFT
+#define UNBOUNDED(term) part##term
 template <class Value, class Pair, Value (*ADD)(Value, Value), Pair (*JOIN)(Pair, Pair)>
 using guarded_sum = unbounded_sum<Value, Pair, JOIN>;
 #else
+#define UNBOUNDED(term) again##term
 template <class Value, class Pair, Value (*ADD)(Value, Value), Pair (*JOIN)(Pair, Pair)>
 struct guarded_sum : plain_fold<Value, ADD, true> {
     typedef unbounded_sum<Value, Pair, JOIN> unbounded;

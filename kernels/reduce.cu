@@ -22,7 +22,8 @@
  * For such a task "program.cuh" gives, in place of PROGRAM:
  *   PASS_COUNT
  *   FOLDS(X)                X(term, pass, identity, type...) for each fold
- *   GUARDS(X)               X(term, pass) for each of them that is a guarded sum
+ *   GUARDS(X)               X(term, pass, group, number) for each of them that is a guarded sum.
+ *                           A group is those of one pass and class, which it numbers from 0
  *   ROW_VALUES(X), LANE_VALUES(X)   X(class, term) for each value that is kept for later
  *   ROW_PROGRAM, LANE_PROGRAM       the statements before pass PASS, and those in it */
 #include "rescue.cuh"
@@ -197,8 +198,13 @@ __device__ __forceinline__ bool parts_join(const task_arguments &t, const reduce
     }                                                                                 \
     team_totals<fold##term, term>(own.total##term, a, me, false, IDENTITY(term, given));
         FOLDS(GATHER)
-        if (any_failed<0>(rows))
-            parts_rescue(a, me, own, part * fan * apart, apart, count, room);
+#define RESCUE_PARTS(term, pass, group, number)                                                   \
+    if constexpr (number == 0)                                                                    \
+        parts_rescue<fold##term::unbounded, group>(a, me, rows, part * fan * apart, apart, count, \
+                                                   room);
+        if (any_failed<0>(rows)) {
+            GUARDS(RESCUE_PARTS)
+        }
         parts = (parts + fan - 1) / fan;
         tickets += parts;
     }
@@ -215,8 +221,12 @@ __device__ __forceinline__ bool passes_run(const task_arguments &t, const reduce
         row_compute<PASS>(t, rows[i]);
     if constexpr (PASS < PASS_COUNT) {
         pass_run<PASS>(t, a, me, rows, values);
-        if (any_failed<PASS>(rows))
-            pass_rescue<PASS>(t, a, me, rows, room);
+#define RESCUE_PASS(term, pass, group, number) \
+    if constexpr (pass == PASS && number == 0) \
+        pass_rescue<fold##term::unbounded, PASS, group>(t, a, me, rows, room);
+        if (any_failed<PASS>(rows)) {
+            GUARDS(RESCUE_PASS)
+        }
         if constexpr (PARTS)
             if (!parts_join(t, a, me, rows, room))
                 return false;

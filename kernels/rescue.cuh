@@ -1,5 +1,6 @@
 /* Adding a guarded sum again in reduce.cu, where its total is not finite. This seldom runs, so it
- * is written to take few registers and little code: a thread walks a stretch of its own. */
+ * is written to take few registers and little code, which NVRTC's time grows with: a thread walks a
+ * stretch of its own, loops stay rolled, and one copy serves a group of sums. */
 #pragma once
 #include "teams.cuh"
 
@@ -48,7 +49,7 @@ __device__ __forceinline__ Value chosen(const Value (&values)[COUNT], int which)
 /* Whether a guarded sum of the pass has failed, for this thread or a neighbour. */
 template <int PASS> __device__ __forceinline__ bool any_failed(const row_state (&rows)[ROWS]) {
     bool guards = false, fails = false;
-#define TEST(term, pass)                                                        \
+#define TEST(term, pass, ...)                                                   \
     _Pragma("unroll") for (int n = 0; pass == PASS && n < ROWS * TOTALS; n++) { \
         guards = true;                                                          \
         fails |= !is_finite(rows[n / TOTALS].total##term[n % TOTALS]);          \
@@ -58,29 +59,70 @@ template <int PASS> __device__ __forceinline__ bool any_failed(const row_state (
     return guards && __builtin_expect(any_neighbour(fails), 0);
 }
 
-/* Replaces each of the totals that is not finite with again(its number). */
-template <class Value, int COUNT, class Again>
-__device__ __forceinline__ void totals_rescue(Value (&totals)[COUNT], Again again) {
-#pragma unroll 1
-    for (int which = 0; which < COUNT; which++) {
-        if (!any_neighbour(!is_finite(chosen(totals, which))))
-            continue;
-        const Value total = again(which);
-#pragma unroll
-        for (int n = 0; n < COUNT; n++)
-            totals[n] = n == which ? total : totals[n];
+/* One of the totals of a group. */
+struct total_place {
+    int sum, row, column;
+};
+
+/* Replaces each of the group's totals that is not finite with again(its place). */
+template <class Fold, int GROUP, int COUNT, class Again>
+__device__ __forceinline__ void totals_rescue(row_state (&rows)[ROWS], Again again) {
+#define SUM(term, pass, group, ...) +(group == GROUP)
+#define EACH(term, group, number, statement)                         \
+    if constexpr (group == GROUP) {                                  \
+        _Pragma("unroll") for (int n = 0; n < COUNT * TOTALS; n++) { \
+            auto &kept = rows[n / TOTALS].total##term[n % TOTALS];   \
+            const bool is_it = which == number * COUNT * TOTALS + n; \
+            statement;                                               \
+        }                                                            \
     }
+#define TAKE(term, pass, group, number) EACH(term, group, number, total = is_it ? kept : total)
+#define GIVE(term, pass, group, number) EACH(term, group, number, kept = is_it ? total : kept)
+#pragma unroll 1
+    for (int which = 0; which < (0 GUARDS(SUM)) * COUNT * TOTALS; which++) {
+        typename Fold::plain total = 0;
+        GUARDS(TAKE)
+        if (!any_neighbour(!is_finite(total)))
+            continue;
+        total =
+            again(total_place{which / (COUNT * TOTALS), which / TOTALS % COUNT, which % TOTALS});
+        GUARDS(GIVE)
+    }
+#undef SUM
+#undef EACH
+#undef TAKE
+#undef GIVE
 }
 
 /* As team_totals(), of each thread's stretch. */
-template <class Fold, int NUMBER, class Term>
+template <class Fold, class Term>
 __device__ __forceinline__ typename Fold::value stretches_total(const reduce_arguments &a,
                                                                 const place &me, index_t each,
                                                                 waiting_room &room, Term term) {
-    typename Fold::value own[1] = {stretch_total<Fold>(
-        each, room, [&](index_t step) { return term(me.member * each + step); })};
-    team_totals<Fold, NUMBER>(own, a, me, false, Fold::identity(-0.0F));
-    return own[0];
+    typedef typename Fold::value value;
+    constexpr int SHARING = ACROSS ? 1 : 32; /* the threads that share a slot */
+    value own = stretch_total<Fold>(each, room,
+                                    [&](index_t step) { return term(me.member * each + step); });
+    const u32 spacing = ACROSS ? a.teams : 1;
+#pragma unroll 1
+    for (u32 apart = spacing; apart < a.team * spacing; apart *= 2) {
+        value other = exchanged(own, apart % 32);
+        if (apart >= 32) {
+            __shared__ value slots[THREADS / SHARING];
+            const u32 partner = ((threadIdx.x ^ apart) & -apart) | (threadIdx.x & (spacing - 1));
+            __syncthreads();
+            if (threadIdx.x % SHARING == 0)
+                slots[threadIdx.x / SHARING] = own;
+            __syncthreads();
+            other = partner < blockDim.x ? slots[partner / SHARING] : Fold::identity(-0.0F);
+        }
+        own = Fold::join(own, other);
+    }
+    if constexpr (CLUSTER) {
+        cluster_sync(false);
+        own = cluster_total<Fold, -1>(own, a.parts, Fold::identity(-0.0F));
+    }
+    return own;
 }
 
 template <int LAST, int PASS = 0>
@@ -92,11 +134,11 @@ __device__ __forceinline__ void lane_compute_again(const task_arguments &t, cons
         lane_compute_again<LAST, PASS + 1>(t, w, in, v);
 }
 
-/* What a lane adds to the row's total number `which`, from memory. That is as it was, since a task
- * that writes over an input does so after its last fold. */
-template <class Fold, int PASS, class Parts>
+/* What a lane adds to a total, from memory. That is as it was, since a task that writes over an
+ * input does so after its last fold. */
+template <class Fold, int PASS, int GROUP>
 __device__ __forceinline__ typename Fold::value
-lane_again(const task_arguments &t, const row_state &row, index_t lane, int which, Parts parts_of) {
+lane_again(const task_arguments &t, const row_state &row, index_t lane, total_place at) {
     position p = row.home;
     locate<FOLDED_FIRST, FOLDED_END>(t, p, lane);
     const int length = lane_length(t, p);
@@ -104,16 +146,18 @@ lane_again(const task_arguments &t, const row_state &row, index_t lane, int whic
     lane_values values;
     task_load<WHOLE_LANES, (2U << PASS) - 1>(t, in, p, length);
     lane_compute_again<PASS>(t, row, in, values);
-    if constexpr (ACROSS) {
-        return chosen(parts_of(values), which);
-    } else {
-        typename Fold::value parts[LANES], total[TOTALS];
-#pragma unroll
-        for (int k = 0; k < LANES; k++)
-            parts[k] = parts_of(values)[k];
-        lane_totals<Fold>(total, parts, length, Fold::identity(-0.0F));
-        return total[0];
+    typename Fold::value parts[LANES], total[TOTALS];
+#define TAKE(term, pass, group, number)                                                        \
+    if constexpr (group == GROUP) {                                                            \
+        _Pragma("unroll") for (int k = 0; k < LANES; k++) if (number == 0 || number == at.sum) \
+            parts[k] = values.UNBOUNDED(term)[k];                                              \
     }
+    GUARDS(TAKE)
+#undef TAKE
+    if constexpr (ACROSS)
+        return chosen(parts, at.column);
+    lane_totals<Fold>(total, parts, length, Fold::identity(-0.0F));
+    return total[0];
 }
 
 /* Of a part, for those of its totals that are not finite. */
@@ -130,60 +174,56 @@ __device__ __forceinline__ shrunken_totals *shrunken_slots(const reduce_argument
            first_slot(a, me);
 }
 
+/* In a part's totals, or its shrunken ones. */
+template <class Fold, int GROUP, class Totals>
+__device__ __forceinline__ typename Fold::plain *total_in(Totals *slot, total_place at) {
+    typename Fold::plain *totals = nullptr;
+#define TAKE(term, pass, group, number) \
+    if constexpr (group == GROUP)       \
+        totals = number == 0 || number == at.sum ? slot->total##term : totals;
+    GUARDS(TAKE)
+#undef TAKE
+    return totals + at.column;
+}
+
 /* After a pass, whose totals cover the team's part of its rows. */
-template <int PASS>
+template <class Fold, int PASS, int GROUP>
 __device__ __forceinline__ void pass_rescue(const task_arguments &t, const reduce_arguments &a,
                                             const place &me, row_state (&rows)[ROWS],
                                             waiting_room &room) {
-#define RESCUE(term, pass)                                                                        \
-    if constexpr (pass == PASS) {                                                                 \
-        typedef fold##term::unbounded Fold;                                                       \
-        fold##term::value totals[ROWS * TOTALS];                                                  \
-        _Pragma("unroll") for (int n = 0; n < ROWS * TOTALS; n++) totals[n] =                     \
-            rows[n / TOTALS].total##term[n % TOTALS];                                             \
-        totals_rescue(totals, [&](int which) {                                                    \
-            const row_state row = chosen(rows, which / TOTALS);                                   \
-            const index_t lanes = (index_t)a.run / me.width;                                      \
-            const index_t each = lanes > 1 ? (index_t)1 << (64 - __clzll(lanes - 1)) : 1;         \
-            const Fold::value total =                                                             \
-                stretches_total<Fold, term>(a, me, each, room, [&](index_t n) {                   \
-                    const index_t lane = (index_t)me.part * a.team * each + n;                    \
-                    if (lane >= (index_t)a.folded)                                                \
-                        return Fold::identity(-0.0F);                                             \
-                    return lane_again<Fold, PASS>(                                                \
-                        t, row, lane, which,                                                      \
-                        [](lane_values & v) -> auto & { return v.part##term; });                  \
-                });                                                                               \
-            if (PARTS && a.parts > 1 && me.member == 0)                                           \
-                shrunken_slots(a, me)[(u64)me.part * a.teams].total##term[which] = total.pair.im; \
-            return total.pair.re;                                                                 \
-        });                                                                                       \
-        _Pragma("unroll") for (int n = 0; n < ROWS * TOTALS; n++) rows[n / TOTALS]                \
-            .total##term[n % TOTALS] = totals[n];                                                 \
-    }
-    GUARDS(RESCUE)
-#undef RESCUE
+    totals_rescue<Fold, GROUP, ROWS>(rows, [&](total_place at) {
+        const row_state row = chosen(rows, at.row);
+        const index_t lanes = (index_t)a.run / me.width;
+        const index_t each = lanes > 1 ? (index_t)1 << (64 - __clzll(lanes - 1)) : 1;
+        const auto total = stretches_total<Fold>(a, me, each, room, [&](index_t n) {
+            const index_t lane = (index_t)me.part * a.team * each + n;
+            return lane < (index_t)a.folded ? lane_again<Fold, PASS, GROUP>(t, row, lane, at)
+                                            : Fold::identity(-0.0F);
+        });
+        if (PARTS && a.parts > 1 && me.member == 0)
+            *total_in<Fold, GROUP>(shrunken_slots(a, me) + (u64)me.part * a.teams, at) =
+                total.pair.im;
+        return total.pair.re;
+    });
 }
 
 /* After `count` parts have been joined, whose slots lie `apart` from `first` on. */
+template <class Fold, int GROUP>
 __device__ __forceinline__ void parts_rescue(const reduce_arguments &a, const place &me,
-                                             row_totals &own, u64 first, u64 apart, u32 count,
-                                             waiting_room &room) {
-#define RESCUE(term, ...)                                                                         \
-    totals_rescue(own.total##term, [&](int which) {                                               \
-        typedef fold##term::unbounded Fold;                                                       \
-        const row_totals *slots = (row_totals *)a.partials + first_slot(a, me) + first;           \
-        shrunken_totals *shrunken = shrunken_slots(a, me) + first;                                \
-        const Fold::value total = stretches_total<Fold, term>(a, me, GATHERED, room, [&](u32 n) { \
-            Fold::value x = n < count ? fresh_read(&slots[n * apart].total##term[which]) : -0.0F; \
-            if (!is_finite(x.pair.re))                                                            \
-                x.pair.im = fresh_read(&shrunken[n * apart].total##term[which]);                  \
-            return x;                                                                             \
-        });                                                                                       \
-        if (me.member == 0)                                                                       \
-            shrunken->total##term[which] = total.pair.im;                                         \
-        return total.pair.re;                                                                     \
+                                             row_state (&rows)[ROWS], u64 first, u64 apart,
+                                             u32 count, waiting_room &room) {
+    row_totals *slots = (row_totals *)a.partials + first_slot(a, me) + first;
+    shrunken_totals *shrunken = shrunken_slots(a, me) + first;
+    totals_rescue<Fold, GROUP, 1>(rows, [&](total_place at) {
+        const auto total = stretches_total<Fold>(a, me, GATHERED, room, [&](u32 n) {
+            typename Fold::value x =
+                n < count ? fresh_read(total_in<Fold, GROUP>(slots + n * apart, at)) : -0.0F;
+            if (!is_finite(x.pair.re))
+                x.pair.im = fresh_read(total_in<Fold, GROUP>(shrunken + n * apart, at));
+            return x;
+        });
+        if (me.member == 0)
+            *total_in<Fold, GROUP>(shrunken, at) = total.pair.im;
+        return total.pair.re;
     });
-    GUARDS(RESCUE)
-#undef RESCUE
 }

@@ -61,15 +61,69 @@ template <class Index> __device__ __forceinline__ Index split_off(Index &index, 
     return inner;
 }
 
-#ifdef TEAM
+/* ---- Sums that are not finite are added again, from memory and of shrunken factors. This seldom
+ * runs, so it is written to take few registers and little code. ---- */
 
-enum { DIRECT_THREADS = 256 };
+#define REAL(Float, SHRINKING)                                                                 \
+    __device__ __forceinline__ bool is_finite(Float x) { return x - x == 0; }                  \
+    __device__ __forceinline__ bool is_lost(Float x) { return x != x; }                        \
+    __device__ __forceinline__ Float shrunken(Float x) { return x * SHRINKING; }               \
+    __device__ __forceinline__ Float product(Float a, Float b) { return a * b; }               \
+    __device__ __forceinline__ Float plus(Float a, Float b) { return a + b; }                  \
+    __device__ __forceinline__ Float rescued(Float plain, Float again) {                       \
+        return is_finite(plain) || is_lost(again) ? plain                                      \
+                                                  : again * (1 / SHRINKING) * (1 / SHRINKING); \
+    }
+REAL(f32, SCALAR_SHRINKING_F32)
+REAL(f64, SCALAR_SHRINKING_F64)
 
-__device__ __forceinline__ f32 plus(f32 a, f32 b) { return a + b; }
-__device__ __forceinline__ f64 plus(f64 a, f64 b) { return a + b; }
+template <class Complex> __device__ __forceinline__ bool is_finite(Complex z) {
+    return is_finite(z.re) & is_finite(z.im);
+}
+template <class Complex> __device__ __forceinline__ bool is_lost(Complex z) {
+    return is_lost(z.re) & is_lost(z.im);
+}
+template <class Complex> __device__ __forceinline__ Complex shrunken(Complex z) {
+    return {shrunken(z.re), shrunken(z.im)};
+}
+template <class Complex> __device__ __forceinline__ Complex product(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
 template <class Complex> __device__ __forceinline__ Complex plus(Complex a, Complex b) {
     return {a.re + b.re, a.im + b.im};
 }
+template <class Complex> __device__ __forceinline__ Complex rescued(Complex plain, Complex again) {
+    return {rescued(plain.re, again.re), rescued(plain.im, again.im)};
+}
+
+/* Of the output that this thread has stored at `index`. A NaN among the terms ends it. */
+__device__ __forceinline__ void output_rescue(const stencil_arguments &s, i64 index, i64 volume,
+                                              i64 z, i64 y, i64 x) {
+    if (is_finite(s.output[index]))
+        return;
+    value sum = {};
+    const value *weight = s.mask;
+#pragma unroll 1
+    for (i64 layer = 0; layer < s.z.mask; layer++) {
+#pragma unroll 1
+        for (i64 p = 0; p < s.y.mask; p++) {
+            const i64 row = descend(descend(volume, s.z, z + layer, s.wrap), s.y, y + p, s.wrap);
+#pragma unroll 1
+            for (i64 q = 0; q < s.x.mask; q++) {
+                const i64 offset = descend(row, s.x, x + q, s.wrap);
+                const value factor = offset < 0 ? value() : s.input[offset];
+                sum = plus(sum, product(shrunken(*weight++), shrunken(factor)));
+                if (is_lost(sum))
+                    return;
+            }
+        }
+    }
+    s.output[index] = rescued(s.output[index], sum);
+}
+
+#ifdef TEAM
+
+enum { DIRECT_THREADS = 256 };
 
 /* For outputs too narrow to fill a tile. A team is one thread, or the whole block. */
 extern "C" __global__ void __launch_bounds__(DIRECT_THREADS)
@@ -107,8 +161,11 @@ extern "C" __global__ void __launch_bounds__(DIRECT_THREADS)
         if (member < half)
             sum = plus(sum, parts[member + half]);
     }
-    if (member == 0)
-        s.output[index] = sum;
+    if (member != 0)
+        return;
+    s.output[index] = sum;
+    if (__builtin_expect(!is_finite(sum), 0))
+        output_rescue(s, index, volume, z, y, x);
 }
 
 #else
@@ -161,6 +218,15 @@ __device__ __forceinline__ void fetch_finish() {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
     __syncthreads();
+}
+
+/* It may also say no for sums that are only near overflow. */
+__device__ __forceinline__ bool are_finite(const value (&sums)[RUN]) {
+    value total = sums[0];
+#pragma unroll
+    for (int r = 1; r < RUN; r++)
+        total = plus(total, sums[r]);
+    return is_finite(total);
 }
 
 __device__ __forceinline__ int at_most(i64 count, int limit) {
@@ -264,6 +330,11 @@ extern "C" __global__ void __launch_bounds__(TILE_THREADS)
     for (int r = 0; r < RUN; r++)
         if (r < count)
             s.output[first + r * s.x.output] = sums[r];
+    if (__builtin_expect(are_finite(sums), 1))
+        return;
+#pragma unroll 1
+    for (int r = 0; r < count; r++)
+        output_rescue(s, first + r * s.x.output, volume, z, y + row + r, x + column);
 }
 
 #endif
@@ -328,13 +399,16 @@ extern "C" __global__ void __launch_bounds__(THREADS) stencil_rows(const stencil
 #pragma unroll
     for (int r = 0; r < RUN; r++)
         line[threadIdx.x * RUN + r] = sums[r];
-    __syncthreads();
+    const bool fails = __syncthreads_or(!are_finite(sums));
     value *first = s.output + blockIdx.x / pieces * s.x.output + x;
     const int count = at_most(s.x.output - x, LENGTH);
 #pragma unroll
     for (int r = 0; r < RUN; r++)
         if (r * THREADS + (int)threadIdx.x < count)
             first[r * THREADS + threadIdx.x] = line[r * THREADS + threadIdx.x];
+#pragma unroll 1
+    for (int k = threadIdx.x; __builtin_expect(fails, 0) && k < count; k += THREADS)
+        output_rescue(s, first + k - s.output, volume, z, y, x + k);
 }
 
 #endif

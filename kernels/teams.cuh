@@ -40,6 +40,9 @@ struct lane_values {
 #define MEMBER(term, ...) fold##term::value part##term[LANES];
     FOLDS(MEMBER)
 #undef MEMBER
+#define MEMBER(term, ...) fold##term::unbounded::value UNBOUNDED(term)[LANES];
+    GUARDS(MEMBER)
+#undef MEMBER
 };
 
 struct place {

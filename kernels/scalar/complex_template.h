@@ -38,6 +38,9 @@ SCALAR T OWN(round_away)(T z) { return OWN(make)(PART(round_away)(z.re), PART(ro
 
 SCALAR T OWN(add)(T a, T b) { return OWN(make)(a.re + b.re, a.im + b.im); }
 SCALAR T OWN(add_guarded)(T a, T b) { return OWN(add)(a, b); }
+SCALAR T OWN(rescued)(T plain, T again) {
+    return OWN(make)(PART(rescued)(plain.re, again.re), PART(rescued)(plain.im, again.im));
+}
 SCALAR T OWN(sub)(T a, T b) { return OWN(make)(a.re - b.re, a.im - b.im); }
 SCALAR T OWN(add_one)(T z) { return OWN(make)(z.re + 1, z.im); }
 

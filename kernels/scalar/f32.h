@@ -15,6 +15,7 @@ SCALAR f32 open_fraction_of_f32(u64 bits) { return ((f32)(i32)(bits >> 33) + 0.5
 #define DIGITS 24
 #define BITS u32
 #define BIAS 127
+#define SHRINKING SCALAR_SHRINKING_F32
 #define OWN(name) name##_f32
 #define MATH(name) name##f
 #include "scalar/float_template.h"

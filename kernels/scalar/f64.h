@@ -19,6 +19,7 @@ SCALAR f64 open_fraction_of_f64(u64 bits) { return fraction_of_f64(bits) + 0x1p-
 #define DIGITS 53
 #define BITS u64
 #define BIAS 1023
+#define SHRINKING SCALAR_SHRINKING_F64
 #define OWN(name) name##_f64
 #define MATH(name) name
 #include "scalar/float_template.h"

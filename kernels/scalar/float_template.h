@@ -1,7 +1,7 @@
 /* The functions of a float class. The includer defines T, the class; COMPLEX, its complex class;
  * DIGITS, the bits of its significand; BITS, the unsigned class of its width; BIAS, that of its
- * exponent; OWN(name), which adds the class's suffix; and MATH(name), the C library's function for
- * T. */
+ * exponent; SHRINKING, for the factors of a product; OWN(name), which adds the class's suffix; and
+ * MATH(name), the C library's function for T. */
 #include "scalar/real_template.h"
 
 SCALAR T OWN(add)(T a, T b) { return a + b; }
@@ -310,5 +310,6 @@ SCALAR T OWN(random_normal)(u64 position, u64 first, u64 key) {
 #undef DIGITS
 #undef BITS
 #undef BIAS
+#undef SHRINKING
 #undef OWN
 #undef MATH

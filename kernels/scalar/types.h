@@ -37,6 +37,9 @@ typedef uint64_t u64;
 #define SCALAR_INFINITY from_bits_f32(0x7f800000)
 /* A sum that has overflowed is added again, of its terms times this. */
 #define SCALAR_SHRINKING 0x1p-40
+/* For a sum of products, each factor is multiplied by that of its class. */
+#define SCALAR_SHRINKING_F32 0x1p-84F
+#define SCALAR_SHRINKING_F64 0x1p-532
 
 typedef float f32;
 typedef double f64;

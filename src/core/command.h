@@ -10,7 +10,8 @@
 
 /* out[p] is the sum over q of mask[q] * in[p + q - origin], for each of `batch` packed, row-major
  * volumes. Outside the input, `in` is 0 or wraps around. The type is float32, float64, complex64 or
- * complex128. An infinity or NaN reaches only the sums that contain it. */
+ * complex128. An infinity or NaN reaches only the sums that contain it, and a sum that is not
+ * finite is added again of shrunken factors. */
 typedef struct stencil {
     cv_dtype dtype;
     const void *input, *mask;

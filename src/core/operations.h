@@ -78,7 +78,14 @@ static inline cv_dtype slot_dtype(type_slot place, cv_dtype dtype) {
     }
 }
 
-static inline bool operation_adds(operation op) { return op == OP_add || op == OP_add_guarded; }
+static inline bool operation_is_guarded(operation op) {
+    return op == OP_add_guarded || op == OP_add_unbounded;
+}
+/* What a fold or a scan combines its values with, until that fails. */
+static inline operation operation_unguarded(operation op) {
+    return operation_is_guarded(op) ? OP_add : op;
+}
+static inline bool operation_adds(operation op) { return operation_unguarded(op) == OP_add; }
 
 /* What folding nothing gives. */
 scalar operation_identity(operation op, cv_dtype dtype);

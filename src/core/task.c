@@ -6,7 +6,8 @@
 int term_arity(const term *step) {
     static const int arities[] = {
         [TERM_GATHER] = 1, [TERM_FOLD] = 2, [TERM_CONTEST] = 3, [TERM_WINNER] = 1};
-    return step->kind == TERM_APPLY ? operation_rows[step->source].arity : arities[step->kind];
+    return step->kind == TERM_APPLY ? operation_rows[step->source].arity
+                                    : arities[step->kind] + term_has_unbounded_terms(step);
 }
 
 bool term_is_ordered(const term *step) {
@@ -147,6 +148,23 @@ bool operand_bends_along(const task *work, const operand *x, int axis) {
         if (work->bends[i].axis == axis)
             return true;
     return false;
+}
+
+void task_rescuers_find(int16_t served[MAX_TERMS + TASK_SPARE_TERMS], const task *work) {
+    enum { UNREAD = -1 };
+    memset(served, work->user ? 0 : UNREAD, (size_t)work->term_count * sizeof *served);
+    for (int i = 0; i < work->output_count; i++)
+        served[work->results[i]] = 0;
+    for (int i = work->term_count - 1; i >= 0; i--) {
+        const term *step = &work->terms[i];
+        if (served[i] == UNREAD || step->kind != TERM_APPLY)
+            served[i] = 0;
+        for (int k = 0; k < term_arity(step); k++) {
+            const int reason = !served[i] && k == 1 && term_is_rescued(step) ? i : served[i];
+            int16_t *own = &served[step->operands[k]];
+            *own = (int16_t)(*own == UNREAD || *own == reason ? reason : 0);
+        }
+    }
 }
 
 void task_passes_find(task_passes *passes, const task *work) {

@@ -33,7 +33,8 @@ typedef enum term_kind {
     TERM_APPLY,   /* the operation `source`, run in the class `runs_in` on `operands` */
     /* operands[1] folded over the row by the operation `source`, whose identity is the scalar term
      * operands[0]. Where order matters, neighbours are combined in pairs, then neighbouring pairs,
-     * and so on; a last one without a partner waits for the next round. */
+     * and so on; a last one without a partner waits for the next round. A fold by add_unbounded
+     * has its terms a second time in operands[2], as unbounded numbers. */
     TERM_FOLD,
     /* The same for maximum or minimum, but it gives the winner's operands[2], an i32 or i64. A NaN
      * beats any number, and of equals the lowest operands[2] wins. */
@@ -59,12 +60,13 @@ static inline bool term_folds(const term *step) {
     return step->kind == TERM_FOLD || step->kind == TERM_CONTEST;
 }
 static inline bool term_is_guarded(const term *step) {
-    return step->kind == TERM_FOLD && step->source == OP_add_guarded;
+    return step->kind == TERM_FOLD && operation_is_guarded(step->source);
 }
-/* Whether it is needed only where an unrolled sum is not finite. That sum is all that reads it. */
-static inline bool term_rescues(const term *step) {
-    return step->kind == TERM_APPLY &&
-           (step->source == OP_unbounded || step->source == OP_add_unbounded);
+static inline bool term_has_unbounded_terms(const term *step) {
+    return step->kind == TERM_FOLD && step->source == OP_add_unbounded;
+}
+static inline bool term_is_rescued(const term *step) {
+    return step->kind == TERM_APPLY && step->source == OP_rescued;
 }
 /* Whether the order of a fold changes its bits. */
 bool term_is_ordered(const term *step);
@@ -161,6 +163,10 @@ void task_rotate(task *work, int count);
 /* Axis d becomes the old axis order[d]. An entry of -1 makes a new one, of extent 1. */
 void task_choose_axes(task *work, const int *order, int count);
 void task_permute(task *work, const int *order);
+
+/* A rescuer is an applied term that is needed only where a term OP_rescued has a first operand that
+ * is not finite. This gives that term for each rescuer, and 0 for the others. */
+void task_rescuers_find(int16_t served[MAX_TERMS + TASK_SPARE_TERMS], const task *work);
 
 /* ---- Folds ---- */
 

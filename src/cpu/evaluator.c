@@ -182,18 +182,17 @@ static const void *fetch(const evaluator *self, int worker, const instruction *n
     return memory;
 }
 
-/* The latest unrolled sum that was looked at. */
+/* The latest plain value that a rescuer has looked at. */
 typedef struct verdict {
     int plain;
     bool fails;
 } verdict;
 
-/* The first of a sum's rescuing instructions is one that takes its plain total. */
-static bool is_needed(verdict *latest, const instruction *next, const instruction *instructions,
-                      const void *const *values, int64_t count) {
-    const int first = next->operands[0];
-    if (first != latest->plain && instructions[first].kind != INSTRUCTION_RESCUE)
-        *latest = (verdict){first, !cpu_loops()->all_finite[next->runs_in](values[first], count)};
+static bool is_needed(verdict *latest, const instruction *next, const void *const *values,
+                      int64_t count) {
+    if (next->plain != latest->plain)
+        *latest = (verdict){
+            next->plain, !cpu_loops()->all_finite[next->plain_class](values[next->plain], count)};
     return latest->fails;
 }
 
@@ -215,13 +214,9 @@ static void run_phase(const evaluator *self, int worker, phase stage, const patc
         const instruction *next = &instructions[value];
         void *memory = target && value == first_result ? target : slots + next->slot * slot_bytes;
         if (next->kind == INSTRUCTION_APPLY) {
-            next->run.loop(memory, values[next->operands[0]], values[next->operands[1]],
-                           values[next->operands[2]], count);
-            values[value] = memory;
-        } else if (next->kind == INSTRUCTION_RESCUE) {
-            if (is_needed(&latest, next, instructions, values, count))
-                next->run.loop(memory, values[next->operands[0]], values[next->operands[1]], NULL,
-                               count);
+            if (!next->plain || is_needed(&latest, next, values, count))
+                next->run.loop(memory, values[next->operands[0]], values[next->operands[1]],
+                               values[next->operands[2]], count);
             values[value] = memory;
         } else {
             values[value] = fetch(self, worker, next, memory, values[next->operands[0]], here);
@@ -279,12 +274,14 @@ void evaluator_read(evaluator *self, int worker, int64_t first, int64_t count,
 }
 
 int64_t task_cost(const task *work) {
+    int16_t served[MAX_TERMS + TASK_SPARE_TERMS];
+    task_rescuers_find(served, work);
     int64_t steps = 1;
     for (int i = 0; i < work->term_count; i++) {
         const term *next = &work->terms[i];
         const bool is_function = next->kind == TERM_APPLY && next->source != OP_div &&
                                  operation_rows[next->source].rule == RULE_FUNCTION;
-        steps += is_function ? 8 : next->kind != TERM_SCALAR && !term_rescues(next);
+        steps += served[i] ? 0 : is_function ? 8 : next->kind != TERM_SCALAR;
     }
     return min64(task_size(work), INT32_MAX) * steps;
 }

@@ -75,7 +75,6 @@ typedef enum phase {
 
 typedef enum instruction_kind {
     INSTRUCTION_APPLY,
-    INSTRUCTION_RESCUE, /* the same, but only if the latest unrolled sum is not all finite */
     INSTRUCTION_LOAD,
     INSTRUCTION_COUNTER,
     INSTRUCTION_GATHER,
@@ -90,7 +89,9 @@ typedef struct instruction {
     uint8_t kind, phase, element_bytes;
     uint8_t link, runs_in; /* a chain_link and its class, while it may yet be part of a chain */
     bool copies;           /* a load whose value may not be left in the input's memory */
+    uint8_t plain_class;
     int16_t operands[MAX_ARITY];
+    int16_t plain; /* or 0. A rescuer runs only if this value, of its phase, is not all finite */
     int16_t last_reader; /* its place in the order */
     int16_t slot;
     union {

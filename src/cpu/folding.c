@@ -7,8 +7,8 @@
 fold fold_describe(const task *work, const term *step, bool long_row) {
     const value_class runs_in = (value_class)step->runs_in;
     const bool largest = step->source == OP_maximum;
-    const operation op = term_is_guarded(step) ? OP_add : step->source;
-    fold how = {step, cpu_loop_of(op, runs_in), .value_bytes = class_size(runs_in)};
+    fold how = {step, cpu_loop_of(operation_unguarded(step->source), runs_in),
+                .value_bytes = class_size(runs_in)};
     if (term_is_ordered(step))
         how.pairs = cpu_loops()->pairs[runs_in][step->source == OP_mul_significands];
     if (step->kind == TERM_CONTEST) {
@@ -26,8 +26,7 @@ fold fold_unbounded(const term *step) {
 }
 
 partial partial_unbounded(const fold *how, char *room, partial plain) {
-    cpu_loop_of(OP_unbounded, how->step->runs_in)(room, plain.values, plain.values, NULL,
-                                                  plain.count);
+    cpu_loop_of(OP_unbounded, how->step->runs_in)(room, plain.values, NULL, NULL, plain.count);
     return (partial){room, NULL, plain.count};
 }
 

@@ -16,6 +16,7 @@ enum {
 /* Its evaluator gives two results for each of its folds, and then the outputs that it stores. */
 typedef struct pass {
     evaluator *values;
+    evaluator *unbounded; /* or NULL. It gives each fold's unbounded terms, if it has such */
     int fold_count, output_count;
     uint8_t folds[MAX_FOLDS], outputs[MAX_OUTPUTS];
 } pass;
@@ -128,12 +129,15 @@ static partial sum_again(const reduction *self, const pass *stage, int i, int wo
     folding state;
     folding_start(&state, how, worker_room(self, worker, self->fold_rooms[stage->folds[i]]),
                   self->capacity, here.columns, self->block * here.columns);
+    const bool are_given = term_has_unbounded_terms(how->step);
+    if (are_given)
+        evaluator_forget(stage->unbounded, worker);
     for (int64_t at = part * self->part_length; part_next(self, &here, &at, part);) {
         const void *results[MAX_RESULTS];
-        evaluator_run(stage->values, worker, &here, NULL, results);
-        folding_feed(&state,
-                     partial_unbounded(how, worker_room(self, worker, self->widening_room),
-                                       (partial){(char *)results[2 * i], NULL, patch_size(&here)}));
+        evaluator_run(are_given ? stage->unbounded : stage->values, worker, &here, NULL, results);
+        const partial terms = {(char *)results[are_given ? i : 2 * i], NULL, patch_size(&here)};
+        char *room = worker_room(self, worker, self->widening_room);
+        folding_feed(&state, are_given ? terms : partial_unbounded(how, room, terms));
     }
     return folding_finish(&state);
 }
@@ -283,6 +287,20 @@ static void passes_fill(reduction *self) {
     }
 }
 
+static bool unbounded_open(const reduction *self, pass *stage, int workers) {
+    wanted_result results[MAX_FOLDS];
+    bool any = false;
+    for (int i = 0; i < stage->fold_count; i++) {
+        const term *step = self->folds[stage->folds[i]].step;
+        const result_form form = term_has_unbounded_terms(step) ? FORM_CLASS : FORM_NONE;
+        results[i] = (wanted_result){step->operands[2], form, CV_DTYPE_AUTO};
+        any |= form != FORM_NONE;
+    }
+    return !any ||
+           (stage->unbounded = evaluator_open_as(
+                &(program){self->work, results, stage->fold_count, &self->totals}, workers, 0));
+}
+
 static bool pass_open(const reduction *self, pass *stage, int workers) {
     wanted_result results[MAX_RESULTS];
     int count = 0;
@@ -296,7 +314,7 @@ static bool pass_open(const reduction *self, pass *stage, int workers) {
         results[count++] = wanted_output(self->work, stage->outputs[i], FORM_ELEMENT);
     stage->values =
         evaluator_open_as(&(program){self->work, results, count, &self->totals}, workers, 0);
-    return stage->values != NULL;
+    return stage->values && unbounded_open(self, stage, workers);
 }
 
 /* Gives the bytes of all workers' memory, and of the parts' totals after it. */
@@ -332,8 +350,10 @@ bool cpu_reduce(task *work) {
         if (job.parts > 1)
             cpu_parallel(group_finish, &job, job.groups, 1);
     }
-    for (int i = 0; i <= job.pass_count; i++)
+    for (int i = 0; i <= job.pass_count; i++) {
         evaluator_close(job.passes[i].values);
+        evaluator_close(job.passes[i].unbounded);
+    }
     if (job.totals.first)
         cpu_release(NULL, job.totals.first, bytes);
     return ready;

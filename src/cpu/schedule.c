@@ -10,6 +10,7 @@ typedef struct builder {
     const task *work;
     const totals_room *totals;
     const narrowing *narrow;
+    const int16_t *served; /* by each term that is a rescuer */
     /* Each term's value, as it is in memory, in its class, and as bytes; 0 until made. */
     int16_t *raw, *value, *bytes;
     int16_t *spread;                   /* of each value, along rows; likewise */
@@ -76,9 +77,12 @@ static phase operand_phase(const task *work, const operand *input) {
 static int term_value(builder *self, int index);
 static int term_bytes(builder *self, int index);
 
-static int emit_apply(builder *self, const term *source, bool in_bytes) {
+static int emit_apply(builder *self, int index, bool in_bytes) {
+    const term *terms = self->work->terms, *source = &terms[index];
+    const int served = self->served[index];
+    const int plain = served ? term_value(self, terms[served].operands[0]) : 0;
     const int arity = operation_rows[source->source].arity;
-    instruction next = {.kind = term_rescues(source) ? INSTRUCTION_RESCUE : INSTRUCTION_APPLY,
+    instruction next = {.kind = INSTRUCTION_APPLY,
                         .link = in_bytes                   ? LINK_NONE
                                 : source->source == OP_add ? LINK_ADD
                                 : source->source == OP_sub ? LINK_SUB
@@ -93,6 +97,10 @@ static int emit_apply(builder *self, const term *source, bool in_bytes) {
     }
     for (int k = 0; k < arity && next.phase == PHASE_FULL; k++)
         next.operands[k] = (int16_t)emit_spread(self, next.operands[k]);
+    if (plain && phase_of(self, plain) == next.phase) {
+        next.plain = (int16_t)plain;
+        next.plain_class = terms[served].runs_in;
+    }
     return emit(self, next, in_bytes ? 1 : class_size(source->result));
 }
 
@@ -182,7 +190,7 @@ static int emit_bytes(builder *self, int index) {
         return emit_scalar(self, &self->work->scalars[source->operands[0]], 1);
     if (source->kind == TERM_APPLY)
         return term_bits_kept(source) == 8 ? term_bytes(self, source->operands[0])
-                                           : emit_apply(self, source, true);
+                                           : emit_apply(self, index, true);
     /* In memory, any byte but 0 is true. */
     const bool is_bool = self->work->inputs[source->source].dtype == CV_BOOL;
     return emit_conversion(self, is_bool ? cpu_loops()->bytes[OP_to_bool] : NULL,
@@ -206,7 +214,7 @@ static int emit_term(builder *self, int index) {
     if (bits_kept < 32 && self->narrow->bits_read[index] <= bits_kept)
         return term_value(self, source->operands[0]);
     if (source->kind == TERM_APPLY)
-        return emit_apply(self, source, false);
+        return emit_apply(self, index, false);
     if (source->kind == TERM_COUNTER)
         return emit_input(self, source);
     if (is_total(source))
@@ -349,8 +357,10 @@ void schedule_make(schedule *self, void *memory, const program *wanted) {
     memset(values, 0, (size_t)(3 * terms) * sizeof *values);
     narrowing narrow;
     narrowing_find(&narrow, wanted);
+    int16_t served[MAX_TERMS + TASK_SPARE_TERMS];
+    task_rescuers_find(served, wanted->work);
     /* The order is made later, and lends its memory until then. */
-    builder build = {self,   wanted->work,   wanted->totals,     &narrow,
+    builder build = {self,   wanted->work,   wanted->totals,     &narrow,    served,
                      values, values + terms, values + 2 * terms, self->order};
     emit_operands(&build, wanted);
     for (int i = 0; i < wanted->result_count; i++) {

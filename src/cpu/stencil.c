@@ -2,6 +2,11 @@
  */
 #include "cpu/loops.h"
 
+#include "scalar/types.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* The most columns of the output, and of the mask, that one loop takes. */
@@ -11,6 +16,7 @@ typedef struct correlation {
     const stencil *work;
     correlation_loop *loop;
     int64_t size, stretches;
+    atomic_bool fails; /* whether any sum is not finite */
 } correlation;
 
 /* The position inside an axis that stands for `at`, or -1 if the input is 0 there. */
@@ -53,28 +59,113 @@ static const char *input_row(const correlation *self, int64_t volume, int64_t pl
            ((volume * shape[0] + plane) * shape[1] + row) * shape[2] * self->size;
 }
 
-static void correlate_stretch(void *context, int64_t item, int worker) {
-    (void)worker;
-    const correlation *self = context;
-    const stencil *work = self->work;
-    const int64_t *shape = work->output_shape, *mask_shape = work->mask_shape, size = self->size;
+/* ---- The real parts of elements ---- */
+
+static int64_t parts_in(cv_dtype dtype, int64_t count) { return count << dtype_is_complex(dtype); }
+
+static const char *elements_scaled(cv_dtype dtype, void *to, const void *from, int64_t count,
+                                   bool grows) {
+    const f32 single = grows ? 1 / SCALAR_SHRINKING_F32 : SCALAR_SHRINKING_F32;
+    const f64 twice = grows ? 1 / SCALAR_SHRINKING_F64 : SCALAR_SHRINKING_F64;
+    for (int64_t i = 0; i < parts_in(dtype, count); i++) {
+        if (dtype_real(dtype) == CV_FLOAT32)
+            ((f32 *)to)[i] = ((const f32 *)from)[i] * single;
+        else
+            ((f64 *)to)[i] = ((const f64 *)from)[i] * twice;
+    }
+    return to;
+}
+
+static double largest_finite(cv_dtype dtype, const void *values, int64_t count) {
+    const bool single = dtype_real(dtype) == CV_FLOAT32;
+    double largest = 0;
+    for (int64_t i = 0; i < parts_in(dtype, count); i++) {
+        const double size = fabs(single ? ((const f32 *)values)[i] : ((const f64 *)values)[i]);
+        largest = size > largest && size <= DBL_MAX ? size : largest;
+    }
+    return largest;
+}
+
+/* ---- Stretches of the output ---- */
+
+typedef struct stretch {
+    int64_t volume, plane, row, first, count;
+    char *output;
+} stretch;
+
+static stretch stretch_find(const correlation *self, int64_t item) {
+    const int64_t *shape = self->work->output_shape;
     const int64_t line = item / self->stretches, first = item % self->stretches * STRETCH;
-    const int64_t row = line % shape[1], plane = line / shape[1] % shape[0];
-    const int64_t volume = line / shape[1] / shape[0], count = min64(STRETCH, shape[2] - first);
-    char *sums = (char *)work->output + (line * shape[2] + first) * size;
+    return (stretch){line / shape[1] / shape[0],
+                     line / shape[1] % shape[0],
+                     line % shape[1],
+                     first,
+                     min64(STRETCH, shape[2] - first),
+                     (char *)self->work->output + (line * shape[2] + first) * self->size};
+}
+
+/* Shrunken factors go a weight at a time, since a fused multiply-add would keep equal products from
+ * cancelling. */
+static void sums_find(const correlation *self, void *sums, const stretch *at, bool shrinks) {
+    const stencil *work = self->work;
+    const int64_t *mask_shape = work->mask_shape, size = self->size;
     const char *mask = work->mask;
-    scalar room[2 * STRETCH];
-    memset(sums, 0, (size_t)(count * size));
+    scalar room[2 * STRETCH], weight;
+    memset(sums, 0, (size_t)(at->count * size));
     for (int64_t p = 0; p < mask_shape[0]; p++)
         for (int64_t r = 0; r < mask_shape[1]; r++) {
-            const char *input = input_row(self, volume, plane + p, row + r);
+            const char *row = input_row(self, at->volume, at->plane + p, at->row + r);
             for (int64_t q = 0, width; q < mask_shape[2]; q += width, mask += width * size) {
                 width = min64(STRETCH, mask_shape[2] - q);
-                const char *stretch = row_stretch(self, (char *)room, input,
-                                                  first + q - work->origin[2], count + width - 1);
-                self->loop(sums, stretch, mask, width, count);
+                const int64_t length = at->count + width - 1;
+                const char *input =
+                    row_stretch(self, (char *)room, row, at->first + q - work->origin[2], length);
+                if (shrinks)
+                    input = elements_scaled(work->dtype, room, input, length, false);
+                else
+                    self->loop(sums, input, mask, width, at->count);
+                for (int64_t k = 0; shrinks && k < width; k++)
+                    self->loop(sums, input + k * size,
+                               elements_scaled(work->dtype, &weight, mask + k * size, 1, false), 1,
+                               at->count);
             }
         }
+}
+
+static bool has_failed(const correlation *self, const stretch *at) {
+    return !cpu_loops()->all_finite[dtype_class(self->work->dtype)](at->output, at->count);
+}
+
+static void stretch_correlate(void *context, int64_t item, int worker) {
+    (void)worker;
+    correlation *self = context;
+    const stretch at = stretch_find(self, item);
+    sums_find(self, at.output, &at, false);
+    if (has_failed(self, &at))
+        atomic_store_explicit(&self->fails, true, memory_order_relaxed);
+}
+
+static void stretch_rescue(void *context, int64_t item, int worker) {
+    (void)worker;
+    const correlation *self = context;
+    const cv_dtype dtype = self->work->dtype;
+    const stretch at = stretch_find(self, item);
+    if (!has_failed(self, &at))
+        return;
+    scalar again[STRETCH];
+    sums_find(self, again, &at, true);
+    for (int i = 0; i < 2; i++)
+        elements_scaled(dtype, again, again, at.count, true);
+    cpu_loop_of(OP_rescued, dtype_class(dtype))(at.output, at.output, again, NULL, at.count);
+}
+
+/* If not, the sums that are not finite have a term that is not. */
+static bool may_overflow(const stencil *work) {
+    const int64_t taps = shape_size(work->mask_shape, 3);
+    const double bound =
+        largest_finite(work->dtype, work->input, work->batch * shape_size(work->input_shape, 3)) *
+        largest_finite(work->dtype, work->mask, taps) * (double)parts_in(work->dtype, taps);
+    return 2 * bound > (dtype_real(work->dtype) == CV_FLOAT32 ? FLT_MAX : DBL_MAX);
 }
 
 bool cpu_stencil(device *self, const stencil *work) {
@@ -85,6 +176,8 @@ bool cpu_stencil(device *self, const stencil *work) {
     const int64_t lines = work->batch * shape[0] * shape[1];
     const int64_t cost =
         min64(lines * shape[2], INT32_MAX) * min64(2 + mask[0] * mask[1] * mask[2] / 2, INT32_MAX);
-    cpu_parallel(correlate_stretch, &job, lines * job.stretches, cpu_workers(cost));
+    cpu_parallel(stretch_correlate, &job, lines * job.stretches, cpu_workers(cost));
+    if (job.fails && may_overflow(work))
+        cpu_parallel(stretch_rescue, &job, lines * job.stretches, cpu_workers(cost));
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct writer {
     const task *work;
     placement places; /* if it folds */
     int scalar_word[MAX_SCALARS], scalar_words;
+    int16_t served[MAX_TERMS + TASK_SPARE_TERMS]; /* by the rescuers that lie in a branch */
 } writer;
 
 static const char *class_name(int value) { return class_rows[value].name; }
@@ -110,20 +111,6 @@ static void call_write(text *out, const uint16_t *operands, int count) {
     text_print(out, ")");
 }
 
-/* As one expression, so that it all lies in a branch. */
-static void rescue_write(const writer *self, int index) {
-    const term *step = &self->work->terms[index];
-    if (!term_rescues(step)) {
-        text_print(self->out, "v%d", index);
-        return;
-    }
-    text_print(self->out, "%s_%s(", operation_rows[step->source].name, class_name(step->runs_in));
-    rescue_write(self, step->operands[0]);
-    text_print(self->out, ", ");
-    rescue_write(self, step->operands[1]);
-    text_print(self->out, ")");
-}
-
 static void value_write(const writer *self, int index) {
     const task *work = self->work;
     const term *step = &work->terms[index];
@@ -147,14 +134,6 @@ static void value_write(const writer *self, int index) {
             call_write(out, work->user->operands, work->user->operand_count);
         break;
     case TERM_APPLY:
-        if (source == OP_rescued) {
-            text_print(out,
-                       "__builtin_expect(isfinite_%s(v%d), 1) ? v%d : ", class_name(step->runs_in),
-                       step->operands[0], step->operands[0]);
-            rescue_write(self, step->operands[1]);
-            text_print(out, ".re");
-            break;
-        }
         text_print(out, "%s_%s", operation_rows[source].name, class_name(step->runs_in));
         call_write(out, step->operands, operation_rows[source].arity);
         break;
@@ -166,12 +145,28 @@ static void value_write(const writer *self, int index) {
 
 /* No value is const. In a template NVRTC follows such a one back through its initialisers, along
  * every path, which for a loop that reuses its values takes exponential time. */
-static void term_write(const writer *self, int index) {
-    if (term_rescues(&self->work->terms[index]))
-        return;
+static void statement_write(const writer *self, int index) {
     text_print(self->out, " \\\n    %s v%d = ", term_class(self->work, index), index);
     value_write(self, index);
     text_print(self->out, ";");
+}
+
+static void rescue_write(const writer *self, int index) {
+    const char *value = term_class(self->work, index);
+    const int plain = self->work->terms[index].operands[0];
+    text_print(self->out, " \\\n    %s v%d = v%d; if (__builtin_expect(!isfinite_%s(v%d), 0)) {",
+               value, index, plain, value, plain);
+    for (int i = 0; i < index; i++)
+        if (self->served[i] == index)
+            statement_write(self, i);
+    text_print(self->out, " v%d = ", index);
+    value_write(self, index);
+    text_print(self->out, "; }");
+}
+
+static void term_write(const writer *self, int index) {
+    if (!self->served[index])
+        (term_is_rescued(&self->work->terms[index]) ? rescue_write : statement_write)(self, index);
 }
 
 static void terms_write(const writer *self, const char *macro, bool scalars) {
@@ -217,10 +212,25 @@ static void folds_write(const writer *self) {
             text_print(self->out, ", contest<%s, %s, %s_%s>)", value, class_name(step->result),
                        step->source == OP_maximum ? "gt" : "lt", value);
     }
+}
+
+/* A group goes by its first term. */
+static void guards_write(const writer *self) {
+    const term *terms = self->work->terms;
+    const uint8_t *stage = self->places.passes.stage;
     text_print(self->out, "\n#define GUARDS(X)");
-    for (int i = 0; i < work->term_count; i++)
-        if (term_is_guarded(&work->terms[i]))
-            text_print(self->out, " X(%d, %d)", i, self->places.passes.stage[i] - 1);
+    for (int i = 0; i < self->work->term_count; i++) {
+        if (!term_is_guarded(&terms[i]))
+            continue;
+        int group = i, number = 0;
+        for (int k = i - 1; k >= 0; k--)
+            if (term_is_guarded(&terms[k]) && stage[k] == stage[i] &&
+                terms[k].runs_in == terms[i].runs_in) {
+                group = k;
+                number++;
+            }
+        text_print(self->out, " X(%d, %d, %d, %d)", i, stage[i] - 1, group, number);
+    }
 }
 
 static void kept_values_write(const writer *self, const char *macro, bool of_row) {
@@ -254,6 +264,9 @@ static void block_write(const writer *self, int pass, bool of_row) {
         else
             text_print(self->out, " \\\n    v.part%d[k] = {v%d, v%d};", i, step->operands[1],
                        step->operands[2]);
+        if (term_is_guarded(step))
+            text_print(self->out, " v.UNBOUNDED(%d)[k] = v%d;", i,
+                       step->operands[1 + term_has_unbounded_terms(step)]);
     }
     for (int i = 0; i < work->output_count; i++)
         if (work->outputs[i].per_row == of_row &&
@@ -266,6 +279,7 @@ static void passes_write(const writer *self) {
     const int count = self->places.passes.count;
     text_print(self->out, "\n#define PASS_COUNT %d", count);
     folds_write(self);
+    guards_write(self);
     kept_values_write(self, "ROW_VALUES", true);
     kept_values_write(self, "LANE_VALUES", false);
     text_print(self->out, "\n#define ROW_PROGRAM");
@@ -314,8 +328,12 @@ void fused_program(text *out, const fused *plan) {
             self->scalar_words += scalar_words(step);
         }
     }
+    task_rescuers_find(self->served, work);
     if (plan->folds)
         placement_find(&self->places, plan);
+    for (int i = 0; plan->folds && i < work->term_count; i++)
+        if (self->places.computed[i] != self->places.computed[self->served[i]])
+            self->served[i] = 0;
     head_write(self);
     inputs_write(self, "LOADS", TERM_LOAD);
     inputs_write(self, "COUNTERS", TERM_COUNTER);

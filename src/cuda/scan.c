@@ -159,7 +159,7 @@ static bool scan_columns(device *gpu, const task *work, const reducer *how) {
     if (a.chunks > 1) {
         const cv_dtype dtype = dtype_widened(work->outputs[0].dtype);
         const int64_t columns = copies_of_totals(how) * lanes * plan.lanes;
-        const reducer plain = {operation_adds(how->op) ? OP_add : how->op, how->identity};
+        const reducer plain = {operation_unguarded(how->op), how->identity};
         a.totals = device_scratch(gpu, columns * a.chunks * dtype_size(dtype));
         a.total_positions =
             has_positions(work) ? device_scratch(gpu, columns * a.chunks * 8) : NULL;

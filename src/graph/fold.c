@@ -67,7 +67,8 @@ static bool fold(cv_array **results, operation op, const cv_array *const *values
     recipe wanted = {.op = op, .operands = operands, .operand_count = count, .detail = axes};
     if (!operands_agree(NULL, &wanted.device, values, count))
         return false;
-    if (!(operation_rows[op].classes >> dtype_class(x->dtype) & 1))
+    const cv_dtype runs_in = op == OP_add_unbounded ? dtype_real(x->dtype) : x->dtype;
+    if (!(operation_rows[op].classes >> dtype_class(runs_in) & 1))
         return fail(CV_TYPE_ERROR, "%s is not defined for %s", operation_rows[op].name,
                     dtype_name(x->dtype));
     int64_t shape[CV_MAX_DIMS];
@@ -88,7 +89,7 @@ static bool fold(cv_array **results, operation op, const cv_array *const *values
     }
     for (int i = 0; i < count; i++) {
         wanted.kind = count == 1 ? NODE_FOLD : i == 0 ? NODE_WINNER : NODE_CONTEST;
-        wanted.dtype = values[i]->dtype;
+        wanted.dtype = i == 0 ? runs_in : values[i]->dtype;
         results[i] = array_size(x) > 0
                          ? node_new(&wanted, shape, x->ndim)
                          : fold_of_nothing(op, wanted.dtype, wanted.device, shape, x->ndim);

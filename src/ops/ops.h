@@ -181,7 +181,7 @@ bool array_log_sum(const cv_array **peak, const cv_array **logarithm, const cv_a
 bool array_any(bool *answer, const cv_array *x);
 /* The sum along `axis`, which goes, of a broadcast product that is never stored. */
 cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype);
-/* The same, as a guarded sum. */
+/* The same, but it overflows only if the result does. */
 cv_array *array_dot(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype);
 /* As cv_matmul(), with its checks. */
 cv_array *array_matmul(const cv_array *a, const cv_array *b);

@@ -66,7 +66,7 @@ int64_t fold_length(const planner *p, int fold) {
 static bool unrolled_loads_coalesce(const planner *p, int fold) {
     const int source = node_operand(p, fold, 0);
     const double bytes =
-        (double)p->facts[source].size * (double)dtype_size(node_at(p, source)->dtype);
+        (double)p->facts[source].size * (double)dtype_size(node_at(p, fold)->dtype);
     return node_at(p, fold)->flags & NODE_ACROSS || 2 * node_reads(p, source) <= bytes;
 }
 

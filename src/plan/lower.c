@@ -143,53 +143,74 @@ static bool is_never_negative(const builder *self, int index, int depth) {
     }
 }
 
+/* The value of an unbounded number, by plain arithmetic. */
+static int bounded_term(builder *self, int pair, cv_dtype dtype) {
+    const term step = self->terms[pair];
+    const int a = step.operands[0], b = step.operands[1];
+    if (step.kind == TERM_APPLY && step.source == OP_unbounded_product)
+        return term_apply(self, OP_mul, dtype, a, b, 0);
+    if (step.kind != TERM_APPLY || step.source != OP_add_unbounded)
+        return term_apply(self, OP_real, dtype_complex(dtype), pair, 0, 0);
+    const int first = bounded_term(self, a, dtype);
+    return term_apply(self, OP_add, dtype, first, bounded_term(self, b, dtype), 0);
+}
+
+/* What a fold takes as its value number i: as it is, or as an unbounded number. */
+static int folded_term(builder *self, const use *reader, int i, bool unbounded) {
+    const snapshot_node *node = node_at(self->p, reader->node);
+    const int value = term_of_use(self, linked(self, reader, i));
+    if (unbounded == (node->op == OP_add_unbounded))
+        return value;
+    return unbounded ? term_apply(self, OP_unbounded, node->dtype, value, 0, 0)
+                     : bounded_term(self, value, node->dtype);
+}
+
 /* The operation of a fold, but for a guard that the use's values have no need of. */
 static operation fold_operation(builder *self, const use *reader, int count) {
     enum { DEPTH = 4 };
     const operation op = node_at(self->p, reader->node)->op;
-    bool cancels = false;
-    for (int i = 0; op == OP_add_guarded && i < count; i++)
-        cancels |= !is_never_negative(self, term_of_use(self, linked(self, reader, i)), DEPTH);
-    return op == OP_add_guarded && !cancels ? OP_add : op;
+    for (int i = 0; operation_is_guarded(op) && i < count; i++)
+        if (!is_never_negative(self, folded_term(self, reader, i, false), DEPTH))
+            return op;
+    return operation_unguarded(op);
 }
 
-/* In the order of a TERM_FOLD. `plain` is the total that OP_add_unbounded adds again. */
-static int pairs_term(builder *self, const use *reader, operation op, int plain, int first,
-                      int count) {
-    const cv_dtype dtype = node_at(self->p, reader->node)->dtype;
-    if (count == 1) {
-        const int value = term_of_use(self, linked(self, reader, first));
-        return op == OP_add_unbounded ? term_apply(self, OP_unbounded, dtype, plain, value, 0)
-                                      : value;
-    }
+/* In the order of a TERM_FOLD. */
+static int pairs_term(builder *self, const use *reader, operation op, int first, int count) {
+    if (count == 1)
+        return folded_term(self, reader, first, op == OP_add_unbounded);
     int half = 1;
     while (2 * half < count)
         half *= 2;
-    const int earlier = pairs_term(self, reader, op, plain, first, half);
-    return term_apply(self, op, dtype, earlier,
-                      pairs_term(self, reader, op, plain, first + half, count - half), 0);
+    const int earlier = pairs_term(self, reader, op, first, half);
+    return term_apply(self, op, node_at(self->p, reader->node)->dtype, earlier,
+                      pairs_term(self, reader, op, first + half, count - half), 0);
 }
 
 static int unrolled_term(builder *self, const use *reader) {
     const snapshot_node *node = node_at(self->p, reader->node);
     const int count = (int)fold_length(self->p, reader->node);
-    const int plain =
-        pairs_term(self, reader, operation_adds(node->op) ? OP_add : node->op, 0, 0, count);
-    if (count <= 2 || fold_operation(self, reader, count) != OP_add_guarded)
+    const int plain = pairs_term(self, reader, operation_unguarded(node->op), 0, count);
+    const operation op = fold_operation(self, reader, count);
+    if (!operation_is_guarded(op) || (op == OP_add_guarded && count <= 2))
         return plain;
+    const int again = pairs_term(self, reader, OP_add_unbounded, 0, count);
     return term_apply(self, OP_rescued, node->dtype, plain,
-                      pairs_term(self, reader, OP_add_unbounded, plain, 0, count), 0);
+                      term_apply(self, OP_real, dtype_complex(node->dtype), again, 0, 0), 0);
 }
 
 static int fold_term(builder *self, const use *reader) {
     const snapshot_node *node = node_at(self->p, reader->node);
-    const cv_dtype dtype = use_dtype(self, linked(self, reader, 0));
+    const cv_dtype dtype =
+        node->kind == NODE_FOLD ? node->dtype : use_dtype(self, linked(self, reader, 0));
     if (reader->form != USE_FOLDED)
         return node->kind == NODE_CONTEST ? operand_term_as(self, reader, 1, node->dtype)
                                           : unrolled_term(self, reader);
     term fold = {TERM_FOLD, (uint8_t)dtype_class(dtype), (uint8_t)dtype_class(dtype),
                  (uint8_t)fold_operation(self, reader, 1)};
-    fold.operands[1] = (uint16_t)operand_term(self, reader, 0);
+    fold.operands[1] = (uint16_t)folded_term(self, reader, 0, false);
+    if (term_has_unbounded_terms(&fold))
+        fold.operands[2] = (uint16_t)folded_term(self, reader, 0, true);
     if (node->kind != NODE_FOLD) {
         fold.kind = TERM_CONTEST;
         fold.result = (uint8_t)dtype_class(use_dtype(self, linked(self, reader, 1)));

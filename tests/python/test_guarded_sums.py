@@ -1,11 +1,11 @@
-"""Sums and running sums overflow only if their results do."""
+"""Sums, running sums and dot products overflow only if their results do."""
 
 import math
 
 import cudavec as cv
 import numpy as np
 import pytest
-from common import assert_equal
+from common import assert_equal, sample
 
 REALS = ["float32", "float64"]
 INF = math.inf
@@ -171,3 +171,54 @@ def test_running_sums_keep_what_came_before_an_overflow(length, dtype):
     want[:, -4:] = [big, INF, big, -INF], [big, INF, math.nan, math.nan]
     for axis in 0, 1:
         assert_equal(cv.cumulative_sum(laid_out(values, axis), axis=1), want)
+
+
+@pytest.mark.parametrize("dtype", REALS)
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize(("rows", "length"), SHAPES[:-1])
+def test_dot_products_whose_terms_do_not_fit(rows, length, axis, dtype):
+    values = cancelling(rows, length, dtype)
+    values[:, length // 2 * 2 :] = 0
+    factors = np.full(length, 4, dtype)
+    with np.errstate(over="ignore"):
+        assert np.isinf(values * factors).any()
+        want = without_a_limit(values) * 4
+    assert np.isfinite(want[0])
+    x = laid_out(values, axis)
+    for _ in range(2):
+        assert_equal(cv.vecdot(x, array(factors)), want)
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", *REALS, "complex64", "complex128"])
+@pytest.mark.parametrize("length", [3, 100, 70_001])
+def test_products_of_any_size_cancel(length, dtype):
+    kind = getattr(cv, dtype)
+    big, unit = cv.finfo(kind).max, 1 + 1j if "complex" in dtype else 1
+    a, b = np.zeros((2, length), type(unit * 1.0))
+    a[:2], b[:2], a[-1], b[-1] = big, (big * unit, -big * unit), 3, 5 * unit
+    a, b = (cv.astype(array(it), kind) for it in (a, b))
+    for total in cv.vecdot(a, b), a @ b, cv.einsum("i,i->", a, b), cv.tensordot(a, b, axes=1):
+        assert complex(total) == 15 * unit
+
+
+@pytest.mark.parametrize("dtype", REALS)
+@pytest.mark.parametrize("length", [3, 300])
+def test_dot_products_keep_their_infinities(length, dtype):
+    big, tiny = np.finfo(dtype).max, np.finfo(dtype).smallest_subnormal
+    a, b = np.zeros((2, 4, length), dtype)
+    a[:, :2] = [INF, 1], [big, INF], [big, big], [INF, 1]
+    b[:, :2] = [tiny, 1], [big, -1], [big, -2], [0, 1]
+    assert_equal(cv.vecdot(array(a), array(b)), np.array([INF, -INF, INF, math.nan], dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_the_gradient_of_a_dot_product(dtype):
+    pair = array(sample(dtype, (4, 6))), array(sample(dtype, (6,)))
+    weights = array(sample(dtype, (4,)))
+
+    def gradients(dot):
+        return cv.grad(lambda it: cv.real(cv.sum(dot(*it) * weights)))(pair)
+
+    written_out = gradients(lambda a, b: cv.sum(cv.conj(a) * b, axis=1))
+    for got, want in zip(gradients(cv.vecdot), written_out, strict=True):
+        assert_equal(got, np.asarray(want))

@@ -45,7 +45,7 @@ const loop_table LOOP_TABLE = {
     .pairs = {EACH_FLOAT(PAIRS, pairs) EACH_COMPLEX(PAIRS, pairs)},
     .unbounded_pairs =
         {[CLASS_f32] = pairs_add_unbounded_c64, [CLASS_f64] = pairs_add_unbounded_c128},
-    .all_finite = {EACH_FLOAT(BY_CLASS, all_finite)},
+    .all_finite = {EACH_FLOAT(BY_CLASS, all_finite) EACH_COMPLEX(BY_CLASS, all_finite)},
     .screenings = {EACH_REAL(SCREENINGS, screen)},
     .correlations = {EACH_FLOAT(BY_CLASS, correlate) EACH_COMPLEX(BY_CLASS, correlate)},
     .chains = {EACH_CHAIN(CHAIN_ENTRY)},

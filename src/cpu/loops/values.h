@@ -92,6 +92,7 @@ EACH_COMPLEX(PAIR_LOOP, add_unbounded)
         return all;                                                 \
     }
 EACH_FLOAT(FINITE_LOOP, all_finite)
+EACH_COMPLEX(FINITE_LOOP, all_finite)
 
 /* A NaN beats any number, and of equals the lowest position wins. */
 #define CONTEST_LOOP(class, beats, Position)                                                   \

@@ -102,6 +102,7 @@ static const char *const derivatives[OP_COUNT][MAX_ARITY] = {
     [OP_gelu_tanh] = {"g * 0.5 * (1 + t + a * (1 - square(t)) * 0.7978845608028654 * (1 + 0.134145 "
                       "* square(a)))"},
     [OP_scaled] = {"0", "scaled(a, G)"},
+    [OP_rescued] = {"G", "0"},
 };
 
 /* By reflection, recurrence and the asymptotic series. It is made of operations with rules, and so

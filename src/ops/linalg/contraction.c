@@ -1,6 +1,9 @@
 /* Products over chosen axes, and the traces and norms of matrices. */
+#include "ops/elementwise/rescue.h"
 #include "ops/linalg/linalg.h"
+#include "ops/reduce/ranged.h"
 
+#include <float.h>
 #include <math.h>
 
 /* ---- tensordot ---- */
@@ -101,6 +104,12 @@ static cv_array *rotated(const cv_array *x, int64_t step) {
     return array_roll(x, shifts);
 }
 
+static cv_array *crossed(const cv_array *a, const cv_array *b) {
+    return a && b ? apply2(OP_sub, apply2(OP_mul, rotated(a, 1), rotated(b, 2)),
+                           apply2(OP_mul, rotated(a, 2), rotated(b, 1)))
+                  : NULL;
+}
+
 cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b, int64_t axis) {
     call_begin(__func__);
     int from_end = 0;
@@ -116,10 +125,17 @@ cv_status cv_cross(cv_array **result, const cv_array *a, const cv_array *b, int6
     /* Products in a 16-bit float would overflow, or round away their difference. */
     if (dtype_is_inexact(dtype) && !(a = array_cast(array_cast(a, dtype), dtype_widened(dtype))))
         return call_end();
-    const cv_array *crossed = apply2(OP_sub, apply2(OP_mul, rotated(a, 1), rotated(b, 2)),
-                                     apply2(OP_mul, rotated(a, 2), rotated(b, 1)));
-    crossed = array_cast(crossed, dtype);
-    return call_return(result, array_movedim(crossed, ndim - 1, ndim - from_end));
+    const cv_array *y = crossed(a, b);
+    if (y && !dtype_has_headroom(dtype)) {
+        const int bits = 1 + (dtype_real(dtype) == CV_FLOAT64 ? DBL_MAX_EXP : FLT_MAX_EXP) / 2;
+        const bool taped = tape_pause(INPUTS(a, b));
+        const cv_array *shrunken =
+            crossed(array_shrunken(a, bits), array_shrunken(array_cast(b, a->dtype), bits));
+        if (taped)
+            tape_unpause();
+        y = array_rescued(y, shrunken, 2 * bits);
+    }
+    return call_return(result, array_movedim(array_cast(y, dtype), ndim - 1, ndim - from_end));
 }
 
 /* ---- A number for each matrix ---- */

@@ -1,25 +1,25 @@
 /* Products of vectors and matrices. */
 #include "ops/linalg/linalg.h"
+#include "ops/reduce/ranged.h"
 
 /* A product of matrices up to this size is a plain expression, since BLAS would leave most of each
  * tile idle. On a GPU one such factor is enough. */
 enum { SMALL_FACTOR = 8 };
 
-typedef cv_array *summing(const cv_array *x, uint32_t axes, cv_dtype dtype);
-
-static cv_array *products_added(summing *add, const cv_array *a, const cv_array *b, int axis,
-                                cv_dtype dtype) {
+cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
     cv_dtype wide = dtype == CV_BOOL ? dtype : dtype_widened(dtype);
     cv_array *terms = apply2(OP_mul, array_cast(a, wide), array_cast(b, wide));
-    return array_cast(array_drop_axes(add(terms, axis_bit(axis), wide), axis_bit(axis)), dtype);
-}
-
-cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
-    return products_added(array_sum, a, b, axis, dtype);
+    return array_cast(array_drop_axes(array_sum(terms, axis_bit(axis), wide), axis_bit(axis)),
+                      dtype);
 }
 
 cv_array *array_dot(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype) {
-    return products_added(dtype == CV_FLOAT16 ? array_sum : array_guarded_sum, a, b, axis, dtype);
+    if (dtype_has_headroom(dtype))
+        return array_sum_of_products(a, b, axis, dtype);
+    const cv_dtype wide = dtype_widened(dtype);
+    const cv_array *sum =
+        array_guarded_dot(array_cast(a, wide), array_cast(b, wide), axis_bit(axis));
+    return array_cast(array_drop_axes(sum, axis_bit(axis)), dtype);
 }
 
 /* Whether BLAS can read these stored matrices, of shape (batch, rows, columns), in place. */

@@ -29,6 +29,42 @@ cv_array *array_guarded_sum(const cv_array *x, uint32_t axes, cv_dtype dtype) {
                   array_reduce(OP_add_guarded, apply1(OP_imag, x), axes));
 }
 
+static cv_array *unbounded_product(const cv_array *a, const cv_array *b) {
+    return a ? array_apply_in(OP_unbounded_product, a->dtype, (const cv_array *[]){a, b}) : NULL;
+}
+
+/* The sum of a * b + c * d. */
+static cv_array *paired_dot(const cv_array *a, const cv_array *b, const cv_array *c,
+                            const cv_array *d, uint32_t axes) {
+    const cv_array *products[] = {unbounded_product(a, b), unbounded_product(c, d)};
+    return products[0] ? array_reduce(OP_add_unbounded,
+                                      array_apply_in(OP_add_unbounded, a->dtype, products), axes)
+                       : NULL;
+}
+
+static cv_array *dot(const cv_array *a, const cv_array *b, uint32_t axes) {
+    if (!dtype_is_complex(a->dtype))
+        return array_reduce(OP_add_unbounded, unbounded_product(a, b), axes);
+    const cv_array *p = apply1(OP_real, a), *q = apply1(OP_imag, a);
+    const cv_array *r = apply1(OP_real, b), *s = apply1(OP_imag, b);
+    return apply2(OP_complex, paired_dot(p, r, apply1(OP_neg, q), s, axes),
+                  paired_dot(p, s, q, r, axes));
+}
+
+static void dot_rule(const backward *step) {
+    for (int i = 0; i < 2; i++)
+        if (step->wanted[i])
+            step->results[i] =
+                apply2(OP_mul, step->gradients[0], array_conjugate(step->inputs[1 - i]));
+}
+
+cv_array *array_guarded_dot(const cv_array *a, const cv_array *b, uint32_t axes) {
+    const uint32_t keeps = keep_factors(a, b);
+    const bool taped = tape_pause(INPUTS(a, b));
+    cv_array *y = a && b ? dot(a, b, axes) : NULL;
+    return taped ? tape_resume(y, (taping){dot_rule, keeps, INPUTS(a, b)}) : y;
+}
+
 /* ---- Products ---- */
 
 static cv_array *log2_of_size(const cv_array *x) { return apply1(OP_log2, apply1(OP_abs, x)); }

@@ -1,4 +1,5 @@
 /* Running folds and differences along an axis. */
+#include "ops/elementwise/rescue.h"
 #include "ops/order/order.h"
 #include "ops/reduce/gradients.h"
 #include "ops/reduce/ranged.h"
@@ -109,6 +110,15 @@ cv_array *array_differences(const cv_array *x, int axis) {
                   array_narrow(x, axis, 0, length));
 }
 
+static const cv_array *differences_repeated(const cv_array *x, int axis, int64_t count) {
+    enum { MOST_FUSED = 4 };
+    const temporaries_mark mark = temporaries_now();
+    for (int64_t step = 0; x && step < count; step++)
+        x = temporaries_release(
+            mark, array_differences(step && step % MOST_FUSED == 0 ? array_stored(x) : x, axis));
+    return x;
+}
+
 /* A scalar becomes one entry along the axis. */
 static const cv_array *end_piece(const cv_array *end, const cv_array *x, int axis) {
     if (end->ndim > 0)
@@ -156,8 +166,9 @@ cv_status cv_diff(cv_array **result, const cv_array *x, int64_t n, int64_t axis,
         const cv_array *nothing = array_narrow(x, along, 0, max64(x->shape[along] - n, 0));
         return call_return(result, array_clone(nothing, CV_ROW_MAJOR));
     }
-    const temporaries_mark mark = temporaries_now();
-    for (int64_t step = 0; x && step < n; step++)
-        x = temporaries_release(mark, array_differences(step ? array_stored(x) : x, along));
-    return call_return(result, x);
+    const cv_array *y = differences_repeated(x, along, n);
+    if (y && n > 1 && dtype_is_inexact(y->dtype))
+        y = array_rescued(y, differences_repeated(array_shrunken(x, SUM_HEADROOM), along, n),
+                          SUM_HEADROOM);
+    return call_return(result, y);
 }

@@ -138,6 +138,23 @@ static cv_array *convolve_by_fft(const convolution *c) {
     return temporaries_release(mark, array_clone(result, CV_ROW_MAJOR));
 }
 
+/* Of the largest part along the last `rank` axes. */
+static cv_array *largest_exponent(const cv_array *x, int rank) {
+    const cv_array *sizes = apply1(dtype_is_complex(x->dtype) ? OP_larger_part : OP_abs, x);
+    return apply1(OP_exponent, array_reduce(OP_maximum, sizes, all_axes(rank) << (x->ndim - rank)));
+}
+
+/* Of factors near 1, since their spectra may be out of range where the result is not. */
+static cv_array *convolve_in_range(const convolution *c) {
+    const cv_array *of_x = largest_exponent(c->x, c->rank);
+    const cv_array *of_mask = largest_exponent(c->mask, c->rank);
+    convolution scaled = *c;
+    scaled.x = formula("scaled(-e, x)", of_x, c->x);
+    scaled.mask = formula("scaled(-e, x)", of_mask, c->mask);
+    return call_failed() ? NULL
+                         : formula("scaled(e + f, y)", of_x, of_mask, convolve_by_fft(&scaled));
+}
+
 /* The bits of the largest magnitude. It waits for the device. */
 static int magnitude_bits(const cv_array *x) {
     scalar largest = {0};
@@ -205,7 +222,7 @@ static cv_array *convolution_run(const convolution *c, cv_convolve_method method
     if (c->integers && (method == CV_METHOD_FFT || chooses_fft))
         return integers_by_fft(c);
     if (method == CV_METHOD_FFT)
-        return convolve_by_fft(c);
+        return convolve_in_range(c);
     if (chooses_fft) {
         if (!recording_allows("a convolution with a large mask and no `method`"))
             return NULL;

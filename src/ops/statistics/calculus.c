@@ -1,5 +1,6 @@
 /* Sampled functions: lines between their points, slopes, integrals and polynomials. */
 #include "ops/elementwise/differences.h"
+#include "ops/elementwise/rescue.h"
 #include "ops/order/order.h"
 #include "ops/reduce/ranged.h"
 
@@ -97,15 +98,6 @@ static const cv_array *stretch(const cv_array *x, int axis, int64_t start, int64
     return x && x->ndim > 0 ? array_narrow(x, axis, start, length) : x;
 }
 
-/* What is linear in samples is found again from these, where it has overflowed on the way. */
-static cv_array *shrunken(const cv_array *x) {
-    return apply2(OP_mul, array_widened(x), weak_float(0x1p-40));
-}
-
-static cv_array *finite_of(const cv_array *plain, const cv_array *of_shrunken) {
-    return formula("where(isfinite(p), p, s * g)", plain, of_shrunken, weak_float(0x1p40));
-}
-
 /* The slopes at `count` samples, from the differences that begin at `own` and at `next`. An inner
  * sample lies between those two, and one at an edge outside them. */
 static cv_array *slopes_at(const cv_array *x, const cv_array *gaps, int axis, int64_t own,
@@ -143,8 +135,10 @@ cv_status cv_gradient(cv_array **result, const cv_array *x, const cv_array *spac
         const int64_t *at = spans[i];
         pieces[i] = slopes_at(x, gaps, d, at[0], at[1], at[2], i == 1);
         if (!dtype_has_headroom(x->dtype))
-            pieces[i] =
-                finite_of(pieces[i], slopes_at(shrunken(x), gaps, d, at[0], at[1], at[2], i == 1));
+            pieces[i] = array_rescued(
+                pieces[i],
+                slopes_at(array_shrunken(x, SUM_HEADROOM), gaps, d, at[0], at[1], at[2], i == 1),
+                SUM_HEADROOM);
     }
     return call_return(result, call_failed()
                                    ? NULL
@@ -167,7 +161,8 @@ cv_status cv_trapezoid(cv_array **result, const cv_array *x, const cv_array *spa
         return call_end();
     const cv_array *gaps = gaps_argument(spacing, x, d), *area = area_under(x, gaps, d);
     if (area && !dtype_has_headroom(x->dtype))
-        area = array_cast(finite_of(area, area_under(shrunken(x), gaps, d)), area->dtype);
+        area =
+            array_rescued(area, area_under(array_shrunken(x, SUM_HEADROOM), gaps, d), SUM_HEADROOM);
     return call_return(result, area);
 }
 
@@ -189,6 +184,19 @@ cv_status cv_unwrap(cv_array **result, const cv_array *x, int64_t axis, double p
     return call_return(result, formula("x - n * p", x, turns, weak_float(period)));
 }
 
+/* By Horner's rule, with coefficients that are shrunken by `bits`. */
+static cv_array *polynomial_at(const cv_array *coefficients, const cv_array *x,
+                               const cv_array *zeros, int bits) {
+    cv_array *y = (cv_array *)zeros;
+    const temporaries_mark mark = temporaries_now();
+    for (int64_t k = 0; y && k < coefficients->shape[0]; k++) {
+        const cv_array *next = array_cast(array_select(coefficients, 0, k), zeros->dtype);
+        y = temporaries_release(mark, apply2(OP_add, k ? apply2(OP_mul, y, x) : y,
+                                             bits ? array_shrunken(next, bits) : next));
+    }
+    return y;
+}
+
 cv_status cv_polyval(cv_array **result, const cv_array *coefficients, const cv_array *x) {
     call_begin(__func__);
     cv_dtype dtype;
@@ -196,10 +204,15 @@ cv_status cv_polyval(cv_array **result, const cv_array *coefficients, const cv_a
     if (!array_with_axes(coefficients, "coefficients", 1) || !array_require(x, "x") ||
         !operands_agree(&dtype, &where, (const cv_array *[]){coefficients, x}, 2))
         return call_end();
-    const cv_array *y = array_full(x->shape, x->ndim, weak_int(0), dtype, CV_ROW_MAJOR, where);
-    const temporaries_mark mark = temporaries_now();
-    for (int64_t k = 0; y && k < coefficients->shape[0]; k++)
-        y = temporaries_release(
-            mark, apply2(OP_add, k ? apply2(OP_mul, y, x) : y, array_select(coefficients, 0, k)));
-    return call_return(result, y);
+    const cv_dtype wide = dtype_is_inexact(dtype) ? dtype_widened(dtype) : dtype;
+    const cv_array *zeros = array_full(x->shape, x->ndim, weak_int(0), wide, CV_ROW_MAJOR, where);
+    const cv_array *y = polynomial_at(coefficients, x, zeros, 0);
+    if (y && !dtype_has_headroom(dtype)) {
+        const bool taped = tape_pause(INPUTS(coefficients, x));
+        const cv_array *shrunken = polynomial_at(coefficients, x, zeros, SUM_HEADROOM);
+        if (taped)
+            tape_unpause();
+        y = array_rescued(y, shrunken, SUM_HEADROOM);
+    }
+    return call_return(result, array_cast(y, dtype));
 }
