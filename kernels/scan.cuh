@@ -86,16 +86,6 @@ template <class Float> __device__ __forceinline__ Float times(Float x, f32 facto
 }
 __device__ __forceinline__ c64 times(c64 z, f32 factor) { return {z.re * factor, z.im * factor}; }
 __device__ __forceinline__ c128 times(c128 z, f32 factor) { return {z.re * factor, z.im * factor}; }
-
-template <class Float> __device__ __forceinline__ Float finite_or(Float x, Float other) {
-    return is_finite(x) ? x : other;
-}
-__device__ __forceinline__ c64 finite_or(c64 z, c64 other) {
-    return {finite_or(z.re, other.re), finite_or(z.im, other.im)};
-}
-__device__ __forceinline__ c128 finite_or(c128 z, c128 other) {
-    return {finite_or(z.re, other.re), finite_or(z.im, other.im)};
-}
 #endif
 
 __device__ __forceinline__ bool has_failed(const running &sum) {
@@ -119,12 +109,12 @@ __device__ __forceinline__ bool lane_write(lane_results &lane, const task_argume
     lane_finish(lane);
     bool fails = false;
 #if GUARDED
-#define RECALL(output, type, pattern, twin, ...)                                            \
-    const element_##type *first = (element_##type *)t.operands[INPUT_COUNT + output].data + \
-                                  offset_of<offset_t>(t.operands[twin], p, pattern);        \
-    _Pragma("unroll") for (int k = 0; k < LANES; k++) if (k < length) lane.first[k] =       \
-        finite_or(load_##type(first[k * last_stride<offset_t>(t.operands[twin], pattern)]), \
-                  times(lane.first[k], (f32)(1 / SCALAR_SHRINKING)));
+#define RECALL(output, type, pattern, twin, ...)                                                   \
+    const element_##type *first = (element_##type *)t.operands[INPUT_COUNT + output].data +        \
+                                  offset_of<offset_t>(t.operands[twin], p, pattern);               \
+    _Pragma("unroll") for (int k = 0; k < LANES; k++) if (k < length) lane.first[k] =              \
+        RESULT0(rescued)(load_##type(first[k * last_stride<offset_t>(t.operands[twin], pattern)]), \
+                         times(lane.first[k], (f32)(1 / SCALAR_SHRINKING)));
     if (__builtin_expect(again, 0)) {
         STORES(RECALL)
     }

@@ -1,6 +1,6 @@
 /* Correlation with a mask, in up to three dimensions after a batch. The settings are
  *
- *   VALUE                  f32, f64, c64 or c128
+ *   VALUE, VALUE_HEADER    f32, f64, c64 or c128, and the file of its functions
  *   TEAM                   for stencil_direct: how many threads share one sum; or else
  *   RUN                    the outputs that a thread keeps in registers
  *   COLUMNS, BANDS         for stencil_tiles: a block's threads across and down
@@ -10,7 +10,11 @@
  *   MASK_ROWS, MASK_COLUMNS  the mask's extents, or 0 for one above CHUNK, which goes in chunks
  *
  * A chunk is never padded with zeros, which would turn an infinity beside it into NaN. */
-#include "scalar/types.h"
+#include VALUE_HEADER
+
+#define JOINED(name, class) name##_##class
+#define OF_CLASS(name, class) JOINED(name, class)
+#define OWN(name) OF_CLASS(name, VALUE)
 
 typedef VALUE value;
 
@@ -61,45 +65,15 @@ template <class Index> __device__ __forceinline__ Index split_off(Index &index, 
     return inner;
 }
 
-/* ---- Sums that are not finite are added again, from memory and of shrunken factors. This seldom
- * runs, so it is written to take few registers and little code. ---- */
+/* A factor is shrunken by this many bits, which brings any sum of products within range. */
+constexpr int SHRUNKEN_BITS = sizeof(OWN(real)(value())) == sizeof(f32) ? 84 : 532;
 
-#define REAL(Float, SHRINKING)                                                                 \
-    __device__ __forceinline__ bool is_finite(Float x) { return x - x == 0; }                  \
-    __device__ __forceinline__ bool is_lost(Float x) { return x != x; }                        \
-    __device__ __forceinline__ Float shrunken(Float x) { return x * SHRINKING; }               \
-    __device__ __forceinline__ Float product(Float a, Float b) { return a * b; }               \
-    __device__ __forceinline__ Float plus(Float a, Float b) { return a + b; }                  \
-    __device__ __forceinline__ Float rescued(Float plain, Float again) {                       \
-        return is_finite(plain) || is_lost(again) ? plain                                      \
-                                                  : again * (1 / SHRINKING) * (1 / SHRINKING); \
-    }
-REAL(f32, SCALAR_SHRINKING_F32)
-REAL(f64, SCALAR_SHRINKING_F64)
-
-template <class Complex> __device__ __forceinline__ bool is_finite(Complex z) {
-    return is_finite(z.re) & is_finite(z.im);
-}
-template <class Complex> __device__ __forceinline__ bool is_lost(Complex z) {
-    return is_lost(z.re) & is_lost(z.im);
-}
-template <class Complex> __device__ __forceinline__ Complex shrunken(Complex z) {
-    return {shrunken(z.re), shrunken(z.im)};
-}
-template <class Complex> __device__ __forceinline__ Complex product(Complex a, Complex b) {
-    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-}
-template <class Complex> __device__ __forceinline__ Complex plus(Complex a, Complex b) {
-    return {a.re + b.re, a.im + b.im};
-}
-template <class Complex> __device__ __forceinline__ Complex rescued(Complex plain, Complex again) {
-    return {rescued(plain.re, again.re), rescued(plain.im, again.im)};
-}
-
-/* Of the output that this thread has stored at `index`. A NaN among the terms ends it. */
+/* If the output that this thread has stored at `index` is not finite, adds it again, from memory
+ * and of shrunken factors. This seldom runs, so it is written to take few registers and little
+ * code. */
 __device__ __forceinline__ void output_rescue(const stencil_arguments &s, i64 index, i64 volume,
                                               i64 z, i64 y, i64 x) {
-    if (is_finite(s.output[index]))
+    if (OWN(isfinite)(s.output[index]))
         return;
     value sum = {};
     const value *weight = s.mask;
@@ -112,13 +86,14 @@ __device__ __forceinline__ void output_rescue(const stencil_arguments &s, i64 in
             for (i64 q = 0; q < s.x.mask; q++) {
                 const i64 offset = descend(row, s.x, x + q, s.wrap);
                 const value factor = offset < 0 ? value() : s.input[offset];
-                sum = plus(sum, product(shrunken(*weight++), shrunken(factor)));
-                if (is_lost(sum))
+                sum = OWN(add)(sum, OWN(mul)(OWN(scaled)(-SHRUNKEN_BITS, *weight++),
+                                             OWN(scaled)(-SHRUNKEN_BITS, factor)));
+                if (OWN(isnan)(sum))
                     return;
             }
         }
     }
-    s.output[index] = rescued(s.output[index], sum);
+    s.output[index] = OWN(rescued)(s.output[index], OWN(scaled)(2 * SHRUNKEN_BITS, sum));
 }
 
 #ifdef TEAM
@@ -159,12 +134,12 @@ extern "C" __global__ void __launch_bounds__(DIRECT_THREADS)
             parts[member] = sum;
         __syncthreads();
         if (member < half)
-            sum = plus(sum, parts[member + half]);
+            sum = OWN(add)(sum, parts[member + half]);
     }
     if (member != 0)
         return;
     s.output[index] = sum;
-    if (__builtin_expect(!is_finite(sum), 0))
+    if (__builtin_expect(!OWN(isfinite)(sum), 0))
         output_rescue(s, index, volume, z, y, x);
 }
 
@@ -225,8 +200,8 @@ __device__ __forceinline__ bool are_finite(const value (&sums)[RUN]) {
     value total = sums[0];
 #pragma unroll
     for (int r = 1; r < RUN; r++)
-        total = plus(total, sums[r]);
-    return is_finite(total);
+        total = OWN(add)(total, sums[r]);
+    return OWN(isfinite)(total);
 }
 
 __device__ __forceinline__ int at_most(i64 count, int limit) {

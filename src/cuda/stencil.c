@@ -62,12 +62,21 @@ static setting value_setting(cv_dtype dtype) {
     return (setting){"VALUE", class_rows[dtype_class(dtype)].name, 0};
 }
 
+static setting header_setting(cv_dtype dtype) {
+    static const char *const headers[CLASS_COUNT] = {[CLASS_f32] = "\"scalar/f32.h\"",
+                                                     [CLASS_f64] = "\"scalar/f64.h\"",
+                                                     [CLASS_c64] = "\"scalar/c64.h\"",
+                                                     [CLASS_c128] = "\"scalar/c128.h\""};
+    return (setting){"VALUE_HEADER", headers[dtype_class(dtype)], 0};
+}
+
 /* The sums and a window of inputs have to fit in registers. */
 static int64_t run_length(cv_dtype dtype) { return dtype == CV_COMPLEX128 ? 8 : 16; }
 
 static bool launch_tiles(device *gpu, cv_dtype dtype, const stencil_arguments *s) {
     int64_t run = run_length(dtype);
     const setting settings[] = {value_setting(dtype),
+                                header_setting(dtype),
                                 {"RUN", NULL, run},
                                 {"COLUMNS", NULL, TILE_COLUMNS},
                                 {"BANDS", NULL, TILE_BANDS},
@@ -84,6 +93,7 @@ static bool launch_tiles(device *gpu, cv_dtype dtype, const stencil_arguments *s
 static bool launch_rows(device *gpu, cv_dtype dtype, const stencil_arguments *s) {
     int64_t run = run_length(dtype) - 1;
     const setting settings[] = {value_setting(dtype),
+                                header_setting(dtype),
                                 {"RUN", NULL, run},
                                 {"THREADS", NULL, ROW_THREADS},
                                 {"MASK_COLUMNS", NULL, mask_setting(s->axes[X])}};
@@ -99,7 +109,8 @@ static bool launch_direct(device *gpu, cv_dtype dtype, const stencil_arguments *
     /* A few long sums cannot fill the device at a thread each. */
     bool shared = s->axes[Y].mask * s->axes[X].mask >= DIRECT_THREADS &&
                   outputs < gpu->processors * DIRECT_THREADS;
-    const setting settings[] = {value_setting(dtype), {"TEAM", NULL, shared ? DIRECT_THREADS : 1}};
+    const setting settings[] = {
+        value_setting(dtype), header_setting(dtype), {"TEAM", NULL, shared ? DIRECT_THREADS : 1}};
     kernel_request kernel = {"stencil.cu", "stencil_direct", settings, COUNT_OF(settings), NULL};
     int64_t blocks = shared ? outputs : divide_up(outputs, DIRECT_THREADS);
     return cuda_launch(gpu, &kernel, &(launch){blocks, DIRECT_THREADS, 0, s});
