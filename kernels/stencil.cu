@@ -10,91 +10,7 @@
  *   MASK_ROWS, MASK_COLUMNS  the mask's extents, or 0 for one above CHUNK, which goes in chunks
  *
  * A chunk is never padded with zeros, which would turn an infinity beside it into NaN. */
-#include VALUE_HEADER
-
-#define JOINED(name, class) name##_##class
-#define OF_CLASS(name, class) JOINED(name, class)
-#define OWN(name) OF_CLASS(name, VALUE)
-
-typedef VALUE value;
-
-enum { WARP = 32, CHUNK = 16 };
-
-struct stencil_axis {
-    i64 input, mask, output, origin;
-};
-
-struct stencil_arguments {
-    const value *input, *mask;
-    value *output;
-    stencil_axis batch, z, y, x;
-    int wrap;
-};
-
-__device__ __forceinline__ void multiply_add(f32 &sum, f32 a, f32 b) { sum = fmaf(a, b, sum); }
-__device__ __forceinline__ void multiply_add(f64 &sum, f64 a, f64 b) { sum = fma(a, b, sum); }
-template <class Complex>
-__device__ __forceinline__ void multiply_add(Complex &sum, Complex a, Complex b) {
-    multiply_add(sum.re, a.re, b.re);
-    multiply_add(sum.re, -a.im, b.im);
-    multiply_add(sum.im, a.re, b.im);
-    multiply_add(sum.im, a.im, b.re);
-}
-
-__device__ __noinline__ i64 modulo(i64 at, i64 extent) { return (at % extent + extent) % extent; }
-
-/* The input position that `at` stands for, or -1 where the input is 0. */
-__device__ __forceinline__ i64 resolve(i64 at, i64 extent, bool wrap) {
-    if ((u64)at < (u64)extent)
-        return at;
-    if (!wrap)
-        return -1;
-    at += at < 0 ? extent : -extent;
-    return (u64)at < (u64)extent ? at : modulo(at, extent);
-}
-
-/* The number of the input's row or plane at `at`, within its plane or volume `outer`; or -1. */
-__device__ __forceinline__ i64 descend(i64 outer, const stencil_axis &axis, i64 at, bool wrap) {
-    at = resolve(at - axis.origin, axis.input, wrap);
-    return (outer | at) < 0 ? -1 : outer * axis.input + at;
-}
-
-template <class Index> __device__ __forceinline__ Index split_off(Index &index, Index extent) {
-    const Index inner = index % extent;
-    index /= extent;
-    return inner;
-}
-
-/* A factor is shrunken by this many bits, which brings any sum of products within range. */
-constexpr int SHRUNKEN_BITS = sizeof(OWN(real)(value())) == sizeof(f32) ? 84 : 532;
-
-/* If the output that this thread has stored at `index` is not finite, adds it again, from memory
- * and of shrunken factors. This seldom runs, so it is written to take few registers and little
- * code. */
-__device__ __forceinline__ void output_rescue(const stencil_arguments &s, i64 index, i64 volume,
-                                              i64 z, i64 y, i64 x) {
-    if (OWN(isfinite)(s.output[index]))
-        return;
-    value sum = {};
-    const value *weight = s.mask;
-#pragma unroll 1
-    for (i64 layer = 0; layer < s.z.mask; layer++) {
-#pragma unroll 1
-        for (i64 p = 0; p < s.y.mask; p++) {
-            const i64 row = descend(descend(volume, s.z, z + layer, s.wrap), s.y, y + p, s.wrap);
-#pragma unroll 1
-            for (i64 q = 0; q < s.x.mask; q++) {
-                const i64 offset = descend(row, s.x, x + q, s.wrap);
-                const value factor = offset < 0 ? value() : s.input[offset];
-                sum = OWN(add)(sum, OWN(mul)(OWN(scaled)(-SHRUNKEN_BITS, *weight++),
-                                             OWN(scaled)(-SHRUNKEN_BITS, factor)));
-                if (OWN(isnan)(sum))
-                    return;
-            }
-        }
-    }
-    s.output[index] = OWN(rescued)(s.output[index], OWN(scaled)(2 * SHRUNKEN_BITS, sum));
-}
+#include "stencil_rescue.cuh"
 
 #ifdef TEAM
 
@@ -136,10 +52,11 @@ extern "C" __global__ void __launch_bounds__(DIRECT_THREADS)
         if (member < half)
             sum = OWN(add)(sum, parts[member + half]);
     }
-    if (member != 0)
-        return;
-    s.output[index] = sum;
-    if (__builtin_expect(!OWN(isfinite)(sum), 0))
+    if (member == 0)
+        s.output[index] = sum;
+    const auto any_member = [](bool vote) { return TEAM > 1 ? __syncthreads_or(vote) : vote; };
+    if (__builtin_expect(any_member(!OWN(isfinite)(sum)), 0) &&
+        any_member(finds_large<1>(s, {volume, z, y, x, 1, 1}, member, TEAM)) && member == 0)
         output_rescue(s, index, volume, z, y, x);
 }
 
@@ -193,15 +110,6 @@ __device__ __forceinline__ void fetch_finish() {
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
     __syncthreads();
-}
-
-/* It may also say no for sums that are only near overflow. */
-__device__ __forceinline__ bool are_finite(const value (&sums)[RUN]) {
-    value total = sums[0];
-#pragma unroll
-    for (int r = 1; r < RUN; r++)
-        total = OWN(add)(total, sums[r]);
-    return OWN(isfinite)(total);
 }
 
 __device__ __forceinline__ int at_most(i64 count, int limit) {
@@ -305,7 +213,10 @@ extern "C" __global__ void __launch_bounds__(TILE_THREADS)
     for (int r = 0; r < RUN; r++)
         if (r < count)
             s.output[first + r * s.x.output] = sums[r];
-    if (__builtin_expect(are_finite(sums), 1))
+    const int lane = threadIdx.x % WARP;
+    const output_box of_warp = {volume, z, y + row, x + column - lane, RUN, WARP};
+    if (__builtin_expect(!__any_sync(0xffffffff, any_failed(sums)), 1) ||
+        !__any_sync(0xffffffff, finds_large<3>(s, of_warp, lane, WARP)))
         return;
 #pragma unroll 1
     for (int r = 0; r < count; r++)
@@ -374,15 +285,18 @@ extern "C" __global__ void __launch_bounds__(THREADS) stencil_rows(const stencil
 #pragma unroll
     for (int r = 0; r < RUN; r++)
         line[threadIdx.x * RUN + r] = sums[r];
-    const bool fails = __syncthreads_or(!are_finite(sums));
+    const bool fails = __syncthreads_or(any_failed(sums));
     value *first = s.output + blockIdx.x / pieces * s.x.output + x;
     const int count = at_most(s.x.output - x, LENGTH);
 #pragma unroll
     for (int r = 0; r < RUN; r++)
         if (r * THREADS + (int)threadIdx.x < count)
             first[r * THREADS + threadIdx.x] = line[r * THREADS + threadIdx.x];
+    if (__builtin_expect(!fails, 1) ||
+        !__syncthreads_or(finds_large<1>(s, {volume, z, y, x, 1, count}, threadIdx.x, THREADS)))
+        return;
 #pragma unroll 1
-    for (int k = threadIdx.x; __builtin_expect(fails, 0) && k < count; k += THREADS)
+    for (int k = threadIdx.x; k < count; k += THREADS)
         output_rescue(s, first + k - s.output, volume, z, y, x + k);
 }
 

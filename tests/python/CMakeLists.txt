@@ -10,7 +10,7 @@ foreach(name accuracy attention exact guarded_formulas guarded_sums overflow pla
 endforeach()
 cudavec_emulated_test(attention test_attention.py ARGS -k "130-67 or 35 or 80 or (masks and bool)")
 cudavec_emulated_test(exact test_exact.py ARGS -k "moving or (products or add_at) and int8")
-cudavec_emulated_test(guarded_formulas test_guarded_formulas.py ARGS -k "float32 and not (300 or spectra)")
+cudavec_emulated_test(guarded_formulas test_guarded_formulas.py ARGS -k "(float32 or few or folds) and not (300- or spectra)")
 cudavec_emulated_test(guarded_sums test_guarded_sums.py ARGS -k "float32 and (5001 or 70001)")
 cudavec_emulated_test(overflow test_overflow.py ARGS -k "running_products and float32")
 cudavec_emulated_test(plans test_plans.py)

@@ -71,6 +71,17 @@ def test_polynomials(terms, dtype):
     assert_parts_equal(got, scaled(np.polyval(coefficients, x), top, dtype))
 
 
+@pytest.mark.parametrize("dtype", TYPES[:2])
+def test_polynomials_at_the_ends_of_the_range(dtype):
+    limits = np.finfo(dtype)
+    step = 2.0 ** (limits.maxexp - limits.nmant - 1)
+    for coefficients, x, want in [
+        ([2, -step], 2.0 ** (limits.maxexp - 1), limits.max),
+        ([1e20, limits.smallest_subnormal], 0, limits.smallest_subnormal),
+    ]:
+        assert xp.polyval(xp.asarray(coefficients, dtype), xp.asarray(x, dtype)) == want
+
+
 def correlation(x, mask, boundary):
     """Of the same size as x, for a mask with odd extents."""
     widths = [(0, 0)] * (x.ndim - mask.ndim) + [(n // 2, n // 2) for n in mask.shape]
@@ -102,6 +113,27 @@ def test_correlations(shape, taps, boundary, dtype):
     assert_parts_equal(got, scaled(correlation(x, mask, boundary), 2 * half - 4, dtype))
 
 
+@pytest.mark.parametrize("large", ["inputs", "weights"])
+@pytest.mark.parametrize("boundary", ["zero", "wrap"])
+@pytest.mark.parametrize(("shape", "taps"), STENCILS)
+def test_correlations_with_few_large_factors(shape, taps, boundary, large):
+    """Two large products meet in the sums at the mask's opposite corners, and cancel."""
+    x, mask = np.zeros(shape), np.zeros(taps)
+    reach = [min(n, m) - 1 for n, m in zip(shape[-len(taps) :], taps, strict=True)]
+    corner = tuple((n - 1 - r) // 2 for n, r in zip(taps, reach, strict=True))
+    mask[corner], mask[tuple(np.add(corner, reach))] = 4, -3
+    generator = np.random.default_rng(1)
+    for _ in range(3):
+        first = generator.integers(np.subtract(shape[-len(taps) :], reach))
+        x[(..., *first)] = x[(..., *(first + reach))] = 1
+    bits = (126, 0) if large == "inputs" else (2, 124)
+    factors = ours(x, bits[0], "float32"), ours(mask, bits[1], "float32")
+    got = cv.correlate(*factors, "same", boundary=boundary, method="direct")
+    want = correlation(x, mask, boundary)
+    assert (want == 1).any()
+    assert_parts_equal(got, scaled(want, 126, "float32"))
+
+
 @pytest.mark.parametrize("dtype", TYPES[:2])
 @pytest.mark.parametrize("shape", [(1, 12), (1, 600), (20, 20)])
 def test_what_is_not_finite_reaches_only_its_own_sums(shape, dtype):
@@ -123,3 +155,17 @@ def test_convolutions_whose_spectra_do_not_fit(sign, dtype):
     got = cv.correlate(ours(x, levels, dtype), ours(mask, -bits, dtype), "same", method="fft")
     want = scaled(correlation(x, mask, "zero"), levels - bits, dtype)
     np.testing.assert_allclose(np.asarray(got), want, rtol=100 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("length", [40, 3001])
+def test_rescues_inside_folds(length, axis):
+    """Of values that change along a row, and of ones that do not, in two passes."""
+    x = whole((length, 33), "float32", -3, 4)
+    array = ours(x, 126, "float32")
+    inner, edge = (cv.diff(it, n=2, axis=0) for it in (array, array[:, :1]))
+    both = cv.minimum(inner, edge)
+    got = cv.maximum(both, cv.min(cv.abs(both), axis=axis, keepdims=True))
+    model = np.minimum(np.diff(x, 2, 0), np.diff(x[:, :1], 2, 0))
+    want = np.maximum(model, abs(model).min(axis, keepdims=True))
+    assert_parts_equal(got, scaled(want, 126, "float32"))

@@ -17,6 +17,11 @@ static cv_array *within(const cv_array *x, int64_t limit) {
     return apply2(OP_minimum, apply2(OP_maximum, x, weak_int(-limit)), weak_int(limit));
 }
 
+cv_array *array_largest_part(const cv_array *x, uint32_t axes) {
+    const cv_array *sizes = apply1(dtype_is_complex(x->dtype) ? OP_larger_part : OP_abs, x);
+    return array_reduce(OP_maximum, sizes, axes);
+}
+
 /* ---- Sums ---- */
 
 cv_array *array_guarded_sum(const cv_array *x, uint32_t axes, cv_dtype dtype) {

@@ -13,6 +13,9 @@ static inline bool dtype_has_headroom(cv_dtype dtype) {
 /* The sum of a * b, which have one inexact type that is its class's own. */
 cv_array *array_guarded_dot(const cv_array *a, const cv_array *b, uint32_t axes);
 
+/* The size of the largest real or imaginary part. */
+cv_array *array_largest_part(const cv_array *x, uint32_t axes);
+
 /* significand * 2^exponent, with an int64 exponent. */
 typedef struct scaled_number {
     cv_array *significand, *exponent;

@@ -1,5 +1,6 @@
 /* Convolution and correlation in 1 to 3 dimensions: by direct sums, or through the FFT. */
 #include "ops/gradient/gradient.h"
+#include "ops/reduce/ranged.h"
 #include "ops/signal/fft.h"
 
 #include <math.h>
@@ -138,16 +139,11 @@ static cv_array *convolve_by_fft(const convolution *c) {
     return temporaries_release(mark, array_clone(result, CV_ROW_MAJOR));
 }
 
-/* Of the largest part along the last `rank` axes. */
-static cv_array *largest_exponent(const cv_array *x, int rank) {
-    const cv_array *sizes = apply1(dtype_is_complex(x->dtype) ? OP_larger_part : OP_abs, x);
-    return apply1(OP_exponent, array_reduce(OP_maximum, sizes, all_axes(rank) << (x->ndim - rank)));
-}
-
 /* Of factors near 1, since their spectra may be out of range where the result is not. */
 static cv_array *convolve_in_range(const convolution *c) {
-    const cv_array *of_x = largest_exponent(c->x, c->rank);
-    const cv_array *of_mask = largest_exponent(c->mask, c->rank);
+    const cv_array *of_x =
+        apply1(OP_exponent, array_largest_part(c->x, all_axes(c->rank) << c->first_axis));
+    const cv_array *of_mask = apply1(OP_exponent, array_largest_part(c->mask, all_axes(c->rank)));
     convolution scaled = *c;
     scaled.x = formula("scaled(-e, x)", of_x, c->x);
     scaled.mask = formula("scaled(-e, x)", of_mask, c->mask);

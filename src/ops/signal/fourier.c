@@ -1,5 +1,6 @@
 /* Any transform, from the back ends' packed ones over at most three axes. */
 #include "ops/formula.h"
+#include "ops/reduce/ranged.h"
 #include "ops/signal/fft.h"
 
 #include <float.h>
@@ -87,8 +88,7 @@ static cv_array *times(const cv_array *x, const cv_array *factor) {
 /* Above the limit, what all of a line's values may lose is under the last digit of its largest. */
 static cv_array *is_tiny(const cv_array *x, const scaling *how) {
     const double least = dtype_real(x->dtype) == CV_FLOAT32 ? FLT_MIN : DBL_MIN;
-    const cv_array *sizes = apply1(dtype_is_complex(x->dtype) ? OP_larger_part : OP_abs, x);
-    return formula("p > 0 & p < l", array_reduce(OP_maximum, sizes, how->axes),
+    return formula("p > 0 & p < l", array_largest_part(x, how->axes),
                    weak_float(least * how->points / how->factor));
 }
 

@@ -184,17 +184,15 @@ cv_status cv_unwrap(cv_array **result, const cv_array *x, int64_t axis, double p
     return call_return(result, formula("x - n * p", x, turns, weak_float(period)));
 }
 
-/* By Horner's rule, with coefficients that are shrunken by `bits`. */
-static cv_array *polynomial_at(const cv_array *coefficients, const cv_array *x,
-                               const cv_array *zeros, int bits) {
-    cv_array *y = (cv_array *)zeros;
-    const temporaries_mark mark = temporaries_now();
-    for (int64_t k = 0; y && k < coefficients->shape[0]; k++) {
-        const cv_array *next = array_cast(array_select(coefficients, 0, k), zeros->dtype);
-        y = temporaries_release(mark, apply2(OP_add, k ? apply2(OP_mul, y, x) : y,
-                                             bits ? array_shrunken(next, bits) : next));
-    }
-    return y;
+/* The bits to shrink each polynomial by. No step of Horner's rule exceeds the result by more than
+ * the coefficients' sum, so only those that show beside the largest float need any. */
+static cv_array *polynomial_headroom(const cv_array *coefficients) {
+    const int bits = bits_to_count(coefficients->shape[0]) + 2;
+    const int last_digit = dtype_real(coefficients->dtype) == CV_FLOAT64
+                               ? DBL_MAX_EXP - DBL_MANT_DIG
+                               : FLT_MAX_EXP - FLT_MANT_DIG;
+    return formula("(exponent(c) >= l) * b", array_largest_part(coefficients, axis_bit(0)),
+                   weak_int(last_digit - bits), weak_int(bits));
 }
 
 cv_status cv_polyval(cv_array **result, const cv_array *coefficients, const cv_array *x) {
@@ -205,14 +203,21 @@ cv_status cv_polyval(cv_array **result, const cv_array *coefficients, const cv_a
         !operands_agree(&dtype, &where, (const cv_array *[]){coefficients, x}, 2))
         return call_end();
     const cv_dtype wide = dtype_is_inexact(dtype) ? dtype_widened(dtype) : dtype;
-    const cv_array *zeros = array_full(x->shape, x->ndim, weak_int(0), wide, CV_ROW_MAJOR, where);
-    const cv_array *y = polynomial_at(coefficients, x, zeros, 0);
-    if (y && !dtype_has_headroom(dtype)) {
-        const bool taped = tape_pause(INPUTS(coefficients, x));
-        const cv_array *shrunken = polynomial_at(coefficients, x, zeros, SUM_HEADROOM);
-        if (taped)
-            tape_unpause();
-        y = array_rescued(y, shrunken, SUM_HEADROOM);
+    coefficients = array_cast(coefficients, wide);
+    const cv_array *bits = NULL;
+    if (coefficients && array_size(coefficients) > 0 && !dtype_has_headroom(dtype)) {
+        bits = array_cast(polynomial_headroom(coefficients), CV_INT32);
+        coefficients = formula("scaled(-b, c)", bits, coefficients);
+        if (call_failed() || !arrays_evaluate((const cv_array *[]){bits, coefficients}, 2))
+            return call_end();
     }
+    const cv_array *y =
+        coefficients ? array_full(x->shape, x->ndim, weak_int(0), wide, CV_ROW_MAJOR, where) : NULL;
+    const temporaries_mark mark = temporaries_now();
+    for (int64_t k = 0; y && k < coefficients->shape[0]; k++)
+        y = temporaries_release(
+            mark, apply2(OP_add, k ? apply2(OP_mul, y, x) : y, array_select(coefficients, 0, k)));
+    if (bits)
+        y = apply2(OP_scaled, array_select(bits, 0, 0), y);
     return call_return(result, array_cast(y, dtype));
 }
