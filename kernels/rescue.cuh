@@ -94,13 +94,20 @@ __device__ __forceinline__ void totals_rescue(row_state (&rows)[ROWS], Again aga
 #undef GIVE
 }
 
+constexpr int SHARING = ACROSS ? 1 : 32; /* the threads that have one slot */
+
+/* All sums of one class share these. */
+template <class Value> __device__ __forceinline__ Value *rescue_slots() {
+    __shared__ Value slots[THREADS / SHARING];
+    return slots;
+}
+
 /* As team_totals(), of each thread's stretch. */
 template <class Fold, class Term>
 __device__ __forceinline__ typename Fold::value stretches_total(const reduce_arguments &a,
                                                                 const place &me, index_t each,
                                                                 waiting_room &room, Term term) {
     typedef typename Fold::value value;
-    constexpr int SHARING = ACROSS ? 1 : 32; /* the threads that share a slot */
     value own = stretch_total<Fold>(each, room,
                                     [&](index_t step) { return term(me.member * each + step); });
     const u32 spacing = ACROSS ? a.teams : 1;
@@ -108,7 +115,7 @@ __device__ __forceinline__ typename Fold::value stretches_total(const reduce_arg
     for (u32 apart = spacing; apart < a.team * spacing; apart *= 2) {
         value other = exchanged(own, apart % 32);
         if (apart >= 32) {
-            __shared__ value slots[THREADS / SHARING];
+            value *slots = rescue_slots<value>();
             const u32 partner = ((threadIdx.x ^ apart) & -apart) | (threadIdx.x & (spacing - 1));
             __syncthreads();
             if (threadIdx.x % SHARING == 0)

@@ -95,6 +95,16 @@ def test_a_sum_is_written_over_its_terms(length, axis):
     assert_equal(x, values / 4 + without_a_limit(values)[:, None] / 4)
 
 
+@pytest.mark.parametrize("length", [500, 2000])
+def test_sums_in_each_of_three_passes_down_columns(length):
+    values = cancelling(200, length, "float64")
+    x, model = laid_out(values, 0), values
+    for _ in range(3):
+        x = x + cv.sum(x, axis=1, keepdims=True) * 2.0**-20
+        model = model + without_a_limit(model)[:, None] * 2.0**-20
+    assert_equal(x, model)
+
+
 def test_short_sums_inside_a_long_one():
     values = cancelling(300 * 400, 5, "float32").reshape(300, 400, 5)
     assert_equal(cv.max(cv.sum(array(values), axis=2), axis=1), without_a_limit(values).max(1))
