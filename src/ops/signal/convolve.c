@@ -117,7 +117,8 @@ static cv_array *window(const cv_array *x, int axis, int64_t start, int64_t coun
                       array_stored(apply2(OP_remainder, positions, weak_int(x->shape[axis]))));
 }
 
-static cv_array *convolve_by_fft(const convolution *c) {
+/* With an `exponent`, of x over that power of two. */
+static cv_array *convolve_by_fft(const convolution *c, const cv_array *exponent) {
     const bool real = !dtype_is_complex(c->x->dtype);
     const fourier_kind forward = real ? FOURIER_FROM_REAL : FOURIER_FORWARD;
     temporaries_mark mark = temporaries_now();
@@ -130,7 +131,8 @@ static cv_array *convolve_by_fft(const convolution *c) {
     cv_array *filter = temporaries_release(
         mark,
         array_stored(array_fourier(mask, forward, mask_axes, c->lengths, c->rank, CV_FFT_FORWARD)));
-    cv_array *spectrum = array_fourier(c->x, forward, axes, c->lengths, c->rank, CV_FFT_BACKWARD);
+    const cv_array *x = exponent ? formula("scaled(-e, x)", exponent, c->x) : c->x;
+    cv_array *spectrum = array_fourier(x, forward, axes, c->lengths, c->rank, CV_FFT_BACKWARD);
     spectrum = temporaries_release(mark, apply2(OP_mul, spectrum, filter));
     cv_array *result = array_fourier(spectrum, real ? FOURIER_TO_REAL : FOURIER_BACKWARD, axes,
                                      c->lengths, c->rank, CV_FFT_FORWARD);
@@ -145,10 +147,10 @@ static cv_array *convolve_in_range(const convolution *c) {
         apply1(OP_exponent, array_largest_part(c->x, all_axes(c->rank) << c->first_axis));
     const cv_array *of_mask = apply1(OP_exponent, array_largest_part(c->mask, all_axes(c->rank)));
     convolution scaled = *c;
-    scaled.x = formula("scaled(-e, x)", of_x, c->x);
     scaled.mask = formula("scaled(-e, x)", of_mask, c->mask);
-    return call_failed() ? NULL
-                         : formula("scaled(e + f, y)", of_x, of_mask, convolve_by_fft(&scaled));
+    return call_failed()
+               ? NULL
+               : formula("scaled(e + f, y)", of_x, of_mask, convolve_by_fft(&scaled, of_x));
 }
 
 /* The bits of the largest magnitude. It waits for the device. */
@@ -190,7 +192,8 @@ static cv_array *integers_by_fft(const convolution *c) {
         for (int j = 0; j < mask_bits; j += mask_width) {
             part.x = digits_of(c->x, x_bits, i, x_width);
             part.mask = digits_of(c->mask, mask_bits, j, mask_width);
-            const cv_array *exact = call_failed() ? NULL : apply1(OP_round, convolve_by_fft(&part));
+            const cv_array *exact =
+                call_failed() ? NULL : apply1(OP_round, convolve_by_fft(&part, NULL));
             sum = apply2(OP_add, sum, apply2(OP_mul, exact, weak_float(ldexp(1, i + j))));
             sum = temporaries_release(mark, array_stored(sum));
         }
@@ -224,7 +227,7 @@ static cv_array *convolution_run(const convolution *c, cv_convolve_method method
             return NULL;
         /* An infinity or NaN in either input, or an overflow, reaches the result. */
         temporaries_mark mark = temporaries_now();
-        cv_array *result = array_stored(convolve_by_fft(c));
+        cv_array *result = array_stored(convolve_by_fft(c, NULL));
         bool spoiled = false;
         if (!array_any(&spoiled, apply1(OP_logical_not, apply1(OP_isfinite, result))) || !spoiled)
             return result;
