@@ -67,11 +67,12 @@ static const char *elements_scaled(cv_dtype dtype, void *to, const void *from, i
                                    bool grows) {
     const f32 single = grows ? 1 / SCALAR_SHRINKING_F32 : SCALAR_SHRINKING_F32;
     const f64 twice = grows ? 1 / SCALAR_SHRINKING_F64 : SCALAR_SHRINKING_F64;
+    memmove(to, from, (size_t)(count * dtype_size(dtype)));
     for (int64_t i = 0; i < parts_in(dtype, count); i++) {
         if (dtype_real(dtype) == CV_FLOAT32)
-            ((f32 *)to)[i] = ((const f32 *)from)[i] * single;
+            ((f32 *)to)[i] *= single;
         else
-            ((f64 *)to)[i] = ((const f64 *)from)[i] * twice;
+            ((f64 *)to)[i] *= twice;
     }
     return to;
 }
