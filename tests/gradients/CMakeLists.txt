@@ -1,7 +1,7 @@
 foreach(name rules layers narrow_layers optimisers)
   cudavec_pytorch_test(${name} test_${name}.py)
 endforeach()
-foreach(name exports tapes)
+foreach(name exports ranges tapes)
   cudavec_pytest(${name} test_${name}.py)
 endforeach()
 cudavec_lua_test(lua test_lua.lua)

@@ -1,4 +1,4 @@
-"""Cross products, differences, polynomials and convolutions overflow only if their results do.
+"""Cross products, convolutions and other formulas overflow only if their results do.
 
 Values are small whole numbers times a power of two, so each result is exact in any order.
 """
@@ -169,3 +169,38 @@ def test_rescues_inside_folds(length, axis):
     model = np.minimum(np.diff(x, 2, 0), np.diff(x[:, :1], 2, 0))
     want = np.maximum(model, abs(model).min(axis, keepdims=True))
     assert_parts_equal(got, scaled(want, 126, "float32"))
+
+
+@pytest.mark.parametrize("dtype", TYPES[:2])
+def test_cubic_resampling(dtype):
+    """A cubic overshoots, so its partial sums and its first pass may be out of range."""
+    x, top = whole((1, 2, 9, 8), dtype, -7, 8), np.finfo(dtype).maxexp - 3
+    x[0, 0] = 7.5
+    grid = cv.asarray((whole((1, 9, 9, 2), dtype, -31, 32) / 32).astype(dtype))
+    for resample in [
+        lambda x: cv.interpolate(x, size=(20, 19), mode="bicubic"),
+        lambda x: cv.interpolate(x, size=(5, 7), mode="bicubic", antialias=True),
+        lambda x: cv.grid_sample(x, grid, mode="bicubic"),
+    ]:
+        want = np.asarray(resample(ours(x, 0, dtype)))
+        assert_parts_equal(resample(ours(x, top, dtype)), scaled(want, top, dtype))
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize(("rtol", "atol"), [(1.5, 0), (0.75, 2), (0, 3.5)])
+def test_closeness_of_values_whose_distance_does_not_fit(rtol, atol, dtype):
+    a, b = whole((2, 400), dtype, -3, 4)
+    a[:2], b[:2] = math.inf, (math.inf, 3)
+    top = np.finfo(dtype).maxexp - 2
+    got = cv.isclose(ours(a, top, dtype), ours(b, top, dtype), rtol=rtol, atol=atol * 2.0**top)
+    assert_equal(got, np.isclose(a, b, rtol, atol))
+
+
+@pytest.mark.parametrize("dtype", TYPES[:2])
+@pytest.mark.parametrize("bins", [1, 4, 12])
+def test_histograms_whose_range_is_longer_than_any_float(bins, dtype):
+    x, top = whole((500,), dtype, -6, 7), np.finfo(dtype).maxexp - 3
+    counts, edges = cv.histogram(ours(x, top, dtype), bins=bins)
+    want = np.histogram(x, bins)
+    assert_equal(counts, want[0])
+    assert_equal(edges, scaled(want[1], top, dtype))

@@ -151,6 +151,13 @@ static cv_array *long_integers_distance(const cv_array *a, const cv_array *b) {
                       CV_UINT64);
 }
 
+static cv_array *is_tolerated(const cv_array *distance, const cv_array *right, double rtol,
+                              double atol) {
+    /* A complex number's magnitude may overflow, so the tolerance comes first. */
+    return formula("isfinite(d) & d <= abs(b * r) + a", distance, right, weak_float(rtol),
+                   weak_float(atol));
+}
+
 cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, double atol,
                         bool equal_nan) {
     cv_dtype dtype;
@@ -166,11 +173,14 @@ cv_array *array_isclose(const cv_array *a, const cv_array *b, double rtol, doubl
     cv_array *left = array_operand(a, dtype, where), *right = array_operand(b, dtype, where);
     cv_array *distance =
         long_integers ? long_integers_distance(a, b) : apply1(OP_abs, apply2(OP_sub, left, right));
-    /* A complex number's magnitude may overflow, so the tolerance comes first. */
-    cv_array *relative = apply1(OP_abs, apply2(OP_mul, right, weak_float(rtol)));
-    cv_array *allowed = apply2(OP_add, relative, weak_float(atol));
-    cv_array *near =
-        apply2(OP_logical_and, apply1(OP_isfinite, distance), apply2(OP_le, distance, allowed));
+    cv_array *near = is_tolerated(distance, right, rtol, atol);
+    /* Only such tolerances reach past the largest float. */
+    if (rtol > 0.5 || atol > 0x1p120) {
+        right = apply2(OP_mul, right, weak_float(0.25));
+        near =
+            formula("where(isfinite(d), n, q)", distance, near,
+                    is_tolerated(formula("abs(a * 0.25 - b)", left, right), right, rtol, atol / 4));
+    }
     cv_array *same = apply2(OP_eq, a, b);
     if (equal_nan)
         same = apply2(OP_logical_or, same,

@@ -30,7 +30,10 @@ typedef struct resizing {
     bool align_corners, antialias;
 } resizing;
 
-/* `step` is how many samples of x lie between two of the result. */
+/* A cubic overshoots. With its weights halved, no pass makes a value larger. */
+static double filter_gain(cv_resampling mode) { return mode == CV_RESAMPLING_BICUBIC ? 0.5 : 1; }
+
+/* Times filter_gain(). `step` is how many samples of x lie between two of the result. */
 static cv_array *resized_along(const cv_array *x, int axis, int64_t size, double step,
                                resizing how) {
     const int64_t extent = x->shape[axis];
@@ -57,6 +60,7 @@ static cv_array *resized_along(const cv_array *x, int axis, int64_t size, double
         weights = formula("where(t >= 0 & t < n, w, 0)", taps, weak_int(extent), weights);
         weights = apply2(OP_div, weights, array_reduce(OP_add, weights, axis_bit(1)));
     }
+    weights = apply2(OP_mul, weights, weak_float(filter_gain(how.mode)));
     weights = along_axis(array_stored(array_cast(weights, x->dtype)), axis, x->ndim);
     const cv_array *values =
         array_take_or(x, axis, array_stored(held(array_cast(taps, CV_INT64), extent)), NULL);
@@ -111,6 +115,8 @@ cv_status cv_interpolate(cv_array **result, const cv_array *input, const int64_t
     for (int d = x->ndim - 1; y && mode != CV_RESAMPLING_AREA && d >= SPACE; d--)
         y = resized_along(y, d, sizes[d - SPACE], steps[d - SPACE],
                           (resizing){mode, align_corners, antialias});
+    if (filter_gain(mode) != 1)
+        y = apply2(OP_mul, y, weak_float(pow(filter_gain(mode), SPACE - x->ndim)));
     return call_return(result, array_named(picks ? y : array_cast(y, x->dtype), input->names));
 }
 
@@ -206,8 +212,7 @@ cv_status cv_grid_sample(cv_array **result, const cv_array *input, const cv_arra
     shape[CHANNEL] = x->shape[CHANNEL];
     for (int i = 0; i < rank; i++)
         shape[SPACE + i] = grid->shape[1 + i];
-    return call_return(
-        result,
-        array_reshape(array_cast(array_sum(terms, all_axes(rank) << (SPACE + 1), wide), x->dtype),
-                      shape, SPACE + rank));
+    const cv_array *sums = (mode == CV_RESAMPLING_BICUBIC ? array_guarded_sum : array_sum)(
+        terms, all_axes(rank) << (SPACE + 1), wide);
+    return call_return(result, array_reshape(array_cast(sums, x->dtype), shape, SPACE + rank));
 }

@@ -1,5 +1,5 @@
 /* Counting into bins: bincount and the histograms. */
-#include "ops/ops.h"
+#include "ops/formula.h"
 #include "ops/order/order.h"
 
 #include <float.h>
@@ -93,7 +93,7 @@ static bool choose_range(double ends[2], const cv_array *x, const double *range,
     ends[1] = count ? range[1] : 1;
     if (count == 0 && array_size(x) > 0 && !extremes(ends, x))
         return false;
-    if (!isfinite(ends[1] - ends[0]) || ends[0] > ends[1])
+    if (!isfinite(ends[0]) || !isfinite(ends[1]) || ends[0] > ends[1])
         return fail(CV_INVALID_ARGUMENT, "the range from %g to %g must be finite and not descend",
                     ends[0], ends[1]);
     if (ends[0] == ends[1]) {
@@ -121,12 +121,22 @@ static bool bins_check(int64_t bins, const double ends[2], cv_dtype dtype) {
     return true;
 }
 
+/* A range's start and length, times a `factor` that keeps the length finite. */
+typedef struct interval {
+    double start, length, factor;
+} interval;
+
+static interval interval_of(const double ends[2]) {
+    const double factor = isfinite(ends[1] - ends[0]) ? 1 : 0.5;
+    return (interval){ends[0] * factor, ends[1] * factor - ends[0] * factor, factor};
+}
+
 static cv_array *equal_edges(int64_t bins, const double ends[2], cv_dtype dtype, device *where) {
     const cv_array *steps = array_counter((int64_t[]){bins + 1}, 1, NULL, 0, CV_INT64, where);
-    const cv_array *offsets = apply2(OP_mul, steps, weak_float((ends[1] - ends[0]) / (double)bins));
-    const cv_array *edges =
-        apply3(OP_where, apply2(OP_eq, steps, weak_int(bins)), weak_float(ends[1]),
-               apply2(OP_add, offsets, weak_float(ends[0])));
+    const interval range = interval_of(ends);
+    const cv_array *edges = formula("where(k == n, e, (k * w + s) * f)", steps, weak_int(bins),
+                                    weak_float(ends[1]), weak_float(range.length / (double)bins),
+                                    weak_float(range.start), weak_float(1 / range.factor));
     return array_stored(array_cast(edges, dtype));
 }
 
@@ -137,12 +147,12 @@ static cv_array *equal_bins(const cv_array *x, const cv_array *edges, const doub
         return NULL;
     const int64_t bins = edges->shape[0] - 1;
     const cv_array *last = weak_int(bins - 1);
-    const double length = ends[1] - ends[0];
+    const interval range = interval_of(ends);
     const bool coarse =
-        length / (double)bins >= 16 * float_spacing(ends, true) && length < FLT_MAX / 2;
-    const cv_array *offset =
-        apply2(OP_sub, coarse ? x : array_cast(x, CV_FLOAT64), weak_float(ends[0]));
-    const cv_array *scaled = apply2(OP_mul, offset, weak_float((double)bins / length));
+        range.length / (double)bins >= 16 * float_spacing(ends, true) && range.length < FLT_MAX / 2;
+    const cv_array *scaled =
+        formula("(x * f - s) * r", coarse ? x : array_cast(x, CV_FLOAT64), weak_float(range.factor),
+                weak_float(range.start), weak_float((double)bins / range.length));
     const cv_array *guess = array_cast(scaled, counter_dtype(bins));
     guess = apply2(OP_minimum, apply2(OP_maximum, guess, weak_int(0)), last);
     const cv_array *below = apply2(OP_lt, x, array_gather(edges, guess));

@@ -27,31 +27,47 @@ void product_rule(const backward *step) {
     const uint32_t axes = axes_of(step);
     const cv_array *x = input(step), *zero = apply2(OP_eq, x, weak_int(0));
     const cv_array *rest = apply3(OP_where, zero, weak_int(1), x);
-    const cv_array *zeros = array_count_nonzero(zero, axes), *whole = array_product(rest, axes);
-    const cv_array *lost =
-        x ? array_sum(apply3(OP_where, zero, x, weak_int(0)), axes, x->dtype) : NULL;
-    const cv_array *others =
-        formula("where(n - z == 0, 1, where(n - z == 1, s - where(z, x, 0), 0)) * (p / r)", zeros,
-                zero, lost, x, whole, rest);
-    step->results[0] = formula("g * conj(o)", gradient(step), others);
+    if (!rest)
+        return;
+    const cv_array *zeros = array_count_nonzero(zero, axes), *bits = apply1(OP_exponent, rest);
+    const scaled_number whole = scaled_product(rest, axes);
+    const cv_array *lost = array_sum(apply3(OP_where, zero, x, weak_int(0)), axes, x->dtype);
+    const scaled_number others = {
+        formula(
+            "where(n - z == 0, 1, where(n - z == 1, s - where(z, x, 0), 0)) * (p / scaled(-b, r))",
+            zeros, zero, lost, x, whole.significand, bits, rest),
+        apply2(OP_sub, whole.exponent, bits)};
+    step->results[0] = formula("g * conj(o)", gradient(step), scaled_value(others));
 }
 
-static const cv_array *variance_slope(const backward *step) {
+void significand_rule(const backward *step) {
+    step->results[0] = formula("g * conj(y / x)", gradient(step), output(step), input(step));
+}
+
+/* Halves always fit, and their own mean makes up for the rounding of the first. */
+static const cv_array *half_deviations(const backward *step) {
     const cv_array *x = input(step);
     if (!x)
         return NULL;
-    const double size = (double)axes_size(x, axes_of(step));
-    return formula("(x - m) * (2 / n)", x, array_mean(x, axes_of(step), weak_float(size), x->dtype),
-                   weak_float(fmax(size - number_of(step), 0)));
+    const uint32_t axes = axes_of(step);
+    const cv_array *size = weak_float((double)axes_size(x, axes));
+    const cv_array *halves = formula("x * 0.5 - m * 0.5", x, array_mean(x, axes, size, x->dtype));
+    return apply2(OP_sub, halves, array_mean(halves, axes, size, x->dtype));
+}
+
+static const cv_array *degrees_of_freedom(const backward *step) {
+    return weak_float(fmax((double)axes_size(step->inputs[0], axes_of(step)) - number_of(step), 0));
 }
 
 void variance_rule(const backward *step) {
-    step->results[0] = apply2(OP_mul, gradient(step), variance_slope(step));
+    step->results[0] = formula("g * (h * (4 / n))", gradient(step), half_deviations(step),
+                               degrees_of_freedom(step));
 }
 
 void deviation_rule(const backward *step) {
-    step->results[0] = formula("where(y == 0, 0, g / (2 * where(y == 0, 1, y))) * s", output(step),
-                               gradient(step), variance_slope(step));
+    step->results[0] =
+        formula("where(y == 0, 0, g * (2 / n)) * (h / where(y == 0, 1, y))", output(step),
+                gradient(step), degrees_of_freedom(step), half_deviations(step));
 }
 
 static const cv_array *share_of_one(const backward *step) {
@@ -90,8 +106,11 @@ void norm_rule(const backward *step) {
     }
 }
 
+/* The powers add up to 1, but for the rounding of the result. */
 void logsumexp_rule(const backward *step) {
-    step->results[0] = formula("g * conj(exp(x - y))", gradient(step), input(step), output(step));
+    const cv_array *y = output(step), *powers = formula("exp(x - y)", input(step), y);
+    step->results[0] = formula("g / conj(where(isfinite(y), s, 1)) * conj(p)", gradient(step), y,
+                               array_reduce(OP_add, powers, axes_of(step)), powers);
 }
 
 void softmax_rule(const backward *step) {

@@ -10,7 +10,8 @@ typedef struct reduced {
 } reduced;
 
 /* Each keeps its input and its output, and has `reduced` as its options. */
-gradient_rule product_rule, variance_rule, deviation_rule, norm_rule, logsumexp_rule;
+gradient_rule product_rule, significand_rule, variance_rule, deviation_rule, norm_rule,
+    logsumexp_rule;
 /* These keep x; and the second, whose inputs are x and eps, its output too. */
 gradient_rule mean_square_rule, inverse_root_rule;
 /* These keep only their output. */

@@ -22,6 +22,11 @@ cv_array *array_largest_part(const cv_array *x, uint32_t axes) {
     return array_reduce(OP_maximum, sizes, axes);
 }
 
+/* Resumes a tape that was paused for a reduction of x. */
+static cv_array *with_rule(const cv_array *y, gradient_rule *rule, const cv_array *x, reduced how) {
+    return tape_resume(y, (taping){rule, KEEP_INPUTS | KEEP_OUTPUTS, INPUTS(x), OPTIONS(how)});
+}
+
 /* ---- Sums ---- */
 
 cv_array *array_guarded_sum(const cv_array *x, uint32_t axes, cv_dtype dtype) {
@@ -77,22 +82,19 @@ static cv_array *log2_of_size(const cv_array *x) { return apply1(OP_log2, apply1
 /* The fold drops a power of two at each step, and the sum of the logarithms tells how many. */
 scaled_number scaled_product(const cv_array *x, uint32_t axes) {
     x = array_widened(x);
+    const bool taped = tape_pause(INPUTS(x));
     const cv_array *factors = apply1(OP_significand, x);
     cv_array *folded = array_reduce(OP_mul_significands, factors, axes);
     const cv_array *dropped =
         apply2(OP_sub, total(log2_of_size(factors), axes), log2_of_size(folded));
     const cv_array *given = total(array_cast(apply1(OP_exponent, x), CV_INT64), axes);
-    return (scaled_number){folded,
-                           apply2(OP_add, given, array_cast(apply1(OP_round, dropped), CV_INT64))};
+    cv_array *exponent = apply2(OP_add, given, array_cast(apply1(OP_round, dropped), CV_INT64));
+    return (scaled_number){taped ? with_rule(folded, significand_rule, x, (reduced){axes}) : folded,
+                           exponent};
 }
 
 cv_array *scaled_value(scaled_number number) {
     return apply2(OP_scaled, within(number.exponent, INT32_MAX), number.significand);
-}
-
-/* Resumes a tape that was paused for a reduction of x. */
-static cv_array *with_rule(const cv_array *y, gradient_rule *rule, const cv_array *x, reduced how) {
-    return tape_resume(y, (taping){rule, KEEP_INPUTS | KEEP_OUTPUTS, INPUTS(x), OPTIONS(how)});
 }
 
 cv_array *array_product(const cv_array *x, uint32_t axes) {

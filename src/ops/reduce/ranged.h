@@ -21,7 +21,7 @@ typedef struct scaled_number {
     cv_array *significand, *exponent;
 } scaled_number;
 
-/* Of floats or complex numbers, in their class. */
+/* Of floats or complex numbers, in their class. Its gradient holds where x has no zero. */
 scaled_number scaled_product(const cv_array *x, uint32_t axes);
 cv_array *scaled_value(scaled_number number);
 
