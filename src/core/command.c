@@ -76,8 +76,8 @@ static void touch_product(visit by, const product *work) {
     touch_matrix(by, work, &work->a, work->rows, work->inner);
     touch_matrix(by, work, &work->b, work->inner, work->columns);
     touch(by, work->bias, work->columns, dtype_size(work->dtype), READ);
-    touch(by, work->output, work->batch * work->rows * work->columns, dtype_size(work->dtype),
-          WRITTEN);
+    touch(by, work->output, work->batch * work->rows * work->columns,
+          dtype_size(product_dtype(work)), WRITTEN);
 }
 
 static void touch_between(visit by, const void *first, const void *end) {

@@ -39,7 +39,12 @@ typedef struct product {
     const void *bias;
     cv_activation activation; /* after the bias: none, ReLU, or GELU by tanh */
     bool tf32;
+    bool wide; /* only on a GPU, with no bias: 16-bit floats give float32 */
 } product;
+
+static inline cv_dtype product_dtype(const product *work) {
+    return work->wide ? CV_FLOAT32 : work->dtype;
+}
 
 /* A back end may rearrange the tasks that it is given. */
 typedef enum command_kind {

@@ -108,6 +108,7 @@ bool cuda_multiply(device *gpu, const product *work) {
                                       handle, operation_of(b), operation_of(a), work->columns,
                                       work->rows, work->inner, &one, b->data, type, b->lead,
                                       b->step, a->data, type, a->lead, a->step, &zero, work->output,
-                                      type, work->columns, work->rows * work->columns, work->batch,
+                                      cuda_blas_type(product_dtype(work)), work->columns,
+                                      work->rows * work->columns, work->batch,
                                       cuda_blas_arithmetic(work), CUBLAS_GEMM_DEFAULT)));
 }

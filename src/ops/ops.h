@@ -185,6 +185,8 @@ cv_array *array_sum_of_products(const cv_array *a, const cv_array *b, int axis, 
 cv_array *array_dot(const cv_array *a, const cv_array *b, int axis, cv_dtype dtype);
 /* As cv_matmul(), with its checks. */
 cv_array *array_matmul(const cv_array *a, const cv_array *b);
+/* With `due`, which gets the product's own type, one of 16-bit floats stays in float32. */
+cv_array *array_unrounded_matmul(cv_dtype *due, const cv_array *a, const cv_array *b);
 /* activation(a b + bias) in one kernel, for a matrix b and a vector, all of one type. NULL, and no
  * failure, if the device has none. */
 cv_array *array_biased_product(const cv_array *a, const cv_array *b, const cv_array *bias,

@@ -175,3 +175,22 @@ def test_float32_histograms_keep_to_their_edges(low, high, bins):
     x = np.concatenate([edges, np.nextafter(edges, -np.inf), np.nextafter(edges, np.inf)])
     counts, _ = cv.histogram(array(x, "float32"), bins, (low, high))
     assert_equal(counts, np.histogram(x, edges)[0])
+
+
+@pytest.mark.parametrize("dtype", [cv.float16, cv.bfloat16])
+@pytest.mark.parametrize(("rows", "columns"), [(2, 3), (1, 40), (33, 40)])
+def test_products_in_16_bits_are_scaled_and_offset_before_they_round(rows, columns, dtype):
+    """The product is 65537, which neither type has."""
+    a, b = cv.zeros((rows, 16), dtype=dtype), cv.zeros((16, columns), dtype=dtype)
+    a[:, 0], b[0], a[:, 5], b[5] = 256, 256, 1, 1
+    x = cv.full((rows, columns), -32768, dtype=dtype)
+    for got, want in [
+        (cv.addmm(x, a, b, beta=2), 1),
+        (cv.addmm(x, a, b, alpha=0.5), 0.5),
+        (cv.addmm(x, a, b, alpha=2**-10, beta=0), 64),
+        (cv.linear(a * 0.5, b.T, x[0]), 0.5),
+        (cv.linear(a[0] * 0.5, b.T, x[0]), 0.5),
+        (cv.grad(lambda a: cv.addmm(x, a, b, alpha=0.25)[0, 0])(a)[0, 0], 64),
+    ]:
+        assert got.dtype == dtype
+        assert cv.all(got == want)

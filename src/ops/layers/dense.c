@@ -67,6 +67,16 @@ static cv_array *in_one_kernel(cv_activation *activation, const cv_array *input,
     return y;
 }
 
+static cv_array *in_two_steps(const cv_array *input, const cv_array *weight, const cv_array *bias) {
+    cv_dtype due;
+    const cv_array *y = array_unrounded_matmul(&due, input, array_transpose(weight, 0, 1));
+    return y ? array_cast(
+                   apply2(OP_add, y,
+                          parameter_argument(bias, "bias", weight->shape, 1, array_cast(y, due))),
+                   due)
+             : NULL;
+}
+
 cv_status cv_linear(cv_array **result, const cv_array *input, const cv_array *weight,
                     const cv_array *bias, cv_activation activation) {
     static const operation functions[] = {[CV_ACTIVATION_RELU] = OP_relu,
@@ -86,10 +96,9 @@ cv_status cv_linear(cv_array **result, const cv_array *input, const cv_array *we
         return call_end();
     }
     const cv_array *y = bias ? in_one_kernel(&activation, input, weight, bias) : NULL;
-    if (!y && !call_failed()) {
-        y = array_matmul(input, array_transpose(weight, 0, 1));
-        y = bias ? apply2(OP_add, y, parameter_argument(bias, "bias", weight->shape, 1, y)) : y;
-    }
+    if (!y && !call_failed())
+        y = bias ? in_two_steps(input, weight, bias)
+                 : array_matmul(input, array_transpose(weight, 0, 1));
     return call_return(result, activation == CV_ACTIVATION_NONE ? y
                                : activation == CV_ACTIVATION_SILU
                                    ? silu(y)

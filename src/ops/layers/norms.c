@@ -9,44 +9,59 @@
 
 /* ---- deviation * scale * weight + bias, where deviation * scale has a variance of 1 ---- */
 
-/* The rule has the last two as inputs too, which no tape follows. */
-enum { X, WEIGHT, BIAS, MEAN, SCALE };
+/* The rule has the last three as inputs too, which no tape follows. */
+enum { X, WEIGHT, BIAS, MEAN, SHIFT, SCALE };
 
 typedef struct normalising {
     uint32_t axes;
     double eps;
     bool in_rows; /* whether one kernel can do it all */
     bool guarded; /* against overflow. Deviations are then halves, which always fit */
+    bool narrow;  /* the values had 16 bits, beside which a mean's rounding does not show */
 } normalising;
 
 typedef struct moments {
     const cv_array *mean, *variance, *scale;
+    const cv_array *shift; /* the deviations' own mean, which the rounding left; or NULL */
 } moments;
 
 static normalising normalising_of(const cv_array *x, uint32_t axes, double eps, bool in_rows) {
-    return (normalising){axes, eps, in_rows, !dtype_has_headroom(x->dtype)};
+    return (normalising){axes, eps, in_rows, !dtype_has_headroom(x->dtype),
+                         dtype_size(x->dtype) == 2};
 }
 
 static cv_array *deviations(const cv_array *x, const cv_array *mean, normalising how) {
     return formula(how.guarded ? "x * 0.5 - m * 0.5" : "x - m", array_widened(x), mean);
 }
 
+static const cv_array *mean_of(const cv_array *x, normalising how) {
+    return x ? array_mean(x, how.axes, weak_float((double)axes_size(x, how.axes)),
+                          dtype_widened(x->dtype))
+             : NULL;
+}
+
 /* One pass saves a launch and a read where the folds are kernels of their own. It cancels only as
  * far as the first value is an outlier, which float32 has the digits for beside a 16-bit result. */
 static moments moments_of(const cv_array *x, normalising how) {
-    const cv_array *eps = weak_float(how.guarded ? how.eps / 4 : how.eps), *mean = NULL;
+    const cv_array *eps = weak_float(how.guarded ? how.eps / 4 : how.eps), *mean, *shift = NULL;
     mean_square found;
-    if (!how.in_rows && dtype_size(x->dtype) == 2 && array_size(x) > 0) {
-        const cv_array *first = array_widened(array_first(x, how.axes)), *shift = NULL;
-        found = array_spread(&shift, deviations(x, first, how), how.axes, eps, how.guarded);
-        mean = formula(how.guarded ? "(f * 0.5 + s) * 2" : "f + s", first, shift);
+    if (how.narrow && !how.in_rows && array_size(x) > 0) {
+        const cv_array *first = array_widened(array_first(x, how.axes)), *step = NULL;
+        found = array_spread(&step, deviations(x, first, how), how.axes, eps, how.guarded, true);
+        mean = formula(how.guarded ? "(f * 0.5 + s) * 2" : "f + s", first, step);
     } else {
-        mean = array_mean(x, how.axes, weak_float((double)axes_size(x, how.axes)),
-                          dtype_widened(x->dtype));
-        found = array_mean_square(deviations(x, mean, how), how.axes, eps, how.guarded);
+        const cv_array *rough = deviations(x, mean = mean_of(x, how), how);
+        if (how.narrow) {
+            found = array_mean_square(rough, how.axes, eps, how.guarded);
+        } else if (rough && tape_follows(rough)) {
+            shift = mean_of(rough, how);
+            found = array_mean_square(apply2(OP_sub, rough, shift), how.axes, eps, how.guarded);
+        } else {
+            found = array_spread(&shift, rough, how.axes, eps, how.guarded, false);
+        }
     }
     return (moments){mean, how.guarded ? formula("v * 4", found.value) : found.value,
-                     found.inverse_root};
+                     found.inverse_root, shift};
 }
 
 /* The weight and the bias may be NULL. */
@@ -61,8 +76,9 @@ static bool varies_along(const cv_array *parameter, const cv_array *x, uint32_t 
 
 /* Each use gets expressions of its own, since a wide value that two kernels share would be stored.
  */
-static cv_array *unit_of(const cv_array *const *of, normalising how) {
-    return apply2(OP_mul, deviations(of[X], of[MEAN], how), of[SCALE]);
+static cv_array *unit_of(const cv_array *x, moments by, normalising how) {
+    const cv_array *rough = deviations(x, by.mean, how);
+    return apply2(OP_mul, by.shift ? apply2(OP_sub, rough, by.shift) : rough, by.scale);
 }
 
 static cv_array *pull_of(const backward *step, const cv_array *weight) {
@@ -75,15 +91,12 @@ static cv_array *pull_of(const backward *step, const cv_array *weight) {
 static void normalised_rule(const backward *step) {
     const normalising *how = step->options;
     const cv_array *x = step->inputs[X], *weight = step->inputs[WEIGHT];
-    const cv_array *of[] = {x, NULL, NULL, step->inputs[MEAN], step->inputs[SCALE]};
-    if (tape_follows(x)) {
-        const moments again = moments_of(x, *how);
-        of[MEAN] = again.mean;
-        of[SCALE] = again.scale;
-    }
+    const moments by = tape_follows(x) ? moments_of(x, *how)
+                                       : (moments){step->inputs[MEAN], NULL, step->inputs[SCALE],
+                                                   step->inputs[SHIFT]};
     const bool varies =
         varies_along(weight, x, how->axes) || varies_along(step->inputs[BIAS], x, how->axes);
-    const cv_array *pull = pull_of(step, varies ? weight : NULL), *unit = unit_of(of, *how);
+    const cv_array *pull = pull_of(step, varies ? weight : NULL), *unit = unit_of(x, by, *how);
     const cv_array *sums[] = {array_reduce(OP_add, pull, how->axes),
                               array_reduce(OP_add, apply2(OP_mul, pull, unit), how->axes),
                               array_backed(step->gradients[0])};
@@ -91,13 +104,13 @@ static void normalised_rule(const backward *step) {
         return;
     if (!how->in_rows) {
         pull = pull_of(step, varies ? weight : NULL);
-        unit = unit_of(of, *how);
+        unit = unit_of(x, by, *how);
     }
-    const cv_array *slope = how->guarded ? formula("s * 0.5", of[SCALE]) : of[SCALE];
+    const cv_array *slope = how->guarded ? formula("s * 0.5", by.scale) : by.scale;
     step->results[X] = formula("(p - a * k - u * (b * k)) * s", pull, sums[0],
                                weak_float(1 / (double)axes_size(x, how->axes)), unit, sums[1],
                                !varies && weight ? apply2(OP_mul, slope, weight) : slope);
-    step->results[WEIGHT] = varies ? pull_of(step, unit_of(of, *how)) : sums[1];
+    step->results[WEIGHT] = varies ? pull_of(step, unit_of(x, by, *how)) : sums[1];
     step->results[BIAS] = varies ? pull_of(step, NULL) : sums[0];
 }
 
@@ -107,13 +120,13 @@ static cv_array *normalised(moments *found, const cv_array *const *of, normalisi
         return NULL;
     const bool taped = tape_pause(of, MEAN);
     *found = moments_of(of[X], how);
-    const cv_array *mean = found->mean, *scale = found->scale;
-    cv_array *y = affine(apply2(OP_mul, deviations(of[X], mean, how), scale), of);
+    const cv_array *mean = found->mean, *scale = found->scale, *shift = found->shift;
+    cv_array *y = affine(unit_of(of[X], *found, how), of);
     if (!taped || call_failed())
         return y;
-    const cv_array *wanted[] = {mean, scale, array_backed(of[X]), y};
+    const cv_array *wanted[] = {mean, scale, array_backed(of[X]), shift ? shift : mean, y};
     const taping step = {normalised_rule, KEEP_INPUTS,
-                         INPUTS(of[X], of[WEIGHT], of[BIAS], mean, scale), OPTIONS(how)};
+                         INPUTS(of[X], of[WEIGHT], of[BIAS], mean, shift, scale), OPTIONS(how)};
     return wanted[2] && arrays_evaluate(wanted, COUNT_OF(wanted) - !how.in_rows)
                ? tape_resume(y, step)
                : NULL;

@@ -44,20 +44,22 @@ static bool matrix_prepare(matrix *form, const cv_array *x) {
     return (x = array_packed(x, CV_ROW_MAJOR)) && matrix_describe(form, x);
 }
 
-/* (batch, rows, inner) times (batch, inner, columns), of one type and on one device. */
-static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
+/* (batch, rows, inner) times (batch, inner, columns), of one type and on one device. `dtype` is
+ * theirs, or float32 for 16-bit floats. */
+static cv_array *multiply_batches(const cv_array *a, const cv_array *b, cv_dtype dtype) {
     if (!a || !b)
         return NULL;
     device *where = a->device;
     const int64_t shape[] = {a->shape[0], a->shape[1], b->shape[2]};
     if (array_size(a) == 0 || array_size(b) == 0)
-        return array_full(shape, 3, weak_int(0), a->dtype, CV_ROW_MAJOR, where);
+        return array_full(shape, 3, weak_int(0), dtype, CV_ROW_MAJOR, where);
     product work = {.dtype = a->dtype,
                     .batch = shape[0],
                     .rows = shape[1],
                     .columns = shape[2],
                     .inner = a->shape[2],
-                    .tf32 = tf32_enabled && a->dtype == CV_FLOAT32};
+                    .tf32 = tf32_enabled && a->dtype == CV_FLOAT32,
+                    .wide = dtype != a->dtype};
     command order = {COMMAND_MULTIPLY, .multiply = &work};
     const int64_t outer = (device_is_gpu(where) ? min64 : max64)(work.rows, work.columns);
     const bool are_vectors = work.rows == 1 && work.columns == 1;
@@ -68,8 +70,8 @@ static cv_array *multiply_batches(const cv_array *a, const cv_array *b) {
         return NULL;
     if (!for_blas || !device_accepts(where, &order))
         return (are_vectors ? array_dot : array_sum_of_products)(
-            array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2, a->dtype);
-    cv_array *result = array_new(shape, 3, a->dtype, CV_ROW_MAJOR, where);
+            array_insert_axis(a, 3, 1), array_insert_axis(b, 1, 1), 2, dtype);
+    cv_array *result = array_new(shape, 3, dtype, CV_ROW_MAJOR, where);
     if (!result)
         return NULL;
     work.output = array_data(result);
@@ -99,8 +101,6 @@ static void batch_fold(const cv_array **a, const cv_array **b) {
     }
 }
 
-static cv_array *matrix_product(const cv_array *a, const cv_array *b);
-
 /* cuBLAS has no bfloat16 before sm_80, and OpenBLAS no 16 bits at all. On the CPU a wide copy pays
  * only if each element is used many times. The sums are in float32 either way. */
 static bool is_widened_for_blas(const cv_array *a, const cv_array *b) {
@@ -111,10 +111,13 @@ static bool is_widened_for_blas(const cv_array *a, const cv_array *b) {
            min64(rows, column_count(b)) > SMALL_FACTOR;
 }
 
-static cv_array *batches_multiplied(const cv_array *a, const cv_array *b) {
+static cv_array *batches_multiplied(const cv_array *a, const cv_array *b, cv_dtype dtype) {
+    if (!a || !b)
+        return NULL;
     if (is_widened_for_blas(a, b))
-        return array_cast(matrix_product(array_cast(a, CV_FLOAT32), array_cast(b, CV_FLOAT32)),
-                          a->dtype);
+        return array_cast(
+            batches_multiplied(array_cast(a, CV_FLOAT32), array_cast(b, CV_FLOAT32), CV_FLOAT32),
+            dtype);
     int64_t shape[CV_MAX_DIMS];
     axis_name names[CV_MAX_DIMS] = {0};
     int ndim = 0;
@@ -125,18 +128,27 @@ static cv_array *batches_multiplied(const cv_array *a, const cv_array *b) {
     }
     const cv_array *left = matrices_of(a, shape, ndim), *right = matrices_of(b, shape, ndim);
     shape[ndim] = a->shape[a->ndim - 2];
-    if (!shape_check(shape, ndim + 2, a->dtype))
+    if (!shape_check(shape, ndim + 2, dtype))
         return NULL;
     batch_fold(&left, &right);
-    return array_reshape(multiply_batches(left, right), shape, ndim + 2);
+    return array_reshape(multiply_batches(left, right, dtype), shape, ndim + 2);
 }
 
 static cv_array *as_one_matrix(const cv_array *x) {
     return array_reshape(x, (int64_t[]){batch_size(x) * row_count(x), column_count(x)}, 2);
 }
 
+static cv_array *product_in(const cv_array *a, const cv_array *b, cv_dtype dtype);
+
+static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
+    return a ? product_in(a, b, a->dtype) : NULL;
+}
+
 static void matrix_product_rule(const backward *step) {
-    const cv_array *a = step->inputs[0], *b = step->inputs[1], *g = step->gradients[0];
+    const cv_array *a = step->inputs[0], *b = step->inputs[1];
+    const cv_array *g = array_cast(step->gradients[0], a->dtype);
+    if (!g)
+        return;
     if (step->wanted[0])
         step->results[0] = matrix_product(g, matrices_adjoint(b));
     /* One product then sums over the batch too, and it gives the layout that b has. */
@@ -150,10 +162,10 @@ static void matrix_product_rule(const backward *step) {
         step->results[1] = matrix_product(matrices_adjoint(a), g);
 }
 
-static cv_array *matrix_product(const cv_array *a, const cv_array *b) {
+static cv_array *product_in(const cv_array *a, const cv_array *b, cv_dtype dtype) {
     const uint32_t keeps = keep_factors(a, b);
     const bool taped = tape_pause(INPUTS(a, b));
-    cv_array *y = a && b ? batches_multiplied(a, b) : NULL;
+    cv_array *y = batches_multiplied(a, b, dtype);
     return taped ? tape_resume(y, (taping){matrix_product_rule, keeps, INPUTS(a, b)}) : y;
 }
 
@@ -189,8 +201,7 @@ static void biased_rule(const backward *step) {
         g = apply3(OP_where, apply2(OP_le, step->outputs[0], weak_int(0)), weak_int(0), g);
     backward plain = *step;
     plain.gradients = &g;
-    if (g)
-        matrix_product_rule(&plain);
+    matrix_product_rule(&plain);
     step->results[2] = g;
 }
 
@@ -221,7 +232,7 @@ static bool factors_agree(const cv_array **a, const cv_array **b) {
            (*a = array_operand(*a, dtype, where)) && (*b = array_operand(*b, dtype, where));
 }
 
-cv_array *array_matmul(const cv_array *a, const cv_array *b) {
+cv_array *array_unrounded_matmul(cv_dtype *due, const cv_array *a, const cv_array *b) {
     if (!array_with_axes(a, "a", 1) || !array_with_axes(b, "b", 1) || !factors_agree(&a, &b))
         return NULL;
     if (a->shape[a->ndim - 1] != b->shape[b->ndim > 1 ? b->ndim - 2 : 0]) {
@@ -229,13 +240,20 @@ cv_array *array_matmul(const cv_array *a, const cv_array *b) {
              shape_text(b->shape, b->ndim).text);
         return NULL;
     }
+    if (due)
+        *due = a->dtype;
+    const cv_dtype dtype = due && dtype_is_inexact(a->dtype) ? dtype_widened(a->dtype) : a->dtype;
     if (a->ndim == 1 && b->ndim == 1)
-        return array_dot(array_named(a, NULL), array_named(b, NULL), 0, a->dtype);
-    cv_array *result = matrix_product(a->ndim == 1 ? array_insert_axis(a, 0, 1) : a,
-                                      b->ndim == 1 ? array_insert_axis(b, 1, 1) : b);
+        return array_dot(array_named(a, NULL), array_named(b, NULL), 0, dtype);
+    cv_array *result = product_in(a->ndim == 1 ? array_insert_axis(a, 0, 1) : a,
+                                  b->ndim == 1 ? array_insert_axis(b, 1, 1) : b, dtype);
     if (result && (a->ndim == 1 || b->ndim == 1))
         return array_select(result, result->ndim - (a->ndim == 1 ? 2 : 1), 0);
     return result;
+}
+
+cv_array *array_matmul(const cv_array *a, const cv_array *b) {
+    return array_unrounded_matmul(NULL, a, b);
 }
 
 cv_status cv_matmul(cv_array **result, const cv_array *a, const cv_array *b) {
@@ -263,16 +281,26 @@ static cv_array *times(const cv_array *x, double factor) {
                        : apply2(OP_mul, x, whole ? weak_int((int64_t)factor) : weak_float(factor));
 }
 
+static cv_array *scaled_sum(const cv_array *x, const cv_array *y, double beta, double alpha) {
+    return beta == 0 ? times(y, alpha) : apply2(OP_add, times(x, beta), times(y, alpha));
+}
+
 cv_status cv_addmm(cv_array **result, const cv_array *x, const cv_array *a, const cv_array *b,
                    double beta, double alpha) {
     call_begin(__func__);
+    cv_dtype due;
     const cv_array *y =
         array_require(x, "x")
-            ? times(array_matmul(array_of_ndim(a, "a", 2), array_of_ndim(b, "b", 2)), alpha)
+            ? array_unrounded_matmul(&due, array_of_ndim(a, "a", 2), array_of_ndim(b, "b", 2))
             : NULL;
     if (!y || !array_broadcasts_to(x, y->shape, 2))
         return call_end();
-    return call_return(result, beta == 0 ? y : apply2(OP_add, times(x, beta), y));
+    /* The result has the type of the plain formula. */
+    const cv_array *plain = scaled_sum(x, array_cast(y, due), beta, alpha);
+    if (!plain || y->dtype == due)
+        return call_return(result, plain);
+    x = beta == 0 ? x : array_operand(x, dtype_widened(plain->dtype), y->device);
+    return call_return(result, array_cast(scaled_sum(x, y, beta, alpha), plain->dtype));
 }
 
 cv_status cv_mv(cv_array **result, const cv_array *a, const cv_array *vector) {

@@ -335,14 +335,14 @@ static mean_square squares_averaged(const cv_array *const sums[SCALINGS], const 
 }
 
 mean_square array_spread(const cv_array **mean, const cv_array *x, uint32_t axes,
-                         const cv_array *eps, bool guarded) {
+                         const cv_array *eps, bool guarded, bool now) {
     if (!x || call_failed())
         return (mean_square){0};
     const int64_t size = axes_size(x, axes);
     const double factor = guarded ? ldexp(1, -bits_to_count(size)) : 1;
     const cv_array *sums[1 + SCALINGS] = {total(guarded ? times(x, factor) : x, axes)};
     const int count = 1 + squares_add(sums + 1, x, axes, eps, guarded);
-    if (call_failed() || !arrays_evaluate(sums, count))
+    if (call_failed() || (now && !arrays_evaluate(sums, count)))
         return (mean_square){0};
     *mean = apply2(OP_div, sums[0], weak_float((double)size * factor));
     return squares_averaged(sums + 1, x, axes, *mean, eps);

@@ -39,9 +39,9 @@ typedef struct mean_square {
 /* Of float32 or float64. A tape follows the inverse root, or with no `eps` the value. Values from a
  * type with headroom need not be `guarded`. */
 mean_square array_mean_square(const cv_array *x, uint32_t axes, const cv_array *eps, bool guarded);
-/* The same around x's own `mean`, from one pass, which it runs now. So it cancels unless that mean
- * is small, and no tape follows it. */
+/* The same around x's own `mean`, from one pass, which it may run `now`. So it cancels unless that
+ * mean is small, and no tape follows it. */
 mean_square array_spread(const cv_array **mean, const cv_array *x, uint32_t axes,
-                         const cv_array *eps, bool guarded);
+                         const cv_array *eps, bool guarded, bool now);
 
 #endif

@@ -19,6 +19,12 @@ static cv_array *weights_check(const cv_array *weights, const char *name, const 
                : NULL;
 }
 
+/* Of rows that are scaled to near 1, so that no sum overflows. */
+static cv_array *centred(const cv_array *x, const cv_array *weights, const cv_array *total) {
+    const cv_array *terms = weights ? apply2(OP_mul, x, weights) : x;
+    return formula("x - s / n", x, array_reduce(OP_add, terms, axis_bit(1)), total);
+}
+
 /* x is (variables, observations), in its class. Either kind of weights may be NULL. */
 static cv_array *covariance(const cv_array *x, double correction, const cv_array *frequencies,
                             const cv_array *trust) {
@@ -28,9 +34,9 @@ static cv_array *covariance(const cv_array *x, double correction, const cv_array
     const cv_array *total =
         weights ? array_reduce(OP_add, weights, 1)
                 : array_operand(weak_int(x->shape[1]), dtype_real(x->dtype), x->device);
-    const cv_array *mean =
-        array_mean(weights ? apply2(OP_mul, x, weights) : x, axis_bit(1), total, x->dtype);
-    const cv_array *deviations = apply2(OP_sub, x, mean), *lost = weak_float(correction);
+    /* The second time makes up for the rounding of the first mean. */
+    const cv_array *deviations = centred(centred(x, weights, total), weights, total);
+    const cv_array *lost = weak_float(correction);
     if (trust) {
         const cv_array *trusted = array_reduce(OP_add, apply2(OP_mul, weights, trust), 1);
         lost = apply2(OP_mul, lost, apply2(OP_div, trusted, total));
