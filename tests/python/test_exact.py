@@ -216,6 +216,7 @@ def test_means_of_long_integers(dtype):
         lambda x: cv.log_softmax(x, axis=1),
         cv.cov,
         cv.corrcoef,
+        cv.cyclic_hessian,
         lambda x: cv.gradient(x[0], x[1]),
         lambda x: cv.trapezoid(cv.arange(3.0), x[1]),
         lambda x: cv.interp(x[0], x[1], cv.arange(3.0)),

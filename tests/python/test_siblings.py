@@ -136,3 +136,26 @@ def test_ranges_at_the_ends():
     assert_equal(cv.arange(-3 * big, 3 * big, big), np.arange(-3, 3) * big)
     assert_equal(cv.arange(0, 1e-320, 1e10), np.zeros(1))
     assert_equal(cv.linspace(0, math.inf, 3), np.array([0, math.inf, math.inf]))
+
+
+@pytest.mark.parametrize("dtype", [cv.float16, cv.bfloat16])
+@pytest.mark.parametrize(
+    ("f", "size"),
+    [
+        (lambda x: cv.trapezoid(x), 1),
+        (lambda x: cv.trapezoid(x, 2.0**-30), 30_000),
+        (lambda x: cv.unwrap(x, period=64), 30_000),
+        (lambda x: cv.einsum("ij,k->ik", abs(x), cv.full(2, 2**-12, dtype=x.dtype)), 300),
+    ],
+)
+def test_narrow_formulas_are_rounded_once(f, size, dtype):
+    x = cv.astype(array(np.random.default_rng(3).uniform(-2, 2, (20, 500)) * size), dtype)
+    assert f(x).dtype == dtype
+    assert f(x).tolist() == cv.astype(f(cv.astype(x, cv.float32)), dtype).tolist()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_hessian_of_extremes(dtype):
+    x, size = np.random.default_rng(4).integers(-3, 4, (9, 8)), 2.0 ** (np.finfo(dtype).maxexp - 2)
+    want = np.asarray(cv.cyclic_hessian(array(x, dtype))) * size
+    assert_equal(cv.cyclic_hessian(array(x * size, dtype)), want)

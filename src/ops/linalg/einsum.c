@@ -1,5 +1,5 @@
 /* einsum: diagonals and sums of each operand alone, then products of two at a time. */
-#include "ops/ops.h"
+#include "ops/formula.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -174,8 +174,10 @@ static void lone_labels_sum(const contraction *c, factor *f) {
             lone |= axis_bit(d);
             label_remove(&f->axes, d);
         }
-    if (lone)
-        f->x = array_drop_axes(array_guarded_sum(f->x, lone, f->x->dtype), lone);
+    if (lone) {
+        const cv_array *x = dtype_is_inexact(f->x->dtype) ? array_widened(f->x) : f->x;
+        f->x = x ? array_drop_axes(array_guarded_sum(x, lone, x->dtype), lone) : NULL;
+    }
 }
 
 /* A view with these labels' axes. Those that the factor lacks have extent 1. */

@@ -1,5 +1,8 @@
 #include "ops/signal/hessian.h"
 
+#include "ops/elementwise/differences.h"
+#include "ops/elementwise/rescue.h"
+
 /* x one step ahead (1) or behind (-1) along each of two axes, which may be the same. */
 static cv_array *neighbour(const cv_array *x, int axis1, int step1, int axis2, int step2) {
     int64_t shifts[CV_MAX_DIMS] = {0};
@@ -15,13 +18,18 @@ static cv_array *second_difference(const cv_array *x, int i, int j) {
     return apply2(OP_mul, apply2(OP_sub, ahead, behind), weak_float(0.25));
 }
 
+static cv_array *guarded_difference(const cv_array *x, int i, int j) {
+    return array_rescued(second_difference(x, i, j), second_difference(array_shrunken(x, 2), i, j),
+                         2);
+}
+
 bool hessian_write(const cv_array *out, const cv_array *x, const int *axes, int count) {
     x = out ? array_stored(array_cast(x, dtype_widened(out->dtype))) : NULL;
     int64_t plane = 0;
     for (int i = 0; i < count && x; i++)
         for (int j = i; j < count; j++)
-            if (!array_assign(array_select(out, 0, plane++), second_difference(x, axes[i], axes[j]),
-                              NULL))
+            if (!array_assign(array_select(out, 0, plane++),
+                              guarded_difference(x, axes[i], axes[j]), NULL))
                 return false;
     return x != NULL;
 }
@@ -37,8 +45,9 @@ static cv_array *hessian(const cv_array *x, const int64_t *axes, int64_t count) 
     const cv_array *result =
         like ? array_new(like->shape, like->ndim, dtype_inexact(x->dtype), CV_ROW_MAJOR, x->device)
              : NULL;
-    return like && hessian_write(result, x, order, length) ? array_named(result, like->names)
-                                                           : NULL;
+    return like && hessian_write(result, array_rebased(x, set), order, length)
+               ? array_named(result, like->names)
+               : NULL;
 }
 
 cv_status cv_cyclic_hessian(cv_array **result, const cv_array *x, const int64_t *axes,

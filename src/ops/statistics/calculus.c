@@ -159,11 +159,16 @@ cv_status cv_trapezoid(cv_array **result, const cv_array *x, const cv_array *spa
     int d = 0;
     if (!(x = inexact_argument(x, "x", 1)) || !axis_check(&d, axis, x->ndim))
         return call_end();
-    const cv_array *gaps = gaps_argument(spacing, x, d), *area = area_under(x, gaps, d);
+    const cv_array *gaps = gaps_argument(spacing, x, d);
+    cv_dtype dtype;
+    device *where;
+    if (!gaps || !operands_agree(&dtype, &where, (const cv_array *[]){x, gaps}, 2))
+        return call_end();
+    const cv_array *area = area_under(array_widened(x), gaps, d);
     if (area && !dtype_has_headroom(x->dtype))
         area =
             array_rescued(area, area_under(array_shrunken(x, SUM_HEADROOM), gaps, d), SUM_HEADROOM);
-    return call_return(result, area);
+    return call_return(result, array_cast(area, dtype));
 }
 
 cv_status cv_unwrap(cv_array **result, const cv_array *x, int64_t axis, double period,
@@ -175,13 +180,15 @@ cv_status cv_unwrap(cv_array **result, const cv_array *x, int64_t axis, double p
     if (call_failed() || !(x = array_real_only(inexact_argument(x, "x", 1))) ||
         !axis_check(&d, axis, x->ndim))
         return call_end();
-    const cv_array *turns =
-        formula("where(abs(j) < t, 0, sign(j) * ceil(abs(j) / p - 0.5))", array_differences(x, d),
-                weak_float(fmax(discont, period / 2)), weak_float(period));
+    const cv_array *wide = array_widened(x);
+    const cv_array *turns = formula("where(abs(j) < t, 0, sign(j) * ceil(abs(j) / p - 0.5))",
+                                    array_differences(wide, d),
+                                    weak_float(fmax(discont, period / 2)), weak_float(period));
     int64_t before[CV_MAX_DIMS] = {0}, after[CV_MAX_DIMS] = {0};
     before[d] = x->shape[d] > 0;
     turns = array_pad(array_cumsum(turns, d), before, after, CV_PAD_CONSTANT, NULL);
-    return call_return(result, formula("x - n * p", x, turns, weak_float(period)));
+    return call_return(result,
+                       array_cast(formula("x - n * p", wide, turns, weak_float(period)), x->dtype));
 }
 
 /* The bits to shrink each polynomial by. No step of Horner's rule exceeds the result by more than
