@@ -47,6 +47,8 @@ bool cpu_stencil(device *self, const stencil *work);
 bool cpu_multiplies(device *self, const product *work);
 bool cpu_multiply(device *self, const product *work);
 bool cpu_factorise(device *self, factorisation *work);
+/* Runs the work, and gives true, only if it is LU for a batch of small matrices. */
+bool cpu_small_lu(factorisation *work);
 bool cpu_small_eigen(device *self, const small_eigen *work);
 void cpu_small_solve(const small_solve *work);
 bool cpu_fourier(device *self, const fourier *work);

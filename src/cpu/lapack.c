@@ -145,6 +145,8 @@ bool cpu_factorise(device *self, factorisation *work) {
     (void)self;
     int type = work->dtype - CV_FLOAT32;
     workspace space = {0};
+    if (cpu_small_lu(work))
+        return true;
     if (!dependency_bind(DEPENDENCY_OPENBLAS, routines[type], routine_names[type], FACTOR_COUNT))
         return false;
     library_function routine = routines[type][work->kind];
