@@ -159,3 +159,40 @@ def test_hessian_of_extremes(dtype):
     x, size = np.random.default_rng(4).integers(-3, 4, (9, 8)), 2.0 ** (np.finfo(dtype).maxexp - 2)
     want = np.asarray(cv.cyclic_hessian(array(x, dtype))) * size
     assert_equal(cv.cyclic_hessian(array(x * size, dtype)), want)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+@pytest.mark.parametrize("size", [1, 2, 9, 32, 33])
+def test_batches_of_matrices_that_need_pivoting(size, dtype):
+    generator = np.random.default_rng(size)
+    parts = generator.normal(size=(2, 150, size, size))
+    x = (parts[0] + 1j * parts[1] if "complex" in dtype else parts[0]) / (4 * size)
+    x = (x + [generator.permutation(np.eye(size)) for _ in x]).astype(dtype)
+    sides, tolerance = x[::-1, :, :3], 100 * np.finfo(dtype).eps
+    for got, want in [
+        (cv.linalg.inv(array(x, dtype)), np.linalg.inv(x)),
+        (cv.linalg.det(array(x, dtype)), np.linalg.det(x)),
+        (cv.linalg.solve(array(x, dtype), array(sides, dtype)), np.linalg.solve(x, sides)),
+    ]:
+        np.testing.assert_allclose(np.asarray(got), want, tolerance, tolerance)
+    x[77, :, size // 2] = 0
+    assert np.flatnonzero(np.asarray(cv.linalg.det(array(x, dtype))) == 0).tolist() == [77]
+    with pytest.raises(cv.linalg.LinAlgError, match=r"77.* singular"):
+        cv.linalg.inv(array(x, dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda x, w: cv.cov(x, aweights=w),
+        lambda x, w: cv.histogram(x[0], bins=3, weights=w, density=True)[0],
+        lambda x, w: cv.cross_entropy(x, cv.arange(3), weight=w),
+        lambda x, w: cv.cross_entropy(x, cv.arange(3), weight=w, label_smoothing=0.25),
+    ],
+)
+def test_a_common_factor_of_weights_changes_nothing(f, sign, dtype):
+    x, weights = array([[1, 2, 4], [3, 0, 1], [5, 5, 2]], dtype), array([3, 2, 3], dtype)
+    factor = 2.0 ** (sign * (np.finfo(dtype).maxexp - 2))
+    assert_equal(f(x, weights * factor), np.asarray(f(x, weights)))

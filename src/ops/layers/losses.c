@@ -131,6 +131,8 @@ cv_status cv_cross_entropy(cv_array **result, const cv_array *input, const cv_ar
     const cv_array *like = labelled ? array_drop_axes(x, axis_bit(axis)) : x;
     weight =
         along_axis(parameter_argument(weight, "weight", x->shape + axis, 1, wide), axis, x->ndim);
+    if (labelled && reduction == CV_REDUCTION_MEAN)
+        weight = array_moderated(weight);
     if (like && !array_same_shape(target, like))
         fail(CV_SHAPE_ERROR, "logits of shape %s need %s of shape %s, not %s",
              shape_text(x->shape, x->ndim).text, labelled ? "labels" : "probabilities",

@@ -1,6 +1,7 @@
 /* Counting into bins: bincount and the histograms. */
 #include "ops/formula.h"
 #include "ops/order/order.h"
+#include "ops/reduce/ranged.h"
 
 #include <float.h>
 #include <math.h>
@@ -80,6 +81,7 @@ static cv_array *histogram_result(const cv_array *totals, const cv_array *edges,
         return totals_result(totals, weights);
     const cv_dtype exact = dtype_is_inexact(edges->dtype) ? CV_FLOAT64 : CV_UINT64;
     const cv_array *widths = array_differences(array_cast(edges, exact), 0);
+    totals = weights ? array_moderated(totals) : totals;
     const cv_array *shares = apply2(OP_div, totals, array_sum(totals, 1, CV_FLOAT64));
     return array_cast(apply2(OP_div, shares, widths), dtype_inexact(edges->dtype));
 }

@@ -22,6 +22,12 @@ cv_array *array_largest_part(const cv_array *x, uint32_t axes) {
     return array_reduce(OP_maximum, sizes, axes);
 }
 
+cv_array *array_moderated(const cv_array *x) {
+    return x && array_size(x) > 0
+               ? formula("scaled(-exponent(m), x)", array_largest_part(x, all_axes(x->ndim)), x)
+               : (cv_array *)x;
+}
+
 /* Resumes a tape that was paused for a reduction of x. */
 static cv_array *with_rule(const cv_array *y, gradient_rule *rule, const cv_array *x, reduced how) {
     return tape_resume(y, (taping){rule, KEEP_INPUTS | KEEP_OUTPUTS, INPUTS(x), OPTIONS(how)});

@@ -16,6 +16,10 @@ cv_array *array_guarded_dot(const cv_array *a, const cv_array *b, uint32_t axes)
 /* The size of the largest real or imaginary part. */
 cv_array *array_largest_part(const cv_array *x, uint32_t axes);
 
+/* For weights whose common factor does not count: times the power of two that brings the largest
+ * near 1. */
+cv_array *array_moderated(const cv_array *x);
+
 /* significand * 2^exponent, with an int64 exponent. */
 typedef struct scaled_number {
     cv_array *significand, *exponent;

@@ -78,7 +78,8 @@ cv_status cv_cov(cv_array **result, const cv_array *x, double correction, const 
         fweights = weights_check(array_integer_only(fweights, "fweights"), "fweights",
                                  "fweights has a negative entry", rows);
     if (rows && aweights && !call_failed())
-        aweights = weights_check(aweights, "aweights", "aweights has a negative entry", rows);
+        aweights = array_moderated(
+            weights_check(aweights, "aweights", "aweights has a negative entry", rows));
     if (!rows || call_failed())
         return call_end();
     return pairs_return(result,
