@@ -114,16 +114,16 @@ static const char *const derivatives[OP_COUNT][MAX_ARITY] = {
 
 /* These replace the rows above for complex values. */
 static const char *const complex_derivatives[OP_COUNT] = {
-    [OP_atan] = "g / " ABOVE " / " BELOW,
-    [OP_asinh] = "g * rsqrt(" ABOVE ") * rsqrt(" BELOW ")",
+    [OP_atan] = ("g / " ABOVE " / " BELOW),
+    [OP_asinh] = ("g * rsqrt(" ABOVE ") * rsqrt(" BELOW ")"),
 };
 
 /* Formulas in all of an operation's operands. */
 static const char *const common_parts[OP_COUNT] = {
-    [OP_sinc] = "square(pi * where(" NEAR_ZERO ", a, 0))",
+    [OP_sinc] = ("square(pi * where(" NEAR_ZERO ", a, 0))"),
     [OP_atan2] = "hypot(a, b)",
     [OP_gelu_tanh] =
-        "sigmoid(" HELD " * (1.595769121605731 + 0.07135481627260025 * square(" HELD ")))",
+        ("sigmoid(" HELD " * (1.595769121605731 + 0.07135481627260025 * square(" HELD ")))"),
 };
 
 /* By reflection, recurrence and the asymptotic series. It is made of operations with rules, and so
